@@ -1,0 +1,255 @@
+//! What the index keeps of each document besides its terms, and which documents one read may see.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::terms::{Posting, remove_sorted, seek};
+use super::{Doc, Query};
+
+/// No document, thread or partition.
+pub(super) const NONE: u32 = u32::MAX;
+/// Thread numbers are dense, so one this far past the number of documents is damage, and must not size a table.
+const THREAD_SLACK: usize = 1 << 16;
+
+/// The facts about a document that ranking uses.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Traits {
+    pub partition: u32,
+    pub thread: Option<u32>,
+    /// When it was stated, in days since 1970.
+    pub day: i32,
+    /// In words.
+    pub length: u16,
+    pub flags: u8,
+}
+
+impl Traits {
+    pub const SPOKEN: u8 = 1;
+    pub const ASKS: u8 = 2;
+    pub const TELLS_TIME: u8 = 4;
+}
+
+/// A document's place in its thread.
+#[derive(Clone, Copy)]
+pub(super) struct Links {
+    pub thread: u32,
+    pub previous: Doc,
+    pub next: Doc,
+}
+
+const UNLINKED: Links = Links { thread: NONE, previous: NONE, next: NONE };
+
+#[derive(Default)]
+struct Partition {
+    docs: Vec<Doc>,
+    words: u64,
+}
+
+/// One column for each trait, so that a scan reads only what it needs. A hole's partition is `NONE`.
+#[derive(Default)]
+pub(super) struct Docs {
+    partition_of: Vec<u32>,
+    lengths: Vec<u16>,
+    days: Vec<i32>,
+    flags: Vec<u8>,
+    links: Vec<Links>,
+    partitions: BTreeMap<u32, Partition>,
+    /// The newest document of each thread.
+    tails: Vec<Doc>,
+}
+
+fn set<T>(column: &mut [T], at: u32, value: T) {
+    if let Some(cell) = column.get_mut(at as usize) {
+        *cell = value;
+    }
+}
+
+impl Docs {
+    pub fn len(&self) -> Doc {
+        self.lengths.len() as Doc
+    }
+
+    pub fn thread_count(&self) -> usize {
+        self.tails.len()
+    }
+
+    pub fn exists(&self, doc: Doc) -> bool {
+        self.partition(doc) != NONE
+    }
+
+    fn partition(&self, doc: Doc) -> u32 {
+        self.partition_of.get(doc as usize).copied().unwrap_or(NONE)
+    }
+
+    pub fn length(&self, doc: Doc) -> u16 {
+        self.lengths.get(doc as usize).copied().unwrap_or(0)
+    }
+
+    pub fn day(&self, doc: Doc) -> i32 {
+        self.days.get(doc as usize).copied().unwrap_or(0)
+    }
+
+    pub fn has(&self, doc: Doc, flag: u8) -> bool {
+        self.flags.get(doc as usize).is_some_and(|flags| flags & flag != 0)
+    }
+
+    pub fn links(&self, doc: Doc) -> Links {
+        self.links.get(doc as usize).copied().unwrap_or(UNLINKED)
+    }
+
+    pub fn traits(&self, doc: Doc) -> Option<Traits> {
+        self.exists(doc).then(|| Traits {
+            partition: self.partition(doc),
+            thread: Some(self.links(doc).thread).filter(|&thread| thread != NONE),
+            day: self.day(doc),
+            length: self.length(doc),
+            flags: self.flags.get(doc as usize).copied().unwrap_or(0),
+        })
+    }
+
+    pub fn push(&mut self, traits: Option<Traits>) {
+        let doc = self.len();
+        let hole = Traits { partition: NONE, thread: None, day: 0, length: 0, flags: 0 };
+        let traits = traits.filter(|traits| traits.partition != NONE).unwrap_or(hole);
+        self.partition_of.push(traits.partition);
+        self.lengths.push(traits.length);
+        self.days.push(traits.day);
+        self.flags.push(traits.flags);
+        let thread = traits.thread.filter(|&thread| (thread as usize) < doc as usize + THREAD_SLACK);
+        let links = thread.map_or(UNLINKED, |thread| self.append(thread, doc));
+        self.links.push(links);
+        if traits.partition != NONE {
+            let partition = self.partitions.entry(traits.partition).or_default();
+            partition.docs.push(doc);
+            partition.words += u64::from(traits.length);
+        }
+    }
+
+    fn append(&mut self, thread: u32, doc: Doc) -> Links {
+        self.tails.resize(self.tails.len().max(thread as usize + 1), NONE);
+        let previous = self.tails.get(thread as usize).copied().unwrap_or(NONE);
+        set(&mut self.tails, thread, doc);
+        if let Some(links) = self.links.get_mut(previous as usize) {
+            links.next = doc;
+        }
+        Links { thread, previous, next: NONE }
+    }
+
+    /// Turns documents into holes, and closes the gaps in their threads.
+    pub fn remove(&mut self, docs: impl Iterator<Item = Doc>) {
+        let mut gone: BTreeMap<u32, Partition> = BTreeMap::new();
+        for doc in docs {
+            let Some(traits) = self.traits(doc) else { continue };
+            let part = gone.entry(traits.partition).or_default();
+            part.docs.push(doc);
+            part.words += u64::from(traits.length);
+            let Links { thread, previous, next } = self.links(doc);
+            if let Some(links) = self.links.get_mut(previous as usize) {
+                links.next = next;
+            }
+            match self.links.get_mut(next as usize) {
+                Some(links) => links.previous = previous,
+                None => set(&mut self.tails, thread, previous),
+            }
+            set(&mut self.partition_of, doc, NONE);
+            set(&mut self.lengths, doc, 0);
+            set(&mut self.days, doc, 0);
+            set(&mut self.flags, doc, 0);
+            set(&mut self.links, doc, UNLINKED);
+        }
+        for (number, mut part) in gone {
+            let Some(partition) = self.partitions.get_mut(&number) else { continue };
+            part.docs.sort_unstable();
+            remove_sorted(&mut partition.docs, &part.docs, |&doc| doc);
+            partition.words -= part.words;
+            if partition.docs.is_empty() {
+                self.partitions.remove(&number);
+            }
+        }
+    }
+}
+
+/// The documents that exist for one read. Every statistic comes from here, so that nothing hidden moves a score.
+pub(super) struct View<'a> {
+    pub docs: &'a Docs,
+    /// `None` when no partition with documents is hidden.
+    mask: Option<&'a [bool]>,
+    pub before: Doc,
+    /// The visible documents of each visible partition.
+    parts: Vec<&'a [Doc]>,
+    pub count: usize,
+    pub mean_length: f32,
+}
+
+impl<'a> View<'a> {
+    pub fn new(docs: &'a Docs, query: &Query<'a>) -> Self {
+        let before = query.before.min(docs.len());
+        let (mut parts, mut count, mut words) = (Vec::new(), 0, 0);
+        for (&number, partition) in &docs.partitions {
+            if query.partitions.is_none_or(|mask| mask.get(number as usize) == Some(&true)) {
+                let all = partition.docs.as_slice();
+                let end = if before == docs.len() { all.len() } else { all.partition_point(|&doc| doc < before) };
+                let (seen, later) = all.split_at(end);
+                words += partition.words - later.iter().map(|&doc| u64::from(docs.length(doc))).sum::<u64>();
+                count += seen.len();
+                parts.push(seen);
+            }
+        }
+        let mask = query.partitions.filter(|_| parts.len() < docs.partitions.len());
+        Self { docs, mask, before, parts, count, mean_length: (words as f32 / count.max(1) as f32).max(1.0) }
+    }
+
+    pub fn sees(&self, doc: Doc) -> bool {
+        let partition = self.docs.partition(doc);
+        doc < self.before && self.mask.map_or(partition != NONE, |mask| mask.get(partition as usize) == Some(&true))
+    }
+
+    /// The visible documents, ascending.
+    pub fn all(&self) -> Vec<Doc> {
+        match self.parts.as_slice() {
+            [only] => only.to_vec(),
+            _ => (0..self.before).filter(|&doc| self.sees(doc)).collect(),
+        }
+    }
+
+    /// The visible part of a term's postings.
+    pub fn visible<'p>(&self, list: &'p [Posting]) -> Cow<'p, [Posting]> {
+        let list = list.split_at(list.partition_point(|posting| posting.doc() < self.before)).0;
+        if self.mask.is_none() {
+            return Cow::Borrowed(list);
+        }
+        if self.count.saturating_mul(16) > list.len() {
+            return list.iter().copied().filter(|posting| self.sees(posting.doc())).collect();
+        }
+        let mut found = Vec::new();
+        for part in &self.parts {
+            let mut rest = list;
+            for &doc in *part {
+                rest = seek(rest, doc);
+                found.extend(rest.first().filter(|posting| posting.doc() == doc));
+            }
+        }
+        found.sort_unstable();
+        Cow::Owned(found)
+    }
+
+    /// The visible document before `doc` in its thread, or `NONE`.
+    pub fn previous(&self, doc: Doc) -> Doc {
+        let mut doc = self.docs.links(doc).previous;
+        while self.mask.is_some() && doc != NONE && !self.sees(doc) {
+            doc = self.docs.links(doc).previous;
+        }
+        doc
+    }
+
+    /// The visible document after `doc` in its thread, or `NONE`.
+    pub fn next(&self, doc: Doc) -> Doc {
+        let mut doc = self.docs.links(doc).next;
+        while self.mask.is_some() && doc < self.before && !self.sees(doc) {
+            doc = self.docs.links(doc).next;
+        }
+        if doc < self.before { doc } else { NONE }
+    }
+}

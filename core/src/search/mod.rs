@@ -1,0 +1,132 @@
+//! Relevance: which records answer a query, judged by their words, their place in a conversation and their vectors.
+//!
+//! The index knows nothing of status or authority. It is told which partitions a reader may see, and answers as an
+//! index would that held nothing else.
+
+#![allow(dead_code)]
+
+mod docs;
+mod english;
+mod rank;
+mod simd;
+mod stored;
+mod terms;
+mod tokens;
+mod vectors;
+mod words;
+
+use docs::{Docs, Traits};
+use terms::{MAX_DOCS, Terms};
+pub use tokens::estimate_tokens;
+use vectors::Vectors;
+pub use vectors::encode_vector;
+
+const DAY_MS: i64 = 86_400_000;
+
+/// A record's number. Numbers are dense and in log order.
+pub type Doc = u32;
+
+/// What the index is told of a record.
+#[derive(Clone, Copy, Debug)]
+pub struct Document<'a> {
+    pub text: &'a str,
+    /// The subject, attribute and value of a keyed record, else empty. Searched like the text.
+    pub key: &'a str,
+    /// The dense number of the record's unit of visibility.
+    pub partition: u32,
+    /// An episode's source.
+    pub speaker: Option<&'a str>,
+    /// The dense number of its thread. A thread's documents arrive in order.
+    pub thread: Option<u32>,
+    pub stated_at_ms: i64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Query<'a> {
+    pub text: &'a str,
+    pub vector: Option<&'a [f32]>,
+    /// Which partitions the reader may see; `None` for all. One past the end is hidden.
+    pub partitions: Option<&'a [bool]>,
+    /// Only documents below this number exist for this read.
+    pub before: Doc,
+    /// The time against which "last month" is read.
+    pub now_ms: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub doc: Doc,
+    pub score: f32,
+}
+
+/// The search index of one space. It serialises without its vectors.
+#[derive(Default)]
+pub struct Index {
+    docs: Docs,
+    terms: Terms,
+    vectors: Vectors,
+}
+
+impl Index {
+    /// The number that the next document will get.
+    pub fn len(&self) -> Doc {
+        self.docs.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Gives the next number to a document, or to a hole: a record that is erased or not searchable.
+    pub fn push(&mut self, document: Option<&Document>) {
+        let doc = self.len();
+        let traits = document.filter(|_| doc < MAX_DOCS).map(|document| Traits {
+            partition: document.partition,
+            thread: document.thread,
+            day: day_of(document.stated_at_ms),
+            length: u16::try_from(self.terms.add(doc, document)).unwrap_or(u16::MAX),
+            flags: 0,
+        });
+        self.docs.push(traits);
+    }
+
+    /// Turns documents into holes, leaving nothing of them. Each must be given as it was to [`Self::push`].
+    pub fn remove(&mut self, docs: &[(Doc, Document)]) {
+        self.terms.remove(docs);
+        self.docs.remove(docs.iter().map(|&(doc, _)| doc));
+        docs.iter().for_each(|&(doc, _)| self.vectors.remove(doc));
+    }
+
+    /// The `k` most relevant documents, best first, ties in log order. A larger `k` extends the same order.
+    pub fn search(&self, query: &Query, k: usize) -> Vec<Hit> {
+        rank::best(rank::scores(self, query), k)
+    }
+
+    /// The scores that [`Self::search`] gives to the ascending `docs`, in their order, without the irrelevant.
+    pub fn score_among(&self, query: &Query, docs: &[Doc]) -> Vec<Hit> {
+        rank::scores(self, query).into_iter().filter(|hit| docs.binary_search(&hit.doc).is_ok()).collect()
+    }
+
+    /// Up to `k` documents whose words are nearly the query's, best first.
+    pub fn similar(&self, query: &Query, k: usize) -> Vec<Hit> {
+        self.search(query, k)
+    }
+
+    /// Gives a document the bytes of [`encode_vector`]. False for a hole, or if they are damaged or of another size.
+    pub fn set_vector(&mut self, doc: Doc, stored: &[u8]) -> bool {
+        self.docs.exists(doc) && self.vectors.set(doc, stored)
+    }
+
+    pub fn has_vector(&self, doc: Doc) -> bool {
+        self.vectors.has(doc)
+    }
+
+    pub fn clear_vectors(&mut self) {
+        self.vectors = Vectors::default();
+    }
+}
+
+/// Days since 1970, in UTC.
+fn day_of(time_ms: i64) -> i32 {
+    time_ms.div_euclid(DAY_MS).clamp(-4_000_000, 4_000_000) as i32
+}
