@@ -1,12 +1,11 @@
-//! What the index keeps of each document besides its terms, and which documents one read may see.
+//! What the index keeps of each document besides its terms.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::terms::{Posting, remove_sorted, seek};
-use super::{Doc, Query};
+use super::Doc;
+use super::terms::remove_sorted;
 
 /// No document, thread or partition.
 pub(super) const NONE: u32 = u32::MAX;
@@ -26,8 +25,11 @@ pub(super) struct Traits {
 }
 
 impl Traits {
+    /// It has a speaker.
     pub const SPOKEN: u8 = 1;
+    /// It holds a question mark.
     pub const ASKS: u8 = 2;
+    /// It holds a word such as "yesterday".
     pub const TELLS_TIME: u8 = 4;
 }
 
@@ -42,9 +44,9 @@ pub(super) struct Links {
 const UNLINKED: Links = Links { thread: NONE, previous: NONE, next: NONE };
 
 #[derive(Default)]
-struct Partition {
-    docs: Vec<Doc>,
-    words: u64,
+pub(super) struct Partition {
+    pub docs: Vec<Doc>,
+    pub words: u64,
 }
 
 /// One column for each trait, so that a scan reads only what it needs. A hole's partition is `NONE`.
@@ -79,7 +81,11 @@ impl Docs {
         self.partition(doc) != NONE
     }
 
-    fn partition(&self, doc: Doc) -> u32 {
+    pub fn partitions(&self) -> &BTreeMap<u32, Partition> {
+        &self.partitions
+    }
+
+    pub fn partition(&self, doc: Doc) -> u32 {
         self.partition_of.get(doc as usize).copied().unwrap_or(NONE)
     }
 
@@ -168,88 +174,5 @@ impl Docs {
                 self.partitions.remove(&number);
             }
         }
-    }
-}
-
-/// The documents that exist for one read. Every statistic comes from here, so that nothing hidden moves a score.
-pub(super) struct View<'a> {
-    pub docs: &'a Docs,
-    /// `None` when no partition with documents is hidden.
-    mask: Option<&'a [bool]>,
-    pub before: Doc,
-    /// The visible documents of each visible partition.
-    parts: Vec<&'a [Doc]>,
-    pub count: usize,
-    pub mean_length: f32,
-}
-
-impl<'a> View<'a> {
-    pub fn new(docs: &'a Docs, query: &Query<'a>) -> Self {
-        let before = query.before.min(docs.len());
-        let (mut parts, mut count, mut words) = (Vec::new(), 0, 0);
-        for (&number, partition) in &docs.partitions {
-            if query.partitions.is_none_or(|mask| mask.get(number as usize) == Some(&true)) {
-                let all = partition.docs.as_slice();
-                let end = if before == docs.len() { all.len() } else { all.partition_point(|&doc| doc < before) };
-                let (seen, later) = all.split_at(end);
-                words += partition.words - later.iter().map(|&doc| u64::from(docs.length(doc))).sum::<u64>();
-                count += seen.len();
-                parts.push(seen);
-            }
-        }
-        let mask = query.partitions.filter(|_| parts.len() < docs.partitions.len());
-        Self { docs, mask, before, parts, count, mean_length: (words as f32 / count.max(1) as f32).max(1.0) }
-    }
-
-    pub fn sees(&self, doc: Doc) -> bool {
-        let partition = self.docs.partition(doc);
-        doc < self.before && self.mask.map_or(partition != NONE, |mask| mask.get(partition as usize) == Some(&true))
-    }
-
-    /// The visible documents, ascending.
-    pub fn all(&self) -> Vec<Doc> {
-        match self.parts.as_slice() {
-            [only] => only.to_vec(),
-            _ => (0..self.before).filter(|&doc| self.sees(doc)).collect(),
-        }
-    }
-
-    /// The visible part of a term's postings.
-    pub fn visible<'p>(&self, list: &'p [Posting]) -> Cow<'p, [Posting]> {
-        let list = list.split_at(list.partition_point(|posting| posting.doc() < self.before)).0;
-        if self.mask.is_none() {
-            return Cow::Borrowed(list);
-        }
-        if self.count.saturating_mul(16) > list.len() {
-            return list.iter().copied().filter(|posting| self.sees(posting.doc())).collect();
-        }
-        let mut found = Vec::new();
-        for part in &self.parts {
-            let mut rest = list;
-            for &doc in *part {
-                rest = seek(rest, doc);
-                found.extend(rest.first().filter(|posting| posting.doc() == doc));
-            }
-        }
-        found.sort_unstable();
-        Cow::Owned(found)
-    }
-
-    /// The visible document before `doc` in its thread, or `NONE`.
-    pub fn previous(&self, doc: Doc) -> Doc {
-        let mut doc = self.docs.links(doc).previous;
-        while self.mask.is_some() && doc != NONE && !self.sees(doc) {
-            doc = self.docs.links(doc).previous;
-        }
-        doc
-    }
-
-    /// The visible document after `doc` in its thread, or `NONE`.
-    pub fn next(&self, doc: Doc) -> Doc {
-        let mut doc = self.docs.links(doc).next;
-        while self.mask.is_some() && doc < self.before && !self.sees(doc) {
-            doc = self.docs.links(doc).next;
-        }
-        if doc < self.before { doc } else { NONE }
     }
 }

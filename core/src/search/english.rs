@@ -1,8 +1,10 @@
 //! What search knows of English: stems, irregular forms and words that carry no topic.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Irregular forms, each group led by its base form. Forms that are also common nouns ("left", "rose") are left out.
 const IRREGULAR: &str = "eat ate eaten,become became,begin began begun,buy bought,break broke broken,bring brought,\
@@ -25,6 +27,26 @@ const STOP_WORDS: &str = "a about after again all also am an and any are as at b
     which while who whom whose why will with would you your yours 的 了 是 在 我 你 他 她 它 们 吗 呢 吧 和 有 不 \
     这 那 哪 个 什 么 什么 一";
 
+/// Words that place what is said in time.
+const TIME_WORDS: &str = "ago day days last lately month months next recently since today tomorrow tonight week \
+    weekend weekends weeks year years yesterday";
+
+pub(super) const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+pub(super) const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
 /// The term under which a folded word is indexed.
 pub(super) fn stem(word: &str) -> Cow<'_, str> {
     if word.len() < 3 || !word.bytes().all(|b| b.is_ascii_lowercase()) {
@@ -37,18 +59,24 @@ pub(super) fn is_stop_word(word: &str) -> bool {
     tables().stop_words.contains(word)
 }
 
+pub(super) fn is_time_word(word: &str) -> bool {
+    tables().time_words.contains(word)
+}
+
 struct Tables {
-    base_forms: rustc_hash::FxHashMap<&'static str, &'static str>,
-    stop_words: rustc_hash::FxHashSet<&'static str>,
+    base_forms: FxHashMap<&'static str, &'static str>,
+    stop_words: FxHashSet<&'static str>,
+    time_words: FxHashSet<&'static str>,
 }
 
 fn tables() -> &'static Tables {
-    static TABLES: std::sync::OnceLock<Tables> = std::sync::OnceLock::new();
+    static TABLES: OnceLock<Tables> = OnceLock::new();
     TABLES.get_or_init(|| {
         let groups = IRREGULAR.split(',').filter_map(|group| group.split_once(' '));
         Tables {
             base_forms: groups.flat_map(|(base, forms)| forms.split(' ').map(move |form| (form, base))).collect(),
             stop_words: STOP_WORDS.split(' ').collect(),
+            time_words: TIME_WORDS.split(' ').chain(WEEKDAYS).chain(MONTHS).filter(|&word| word != "may").collect(),
         }
     })
 }

@@ -3,25 +3,31 @@
 //! The index knows nothing of status or authority. It is told which partitions a reader may see, and answers as an
 //! index would that held nothing else.
 
-#![allow(dead_code)]
-
+mod dates;
 mod docs;
 mod english;
+mod matches;
+mod meaning;
+mod plan;
 mod rank;
 mod simd;
+mod similar;
 mod stored;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod vectors;
+mod view;
+mod weights;
 mod words;
 
 use docs::{Docs, Traits};
+use rank::Ranker;
 use terms::{MAX_DOCS, Terms};
 pub use tokens::estimate_tokens;
 use vectors::Vectors;
 pub use vectors::encode_vector;
-
-const DAY_MS: i64 = 86_400_000;
 
 /// A record's number. Numbers are dense and in log order.
 pub type Doc = u32;
@@ -80,12 +86,18 @@ impl Index {
     /// Gives the next number to a document, or to a hole: a record that is erased or not searchable.
     pub fn push(&mut self, document: Option<&Document>) {
         let doc = self.len();
-        let traits = document.filter(|_| doc < MAX_DOCS).map(|document| Traits {
-            partition: document.partition,
-            thread: document.thread,
-            day: day_of(document.stated_at_ms),
-            length: u16::try_from(self.terms.add(doc, document)).unwrap_or(u16::MAX),
-            flags: 0,
+        let traits = document.filter(|_| doc < MAX_DOCS).map(|document| {
+            let (mut length, mut tells_time) = (0u16, false);
+            self.terms.add(doc, document, |word| {
+                length = length.saturating_add(1);
+                tells_time = tells_time || document.thread.is_some() && english::is_time_word(word);
+            });
+            let asks = document.thread.is_some() && document.text.contains(['?', '？', '؟']);
+            let flags = (u8::from(document.speaker.is_some()) * Traits::SPOKEN)
+                | (u8::from(asks) * Traits::ASKS)
+                | (u8::from(tells_time) * Traits::TELLS_TIME);
+            let Document { partition, thread, stated_at_ms, .. } = *document;
+            Traits { partition, thread, day: dates::day_of(stated_at_ms), length, flags }
         });
         self.docs.push(traits);
     }
@@ -99,17 +111,21 @@ impl Index {
 
     /// The `k` most relevant documents, best first, ties in log order. A larger `k` extends the same order.
     pub fn search(&self, query: &Query, k: usize) -> Vec<Hit> {
-        rank::best(rank::scores(self, query), k)
+        Ranker::new(self, query).top(k)
     }
 
     /// The scores that [`Self::search`] gives to the ascending `docs`, in their order, without the irrelevant.
     pub fn score_among(&self, query: &Query, docs: &[Doc]) -> Vec<Hit> {
-        rank::scores(self, query).into_iter().filter(|hit| docs.binary_search(&hit.doc).is_ok()).collect()
+        if docs.is_empty() {
+            return Vec::new();
+        }
+        Ranker::new(self, query).among(docs)
     }
 
-    /// Up to `k` documents whose words are nearly the query's, best first.
+    /// Up to `k` documents whose words are nearly the query's, best first, scored up to 1. The work is bounded, so
+    /// an old document made only of common words can be missed.
     pub fn similar(&self, query: &Query, k: usize) -> Vec<Hit> {
-        self.search(query, k)
+        similar::find(self, query, k)
     }
 
     /// Gives a document the bytes of [`encode_vector`]. False for a hole, or if they are damaged or of another size.
@@ -124,9 +140,4 @@ impl Index {
     pub fn clear_vectors(&mut self) {
         self.vectors = Vectors::default();
     }
-}
-
-/// Days since 1970, in UTC.
-fn day_of(time_ms: i64) -> i32 {
-    time_ms.div_euclid(DAY_MS).clamp(-4_000_000, 4_000_000) as i32
 }

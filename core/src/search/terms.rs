@@ -65,24 +65,22 @@ impl Terms {
         self.numbers.get(term).and_then(|&number| self.lists.get(number as usize)).map_or(&[], Vec::as_slice)
     }
 
-    /// Indexes the newest document, and returns its length in words.
-    pub fn add(&mut self, doc: Doc, document: &Document) -> usize {
+    /// Indexes the newest document, and shows `seen` each word of its text and key.
+    pub fn add(&mut self, doc: Doc, document: &Document, mut seen: impl FnMut(&str)) {
         if doc >= Self::RECENT_FROM_DOC && self.recent.is_empty() {
             self.recent = vec![([0; 12], 0); 1 << Self::RECENT_BITS];
         }
-        let mut length = 0;
         for text in [document.text, document.key] {
             each_word(text, |word, _| {
                 let number = self.number_of_word(word);
                 self.count(number, doc);
-                length += 1;
+                seen(word);
             });
         }
         each_word(document.speaker.unwrap_or_default(), |word, _| {
             let number = self.number_of_term(&speaker_term(word));
             self.count(number, doc);
         });
-        length
     }
 
     /// Takes documents out, and with them every term that only they held.

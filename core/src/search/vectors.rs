@@ -4,25 +4,31 @@ use super::{Doc, simd};
 
 /// Vectors sit in blocks of this many documents, so that growth never copies them.
 const BLOCK_DOCS: usize = 64;
-/// Keeps a dot product of bytes within an `i32`.
-const MAX_DIMENSIONS: usize = 1 << 16;
+/// With `PROBE_RANGE`, this keeps a dot product within an `i32`.
+const MAX_DIMENSIONS: usize = 1 << 14;
+/// A query's vector is not stored, so it can be quantised more finely.
+const PROBE_RANGE: f32 = 1023.0;
 /// The first byte of a stored vector: signed bytes follow, one a dimension. Only the direction is kept.
 const FORMAT: u8 = 1;
 
 /// Quantises an embedding for the side table. Values that are not finite count as zero.
 pub fn encode_vector(values: &[f32]) -> Vec<u8> {
-    // The bits of finite magnitudes order as the numbers do, and an integer maximum vectorises.
-    let finite = |value: &f32| if value.is_finite() { *value } else { 0.0 };
-    let largest = f32::from_bits(values.iter().map(|value| finite(value).abs().to_bits()).max().unwrap_or(0));
-    let scale = 127.0 / largest.max(1e-30);
-    // Adding 1.5 × 2²³ rounds to the nearest integer, and leaves it in the low bits.
-    let rounded = values.iter().map(|value| (finite(value) * scale + 12_582_912.0).to_bits() as u8);
-    [FORMAT].into_iter().chain(rounded).collect()
+    [FORMAT].into_iter().chain(quantise(values, 127.0).map(|value| value as u8)).collect()
 }
 
-/// One over a quantised vector's length. A vector of zeros has no direction, and any factor gives it a cosine of 0.
-fn inverse_norm(bytes: &[u8]) -> f32 {
-    1.0 / libm::sqrtf(simd::dot(bytes, bytes).max(1) as f32)
+/// Scales `values` so that the largest magnitude is `range`, and rounds them.
+fn quantise(values: &[f32], range: f32) -> impl Iterator<Item = i16> {
+    let finite = |value: &f32| if value.is_finite() { *value } else { 0.0 };
+    // The bits of magnitudes order as the numbers do, and an integer maximum vectorises.
+    let largest = f32::from_bits(values.iter().map(|value| finite(value).abs().to_bits()).max().unwrap_or(0));
+    let scale = range / largest.max(1e-30);
+    // Adding 1.5 × 2²³ rounds to the nearest integer, and leaves it in the low bits.
+    values.iter().map(move |value| (finite(value) * scale + 12_582_912.0).to_bits() as i16)
+}
+
+/// A vector of zeros has no direction, and any factor gives it a cosine of 0.
+fn inverse_root(squares: f32) -> f32 {
+    1.0 / libm::sqrtf(squares.max(1.0))
 }
 
 #[derive(Default)]
@@ -37,7 +43,7 @@ pub(super) struct Vectors {
 
 /// A query's vector, ready for comparing.
 pub(super) struct Probe {
-    bytes: Vec<u8>,
+    values: Vec<i16>,
     inverse_norm: f32,
 }
 
@@ -49,12 +55,13 @@ impl Vectors {
     pub fn set(&mut self, doc: Doc, stored: &[u8]) -> bool {
         let Some((&FORMAT, bytes)) = stored.split_first() else { return false };
         let fits = if self.count == 0 { bytes.len() <= MAX_DIMENSIONS } else { bytes.len() == self.dimensions };
-        if !fits || bytes.is_empty() || bytes.iter().fold(false, |found, &byte| found | (byte == 0x80)) {
+        if !fits || bytes.is_empty() {
             return false;
         }
         self.dimensions = bytes.len();
         self.count += usize::from(!self.has(doc));
-        self.write(doc, bytes, inverse_norm(bytes));
+        let squares: i32 = bytes.iter().map(|&byte| i32::from(byte as i8).pow(2)).sum();
+        self.write(doc, bytes, inverse_root(squares as f32));
         true
     }
 
@@ -89,8 +96,9 @@ impl Vectors {
     /// `None` if no stored vector can be compared with `values`.
     pub fn probe(&self, values: &[f32]) -> Option<Probe> {
         (self.count > 0 && values.len() == self.dimensions).then(|| {
-            let bytes = encode_vector(values).split_off(1);
-            Probe { inverse_norm: inverse_norm(&bytes), bytes }
+            let values: Vec<i16> = quantise(values, PROBE_RANGE).collect();
+            let squares: i64 = values.iter().map(|&value| i64::from(value).pow(2)).sum();
+            Probe { values, inverse_norm: inverse_root(squares as f32) }
         })
     }
 
@@ -98,6 +106,6 @@ impl Vectors {
         let norm = self.inverse_norms.get(doc as usize).filter(|&&norm| norm > 0.0)?;
         let start = doc as usize % BLOCK_DOCS * self.dimensions;
         let row = self.blocks.get(doc as usize / BLOCK_DOCS)?.get(start..start + self.dimensions)?;
-        Some(simd::dot(&probe.bytes, row) as f32 * norm * probe.inverse_norm)
+        Some(simd::dot(&probe.values, row) as f32 * norm * probe.inverse_norm)
     }
 }

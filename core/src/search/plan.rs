@@ -1,0 +1,168 @@
+//! Reads a query: its terms and their weights, the speakers and the period that it names, and whether it asks when.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashSet;
+
+use super::dates::Period;
+use super::docs::Traits;
+use super::terms::{Posting, Terms, count_in, speaker_term};
+use super::view::View;
+use super::words::{Cut, each_word, prefix};
+use super::{Doc, Query, english, weights};
+
+/// Of a longer query, this much of each end is read.
+const END_BYTES: usize = 16 * 1024;
+/// Of a query with more terms, the rarest are used.
+const MAX_TERMS: usize = 64;
+const MAX_NAMES: usize = 8;
+
+pub(super) struct Term<'a> {
+    pub postings: Cow<'a, [Posting]>,
+    /// No document scores more than this for the term.
+    pub weight: f32,
+    /// Which of the plan's names it is.
+    name: Option<usize>,
+    /// Whether it counts for a document's neighbours and thread too.
+    pub spreads: bool,
+}
+
+/// A word of the query that is part of a speaker's name.
+struct Name<'a> {
+    spoken: Cow<'a, [Posting]>,
+    mentioned: Cow<'a, [Posting]>,
+}
+
+pub(super) struct Plan<'a> {
+    pub view: View<'a>,
+    /// Those that spread come first, then the heaviest. Scores are summed in this order.
+    pub terms: Vec<Term<'a>>,
+    names: Vec<Name<'a>>,
+    pub period: Period,
+    pub asks_when: bool,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(index: &'a Terms, view: View<'a>, query: &Query) -> Self {
+        let text = ends_of(query.text);
+        let mut cuts = Vec::new();
+        each_word(&text, |word, cut| cuts.extend((cut != Cut::Letter).then(|| (word.to_owned(), cut))));
+        let words: Vec<&str> = cuts.iter().map(|(word, _)| word.as_str()).collect();
+        let period = Period::named_in(&words, query.now_ms);
+        let mut plan = Self { view, terms: Vec::new(), names: Vec::new(), period, asks_when: asks_when(&words) };
+
+        let stressed = stressed_stop_words(&text);
+        let is_topic = |word: &str| !english::is_stop_word(word) || stressed.contains(word);
+        let has_topic = words.iter().any(|word| is_topic(word));
+        let mut stems = FxHashSet::default();
+        for (word, cut) in cuts.iter().filter(|(word, _)| !has_topic || is_topic(word)) {
+            let stem = english::stem(word);
+            if stems.insert(stem.clone()) {
+                plan.add_word(index, word, &stem, *cut);
+            }
+        }
+        // A query of names alone asks for what those people said.
+        if stems.len() == plan.names.len() {
+            for spoken in plan.names.iter().map(|name| name.spoken.clone()).collect::<Vec<_>>() {
+                plan.add_term(spoken, weights::ADDRESS, None, false);
+            }
+        }
+        plan.terms.sort_by(|a, b| b.spreads.cmp(&a.spreads).then(b.weight.total_cmp(&a.weight)));
+        plan.terms.truncate(MAX_TERMS);
+        plan
+    }
+
+    fn add_word(&mut self, index: &'a Terms, word: &str, stem: &str, cut: Cut) {
+        let postings = self.view.visible(index.postings(stem));
+        let mut name = None;
+        if cut == Cut::Whole && self.names.len() < MAX_NAMES {
+            let spoken = self.view.visible(index.postings(&speaker_term(word)));
+            if !spoken.is_empty() {
+                name = Some(self.names.len());
+                self.names.push(Name { spoken, mentioned: postings.clone() });
+            }
+        }
+        let spreads = postings.len() <= weights::CONTEXT_MIN_DOCS.max(self.view.count / weights::CONTEXT_ONE_IN);
+        self.add_term(postings, if cut == Cut::Whole { 1.0 } else { weights::CHARACTER }, name, spreads);
+    }
+
+    fn add_term(&mut self, postings: Cow<'a, [Posting]>, share: f32, name: Option<usize>, spreads: bool) {
+        if !postings.is_empty() {
+            let (with, without) = (postings.len() as f32, self.view.count.saturating_sub(postings.len()) as f32);
+            let rarity = libm::log1pf((without + 0.5) / (with + 0.5));
+            self.terms.push(Term { postings, weight: share * rarity, name, spreads });
+        }
+    }
+
+    /// The term's weight in a document that holds it.
+    pub fn weight_in(&self, term: &Term, doc: Doc) -> f32 {
+        let addressed = term.name.and_then(|name| self.names.get(name)).is_some_and(|name| {
+            let beside = [doc, self.view.previous(doc), self.view.next(doc)];
+            self.view.docs.has(doc, Traits::SPOKEN) && beside.iter().any(|&doc| count_in(&name.spoken, doc) > 0)
+        });
+        if addressed { term.weight * weights::ADDRESS } else { term.weight }
+    }
+
+    /// The share of a term's weight that BM25 gives a posting: always below 1.
+    pub fn strength(&self, posting: Posting) -> f32 {
+        let length = f32::from(self.view.docs.length(posting.doc())) / self.view.mean_length;
+        let count = posting.count() as f32;
+        count / (count + weights::SATURATION * (1.0 - weights::DILUTION + weights::DILUTION * length))
+    }
+
+    /// The share of its own words' scores that a document keeps.
+    pub fn own_share(&self, doc: Doc) -> f32 {
+        if self.view.docs.has(doc, Traits::ASKS) { weights::OWN_IF_ASKING } else { 1.0 }
+    }
+
+    pub fn names_a_speaker(&self) -> bool {
+        !self.names.is_empty()
+    }
+
+    pub fn is_by_named_speaker(&self, doc: Doc) -> bool {
+        self.names.iter().any(|name| count_in(&name.spoken, doc) > 0)
+    }
+
+    pub fn mentions_named_speaker(&self, doc: Doc) -> bool {
+        self.names.iter().any(|name| count_in(&name.mentioned, doc) > 0)
+    }
+}
+
+fn ends_of(text: &str) -> Cow<'_, str> {
+    if text.len() <= 2 * END_BYTES {
+        return Cow::Borrowed(text);
+    }
+    let tail = text.split_at(prefix(text, text.len() - END_BYTES).len()).1;
+    Cow::Owned([prefix(text, END_BYTES), tail].join(" "))
+}
+
+/// Stop words that their spelling or place marks as names: "plan A", "the IT desk", "ask Will".
+fn stressed_stop_words(text: &str) -> FxHashSet<String> {
+    let mut stressed = FxHashSet::default();
+    // Capitals say nothing in a shouted query, or in a title.
+    let has_lower_case_word = text.split_whitespace().any(|word| word.starts_with(char::is_lowercase));
+    let cased = has_lower_case_word || text.split_whitespace().nth(2).is_none();
+    for clause in text.split(['.', '?', '!', ':', ';', ',', '"', '\n']) {
+        let mut words =
+            clause.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).enumerate().peekable();
+        while let Some((place, word)) = words.next() {
+            let mut capitals = word.chars().map(|c| c.is_ascii_uppercase());
+            let (initial, second) = (capitals.next() == Some(true), capitals.next() == Some(true));
+            let is_label = word == "a" && place > 0 && words.peek().is_none();
+            if is_label || cased && initial && word != "I" && (place > 0 || second) {
+                stressed.insert(word.to_ascii_lowercase());
+            }
+        }
+    }
+    stressed
+}
+
+fn asks_when(words: &[&str]) -> bool {
+    let asks_for_date = |pair: &[&str]| {
+        matches!(
+            pair,
+            ["how", "long"] | ["since", "when"] | ["what" | "which", "year" | "month" | "week" | "day" | "date"]
+        )
+    };
+    words.first() == Some(&"when") || words.windows(2).any(asks_for_date)
+}

@@ -1,0 +1,131 @@
+//! The documents that one read may see, and their statistics, postings and neighbours.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::docs::{Docs, NONE};
+use super::terms::{Posting, seek};
+use super::{Doc, Query};
+
+/// Seeking one document in a list costs about as much as testing this many postings in a row.
+const SEEK_COST: usize = 16;
+
+/// The documents that exist for one read. Every statistic comes from here, so that nothing hidden moves a score.
+pub(super) struct View<'a> {
+    pub docs: &'a Docs,
+    /// `None` when no partition with documents is hidden.
+    mask: Option<&'a [bool]>,
+    pub before: Doc,
+    /// The visible documents of each visible partition.
+    parts: Vec<&'a [Doc]>,
+    /// From the first visible document to the last.
+    pub span: Range<Doc>,
+    pub count: usize,
+    pub mean_length: f32,
+}
+
+impl<'a> View<'a> {
+    pub fn new(docs: &'a Docs, query: &Query<'a>) -> Self {
+        let before = query.before.min(docs.len());
+        let (mut parts, mut count, mut words) = (Vec::new(), 0, 0);
+        for (&number, partition) in docs.partitions() {
+            if query.partitions.is_none_or(|mask| mask.get(number as usize) == Some(&true)) {
+                let all = partition.docs.as_slice();
+                let end = if before == docs.len() { all.len() } else { all.partition_point(|&doc| doc < before) };
+                let (seen, later) = all.split_at(end);
+                words += partition.words - later.iter().map(|&doc| u64::from(docs.length(doc))).sum::<u64>();
+                count += seen.len();
+                parts.push(seen);
+            }
+        }
+        let mask = query.partitions.filter(|_| parts.len() < docs.partitions().len());
+        let first = parts.iter().filter_map(|part| part.first()).min().map_or(0, |&doc| doc);
+        let end = parts.iter().filter_map(|part| part.last()).max().map_or(0, |&doc| doc + 1);
+        Self {
+            docs,
+            mask,
+            before,
+            parts,
+            span: first..end,
+            count,
+            mean_length: (words as f32 / count.max(1) as f32).max(1.0),
+        }
+    }
+
+    pub fn sees(&self, doc: Doc) -> bool {
+        let partition = self.docs.partition(doc);
+        doc < self.before && self.mask.map_or(partition != NONE, |mask| mask.get(partition as usize) == Some(&true))
+    }
+
+    /// Calls `visit` with each visible document, ascending.
+    pub fn each(&self, visit: impl FnMut(Doc)) {
+        match self.parts.as_slice() {
+            [only] => only.iter().copied().for_each(visit),
+            _ => (0..self.before).filter(|&doc| self.sees(doc)).for_each(visit),
+        }
+    }
+
+    /// The last `limit` visible postings of a term.
+    pub fn newest<'p>(&self, list: &'p [Posting], limit: usize) -> Cow<'p, [Posting]> {
+        let tail = |list: &[Posting]| list.len().saturating_sub(limit);
+        let list = self.trimmed(list);
+        if self.mask.is_none() {
+            return Cow::Borrowed(list.split_at(tail(list)).1);
+        }
+        let expected_scan = (self.before as usize / self.count.max(1)).saturating_mul(limit).min(list.len());
+        if self.count.saturating_mul(SEEK_COST) <= expected_scan {
+            let mut found = self.visible(list).into_owned();
+            return Cow::Owned(found.split_off(tail(&found)));
+        }
+        let mut found: Vec<_> = list.iter().rev().copied().filter(|p| self.sees(p.doc())).take(limit).collect();
+        found.reverse();
+        Cow::Owned(found)
+    }
+
+    /// A term's postings from the first visible document to the last.
+    fn trimmed<'p>(&self, mut list: &'p [Posting]) -> &'p [Posting] {
+        if list.last().is_some_and(|posting| posting.doc() >= self.span.end) {
+            list = list.split_at(list.partition_point(|posting| posting.doc() < self.span.end)).0;
+        }
+        seek(list, self.span.start)
+    }
+
+    /// The visible part of a term's postings.
+    pub fn visible<'p>(&self, list: &'p [Posting]) -> Cow<'p, [Posting]> {
+        let list = self.trimmed(list);
+        if self.mask.is_none() {
+            return Cow::Borrowed(list);
+        }
+        if self.count.saturating_mul(SEEK_COST) > list.len() {
+            return list.iter().copied().filter(|posting| self.sees(posting.doc())).collect();
+        }
+        let mut found = Vec::new();
+        for part in &self.parts {
+            let mut rest = list;
+            for &doc in *part {
+                rest = seek(rest, doc);
+                found.extend(rest.first().filter(|posting| posting.doc() == doc));
+            }
+        }
+        found.sort_unstable();
+        Cow::Owned(found)
+    }
+
+    /// The visible document before `doc` in its thread, or `NONE`.
+    pub fn previous(&self, doc: Doc) -> Doc {
+        let mut doc = self.docs.links(doc).previous;
+        while self.mask.is_some() && doc != NONE && !self.sees(doc) {
+            doc = self.docs.links(doc).previous;
+        }
+        doc
+    }
+
+    /// The visible document after `doc` in its thread, or `NONE`.
+    pub fn next(&self, doc: Doc) -> Doc {
+        let mut doc = self.docs.links(doc).next;
+        while self.mask.is_some() && doc < self.before && !self.sees(doc) {
+            doc = self.docs.links(doc).next;
+        }
+        if doc < self.before { doc } else { NONE }
+    }
+}
