@@ -1,3 +1,10 @@
 //! The rules of stillso. This crate has no IO, clock, randomness or threads: a host supplies them.
 
+pub mod api;
+pub mod error;
+pub mod handle;
+pub mod limits;
+pub mod log;
+pub mod names;
 pub mod search;
+pub mod time;

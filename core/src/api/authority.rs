@@ -1,0 +1,219 @@
+//! The requests about policy, review and sessions, and their answers.
+
+use std::collections::BTreeMap;
+
+use super::{Candidate, Changes, Conditions, Kind, Position, Remember, Remembered, Scalar, WriteCall};
+use crate::time::{Duration, Time, Timestamp};
+
+words! {
+    /// What `check` gives as the value of a challenged fact.
+    pub enum WhileChallenged {
+        /// The standing value.
+        Warn = "warn",
+        /// Null.
+        Withhold = "withhold",
+    }
+
+    /// What an inbox item asks of a person.
+    pub enum ItemType {
+        /// Approve or reject it.
+        Proposal = "proposal",
+        /// Rule with `resolve`.
+        Conflict = "conflict",
+        /// It is stale, or soon will be: `confirm` it if it still holds.
+        Revalidate = "revalidate",
+        /// What it rests on has changed: approve it again, or retract it.
+        SupportChanged = "support_changed",
+    }
+}
+
+requests! {
+    /// Fields of a policy to change. The scopes below inherit each field.
+    pub struct SetPolicy {
+        /// With none, the whole space.
+        pub scope: Option<String>,
+        /// The people who can tell true from stale. Everyone else's facts and directives become proposals.
+        pub owners: Option<Vec<String>>,
+        /// Other actors whose writes count, such as a deploy feed.
+        pub trusted: Option<Vec<String>>,
+        /// For each kind, how long a record may go unconfirmed.
+        pub fresh_for: Option<BTreeMap<Kind, Duration>>,
+        /// For each kind, how long new records are kept.
+        pub keep_for: Option<BTreeMap<Kind, Duration>>,
+        pub while_challenged: Option<WhileChallenged>,
+        /// How many observations of one contrary value it takes to challenge a fact.
+        pub challenge_after: Option<u32>,
+        /// Lend this scope's facts to the scopes below it.
+        pub share: Option<bool>,
+        /// Let an agent's preference or instruction govern at once if it quotes a person's episode.
+        pub accept_quoted: Option<bool>,
+        /// Warn when work has finished since the last fact was written.
+        pub write_through: Option<bool>,
+    }
+
+    pub struct GetPolicy {
+        /// By default the handle's first scope, else the whole space.
+        pub scope: Option<String>,
+    }
+
+    pub struct Propose {
+        /// The writes to apply on approval.
+        pub calls: Vec<WriteCall>,
+        /// The ids of the evidence for the change.
+        pub supported_by: Option<Vec<String>>,
+        pub reason: Option<String>,
+        /// Your own id for the draft.
+        pub id: Option<String>,
+    }
+
+    pub struct Inbox {
+        /// By default the handle's.
+        pub scopes: Option<Vec<String>>,
+        /// Only items that arose or changed at or after this time, or after this position.
+        pub since: Option<super::KnownAt>,
+        /// The `next` of the page before.
+        pub cursor: Option<String>,
+        /// 100 by default.
+        pub limit: Option<u32>,
+    }
+
+    pub struct Approve {
+        /// A proposed record, a draft, a decision, or a record under review.
+        pub id: String,
+        /// Edits to make to the record first.
+        pub changes: Option<Changes>,
+        /// Approve it only for these contexts.
+        pub when: Option<Conditions>,
+        /// Approve it only until this time.
+        pub expires_at: Option<Time>,
+        /// The `version` of the inbox item that was seen. Fails with `outdated` if it has changed since.
+        pub version: Option<Position>,
+        pub reason: Option<String>,
+    }
+
+    pub struct Reject {
+        pub id: String,
+        pub reason: Option<String>,
+        /// The `version` of the inbox item that was seen. Fails with `outdated` if it has changed since.
+        pub version: Option<Position>,
+    }
+
+    pub struct Revoke {
+        pub id: String,
+        pub reason: Option<String>,
+    }
+
+    pub struct EndSession {
+        pub session: String,
+        /// The scope that the session worked in, and the default for `updates`.
+        pub scope: Option<String>,
+        /// What the session changed in the world, written in the same commit.
+        pub updates: Option<Vec<Remember>>,
+    }
+
+    pub struct SourceChanged {
+        pub source: String,
+        /// Its version from now on.
+        pub version: String,
+    }
+}
+
+answers! {
+    /// The policy in force in a scope, inherited fields and defaults included.
+    pub struct Policy {
+        /// Null for the whole space.
+        pub scope: Option<String>,
+        pub owners: Vec<String>,
+        pub trusted: Vec<String>,
+        pub fresh_for: BTreeMap<Kind, Duration>,
+        pub keep_for: BTreeMap<Kind, Duration>,
+        pub while_challenged: WhileChallenged,
+        pub challenge_after: u32,
+        pub share: bool,
+        pub accept_quoted: bool,
+        pub write_through: bool,
+        /// How many times the space's policy has been changed.
+        pub version: u32,
+        pub position: Position,
+    }
+
+    /// A drafted change that awaits approval.
+    pub struct Drafted {
+        /// Pass it to `approve` or `reject`.
+        pub id: String,
+        pub diff: Diff,
+        /// Who can approve it. If empty, any person.
+        pub owners: Vec<String>,
+        pub message: String,
+        pub position: Position,
+    }
+
+    /// One page of what awaits a person.
+    pub struct InboxPage {
+        /// Most pressing first.
+        pub items: Vec<InboxItem>,
+        /// The items on all pages.
+        pub total: u32,
+        /// The cursor of the next page. Null on the last.
+        pub next: Option<String>,
+        pub position: Position,
+    }
+
+    /// One question for a person. A key has one item, however often it was observed.
+    pub struct InboxItem {
+        pub r#type: ItemType,
+        /// The records to rule on, oldest first: the latest 100 at most.
+        pub ids: Vec<String>,
+        pub kind: Kind,
+        pub scope: String,
+        pub subject: Option<String>,
+        pub attribute: Option<String>,
+        pub when: Option<Conditions>,
+        /// The text of the latest record to rule on. For a draft, its reason.
+        pub text: String,
+        /// Each value in question, standing or proposed, with how often and when it was seen.
+        pub candidates: Vec<Candidate>,
+        /// The ids of the evidence that the records cite: 100 at most.
+        pub evidence: Vec<String>,
+        pub diff: Diff,
+        /// Who can rule. If empty, any person.
+        pub owners: Vec<String>,
+        /// Whether this handle can rule.
+        pub actionable: bool,
+        /// When it arose or last changed.
+        pub updated_at: Timestamp,
+        /// Pass it to `approve` or `reject` as `version`, or to another write as `if_position`.
+        pub version: Position,
+    }
+
+    /// What would change.
+    pub struct Diff {
+        pub changes: Vec<DiffLine>,
+        /// The changes in plain words.
+        pub sentence: String,
+    }
+
+    /// One change.
+    pub struct DiffLine {
+        /// The operation that makes it.
+        pub op: String,
+        /// The record that it is about, if that is stored.
+        pub id: Option<String>,
+        pub subject: Option<String>,
+        pub attribute: Option<String>,
+        /// The value, or else the text, that stands.
+        pub before: Option<Scalar>,
+        /// The value, or else the text, that would stand.
+        pub after: Option<Scalar>,
+        pub sentence: String,
+    }
+
+    /// What came of closing a session.
+    pub struct SessionEnded {
+        /// The ids of the session's records, which are now expired.
+        pub expired: Vec<String>,
+        /// One for each update.
+        pub results: Vec<Remembered>,
+        pub position: Position,
+    }
+}

@@ -1,0 +1,221 @@
+//! `recall` and `why`, the bundle, and the reasons and warnings that explain it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, KnownAt, NamedValues, Position, Record, Standing, Status};
+use crate::time::{Duration, Millis, Time};
+
+words! {
+    /// Why a record is in a bundle, or is not.
+    pub enum Reason {
+        Governs = "governs",
+        Relevant = "relevant",
+        Erased = "erased",
+        Expired = "expired",
+        OutOfScope = "out_of_scope",
+        NotYetRecorded = "not_yet_recorded",
+        OtherSession = "other_session",
+        Retracted = "retracted",
+        Rejected = "rejected",
+        AwaitingReview = "awaiting_review",
+        ApprovalEnded = "approval_ended",
+        SupportChanged = "support_changed",
+        Suppressed = "suppressed",
+        Archived = "archived",
+        ContextMismatch = "context_mismatch",
+        ContextUnknown = "context_unknown",
+        NotYetValid = "not_yet_valid",
+        Superseded = "superseded",
+        Ended = "ended",
+        Overridden = "overridden",
+        Conflicted = "conflicted",
+        Filtered = "filtered",
+        Summarised = "summarised",
+        Echo = "echo",
+        NotRelevant = "not_relevant",
+        OverBudget = "over_budget",
+    }
+
+    /// What a warning is about.
+    pub enum WarningCode {
+        Stale = "stale",
+        Conflict = "conflict",
+        Challenged = "challenged",
+        ContextUnknown = "context_unknown",
+        NothingFound = "nothing_found",
+        PreferencesCut = "preferences_cut",
+        PredictionMissed = "prediction_missed",
+        UnwrittenWork = "unwritten_work",
+        Degraded = "degraded",
+    }
+}
+
+/// Declares a request that takes the arguments of `recall` after its own.
+macro_rules! with_recall_arguments {
+    ($name:ident { $($own:tt)* } { $($last:tt)* }) => {
+        requests! {
+            pub struct $name {
+                $($own)*
+                /// What the agent needs to know. With none, the newest evidence is admitted.
+                pub query: Option<String>,
+                /// By default the handle's; on an unbounded handle, all evidence and the directives of `default`.
+                pub scopes: Option<Vec<String>>,
+                /// The most tokens that the text may take: 2,000 by default.
+                pub budget: Option<u32>,
+                /// The most items of evidence.
+                pub limit: Option<u32>,
+                /// Only evidence of these kinds. Directives govern regardless.
+                pub kinds: Option<Vec<Kind>>,
+                /// The time asked about. By default the time of `known_at`, else now.
+                pub valid_at: Option<Time>,
+                /// Use only the evidence that was recorded by this time or position.
+                pub known_at: Option<KnownAt>,
+                /// Only evidence stated at or after this time.
+                pub since: Option<Time>,
+                /// Only evidence stated before this time.
+                pub until: Option<Time>,
+                /// Call anything stale that was last confirmed longer ago than this.
+                pub max_age: Option<Duration>,
+                /// The situation, matched against each record's `when`.
+                pub context: Option<NamedValues>,
+                /// Also read this session's records.
+                pub session: Option<String>,
+                /// Leave out this thread, which is already in the prompt.
+                pub exclude_thread: Option<String>,
+                /// Also admit what is superseded, ended or archived.
+                pub include_history: Option<bool>,
+                $($last)*
+            }
+        }
+    };
+}
+
+with_recall_arguments!(Recall {} {
+    /// Keep a receipt of ids and reasons, for `inspect` and `why`.
+    pub log: Option<bool>,
+});
+
+with_recall_arguments!(Why { pub id: String, } {
+    /// Explain the logged recall with this receipt, in place of a new one.
+    pub receipt: Option<String>,
+});
+
+impl Why {
+    /// The recall that is to be explained.
+    pub fn recall(&self) -> Recall {
+        let why = self.clone();
+        Recall {
+            query: why.query,
+            scopes: why.scopes,
+            budget: why.budget,
+            limit: why.limit,
+            kinds: why.kinds,
+            valid_at: why.valid_at,
+            known_at: why.known_at,
+            since: why.since,
+            until: why.until,
+            max_age: why.max_age,
+            context: why.context,
+            session: why.session,
+            exclude_thread: why.exclude_thread,
+            include_history: why.include_history,
+            log: None,
+        }
+    }
+}
+
+answers! {
+    /// A bounded working set, ready for a prompt.
+    pub struct Bundle {
+        /// What goes into the prompt.
+        pub text: String,
+        /// The estimated size of `text`, never above the budget.
+        pub tokens: u32,
+        pub directives: Vec<Directive>,
+        /// Best first. Every side of a conflict is an item.
+        pub evidence: Vec<Evidence>,
+        /// The closest misses: 20 at most.
+        pub left_out: Vec<LeftOut>,
+        pub warnings: Vec<Warning>,
+        pub trace: Trace,
+        /// Set when `log` was asked for.
+        pub receipt: Option<String>,
+        pub position: Position,
+    }
+
+    /// A record that governs.
+    pub struct Directive {
+        #[serde(flatten)]
+        pub record: Record,
+        /// The actor who declared or approved it.
+        pub authorised_by: String,
+        /// `current`, `stale`, or `conflicted` for constraints that differ.
+        pub status: Status,
+    }
+
+    /// A record that bears on the query.
+    pub struct Evidence {
+        #[serde(flatten)]
+        pub record: Record,
+        pub status: Status,
+        /// Its relevance. Scores compare within one bundle only.
+        pub score: f64,
+        pub standing: Standing,
+        /// Days since it was last known to hold, or was said.
+        pub age_days: Option<u32>,
+    }
+
+    /// A record that nearly came in.
+    #[derive(Deserialize)]
+    pub struct LeftOut {
+        pub id: String,
+        pub reasons: Vec<Reason>,
+    }
+
+    /// Something that the reader should not overlook.
+    pub struct Warning {
+        pub code: WarningCode,
+        pub ids: Vec<String>,
+        pub message: String,
+    }
+
+    /// The ids that a bundle used.
+    pub struct Trace {
+        pub decisions: Vec<String>,
+        pub lessons: Vec<String>,
+        pub records: Vec<String>,
+        pub policy_version: u32,
+    }
+
+    /// Why a record appeared, or did not.
+    pub struct Explanation {
+        pub id: String,
+        pub included: bool,
+        pub reasons: Vec<Reason>,
+        /// The reasons in a sentence.
+        pub message: String,
+        pub position: Position,
+    }
+}
+
+/// What a logged recall admitted and left out. It holds ids and reasons, and nothing that a user wrote.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Receipt {
+    pub id: String,
+    pub at: Millis,
+    pub directives: Vec<String>,
+    pub evidence: Vec<String>,
+    pub left_out: Vec<LeftOut>,
+}
+
+impl Receipt {
+    pub fn new(id: String, at: Millis, bundle: &Bundle) -> Self {
+        Self {
+            id,
+            at,
+            directives: bundle.directives.iter().map(|item| item.record.id.clone()).collect(),
+            evidence: bundle.evidence.iter().map(|item| item.record.id.clone()).collect(),
+            left_out: bundle.left_out.clone(),
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! The log: what was decided, entry by entry. Its format lasts for ever.
+//!
+//! An entry has two parts. Its [`Act`] goes in the immutable envelope, and holds every reference and nothing that a
+//! user wrote, ids aside. Its [`Content`] goes in the payload, which erasure deletes.
+
+mod act;
+mod content;
+
+pub use act::*;
+pub use content::*;
+
+use crate::time::Millis;
+
+/// The position of an entry, from 1. Entries refer to one another, and to names, by it.
+pub type Ref = u32;
+
+/// One entry, decoded.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    /// When it was recorded. It never decreases along the log.
+    pub time: Millis,
+    /// The name entry of who did it. 0 on a name entry itself.
+    pub actor: Ref,
+    pub act: Act,
+    /// `None` if the act has none, or it was erased.
+    pub content: Option<Content>,
+}
