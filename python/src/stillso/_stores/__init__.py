@@ -1,0 +1,1 @@
+"""The stores that ship with the package, and the contract that they share."""
