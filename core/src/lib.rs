@@ -3,6 +3,7 @@
 pub mod api;
 pub mod error;
 pub mod handle;
+pub mod host;
 pub mod limits;
 pub mod log;
 pub mod names;

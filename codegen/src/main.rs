@@ -1,0 +1,50 @@
+//! Writes the generated files or, with `--check`, fails if any is out of date.
+
+mod model;
+mod python;
+mod schema;
+mod tools;
+mod typescript;
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::{env, fs, io};
+
+/// The opening line of every generated file.
+const NOTICE: &str = "Generated from the Rust types by `cargo run -p stillso-codegen`. Do not edit.";
+
+fn main() -> io::Result<ExitCode> {
+    let check = env::args().any(|argument| argument == "--check");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let schema = schema::build();
+    let model = model::Model::read(&schema);
+    let inlined = schema::for_tools(&schema);
+    let tools = tools::build(&inlined);
+    let files = [
+        ("schema/stillso.schema.json", format!("{schema:#}\n")),
+        ("js/src/generated/types.ts", typescript::types(&model)),
+        ("js/src/generated/operations.ts", typescript::operations(&model)),
+        ("js/src/generated/shapes.ts", typescript::shapes(&model)),
+        ("js/src/generated/schemas.ts", typescript::schemas(&inlined)),
+        ("js/src/generated/tools.ts", typescript::tools(&tools)),
+        ("python/src/stillso/_generated/__init__.py", format!("\"\"\"{NOTICE}\"\"\"\n")),
+        ("python/src/stillso/_generated/types.py", python::types(&model)),
+        ("python/src/stillso/_generated/operations.py", python::operations(&model)),
+        ("python/src/stillso/_generated/tools.py", python::tools(&tools)),
+    ];
+    let mut code = ExitCode::SUCCESS;
+    for (name, text) in files {
+        let path = root.join(name);
+        if fs::read_to_string(&path).is_ok_and(|old| old == text) {
+            continue;
+        }
+        if check {
+            eprintln!("{name} is out of date: run `cargo run -p stillso-codegen`");
+            code = ExitCode::FAILURE;
+        } else {
+            path.parent().map(fs::create_dir_all).transpose()?;
+            fs::write(&path, text)?;
+        }
+    }
+    Ok(code)
+}

@@ -1,0 +1,3 @@
+//! Drives a store.
+
+pub mod api;

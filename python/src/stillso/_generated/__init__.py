@@ -1,0 +1,1 @@
+"""Generated from the Rust types by `cargo run -p stillso-codegen`. Do not edit."""
