@@ -8,4 +8,5 @@ pub mod limits;
 pub mod log;
 pub mod names;
 pub mod search;
+pub mod secret;
 pub mod time;
