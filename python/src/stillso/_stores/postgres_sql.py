@@ -15,7 +15,10 @@ _ROWS_PER_STATEMENT = 2000
 HAS_TABLES: Statement = (b"SELECT 1 WHERE to_regclass('stillso_side') IS NOT NULL", ())
 CREATE_TABLES: list[Statement] = [
     (b"SELECT pg_advisory_xact_lock(1398033491)", ()),
-    (b'CREATE TABLE IF NOT EXISTS stillso_spaces (name text COLLATE "C" PRIMARY KEY, head bytea NOT NULL, due bigint)', ()),
+    (
+        b'CREATE TABLE IF NOT EXISTS stillso_spaces (name text COLLATE "C" PRIMARY KEY, head bytea NOT NULL, due bigint)',
+        (),
+    ),
     (
         b'CREATE TABLE IF NOT EXISTS stillso_log (space text COLLATE "C" NOT NULL, position integer NOT NULL,'
         b" envelope bytea NOT NULL, payload bytea, PRIMARY KEY (space, position))",
@@ -39,15 +42,21 @@ SELECT name, head FROM stillso_spaces WHERE name > $1 AND ($2::bigint IS NULL OR
 
 _CREATE_HEAD = b"INSERT INTO stillso_spaces VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING name"
 _SWAP_HEAD = b"UPDATE stillso_spaces SET head = $2, due = $3 WHERE name = $1 AND head = $4 RETURNING name"
-_SWAP_AND_APPEND = b"""
+_SWAP_AND_APPEND = (
+    b"""
 WITH swapped AS (%s), added AS (INSERT INTO stillso_log SELECT name, $5::int, $6::bytea, $7::bytea FROM swapped)
 SELECT 1 FROM swapped
-""" % _SWAP_HEAD
-_SWAP_AND_APPEND_MANY = b"""
+"""
+    % _SWAP_HEAD
+)
+_SWAP_AND_APPEND_MANY = (
+    b"""
 WITH swapped AS (%s),
 added AS (INSERT INTO stillso_log SELECT name, r.* FROM swapped, unnest($5::int[], $6::bytea[], $7::bytea[]) r)
 SELECT 1 FROM swapped
-""" % _SWAP_HEAD
+"""
+    % _SWAP_HEAD
+)
 _APPEND = b"INSERT INTO stillso_log SELECT $1, r.* FROM unnest($2::int[], $3::bytea[], $4::bytea[]) r"
 _ERASE = b"UPDATE stillso_log SET payload = NULL WHERE space = $1 AND position = ANY($2::int[])"
 _REMOVE = b"""

@@ -1,0 +1,37 @@
+"""Memory for AI agents that knows whether a thing is still so.
+
+Start with `Memory.open`, or `AsyncMemory.open`. The types of arguments and results are in `stillso.types`.
+"""
+
+from . import types
+from ._async_memory import AsyncMemory
+from ._errors import StillsoError, StoreError
+from ._host import AsyncEmbedder, Embedder
+from ._memory import Memory
+from ._stores.contract import AsyncStore, Store, StoreChange
+from ._stores.in_memory import InMemoryStore
+from ._stores.sqlite import SqliteStore
+
+__all__ = [
+    "AsyncEmbedder",
+    "AsyncMemory",
+    "AsyncStore",
+    "Embedder",
+    "InMemoryStore",
+    "Memory",
+    "SqliteStore",
+    "StillsoError",
+    "Store",
+    "StoreChange",
+    "StoreError",
+    "types",
+]
+
+
+def __getattr__(name: str) -> str:
+    # Reading the package's metadata takes longer than all the rest of the import.
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version("stillso")
+    raise AttributeError(f"module 'stillso' has no attribute {name!r}")

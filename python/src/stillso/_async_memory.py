@@ -1,0 +1,139 @@
+"""`AsyncMemory`: the handle whose calls are coroutines."""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+import json
+from collections.abc import AsyncIterable, AsyncIterator, Coroutine, Generator, Iterable, Iterator, Mapping
+from typing import Any
+
+from . import _native
+from ._call import AsyncCall, Model
+from ._convert import from_wire
+from ._generated.operations import AsyncOperations
+from ._generated.types import Exported, Imported, SetPolicyArgs
+from ._handle import Handle
+from ._host import DEFAULT_MEMORY_LIMIT, AsyncEmbedder, Clock, Embedder, Host
+from ._stores.contract import AsyncStore, Store
+from ._streams import Line, Path, async_line_chunks, file_chunks, line_chunks, off_loop, replacing_async, write_lines
+
+
+class AsyncMemory(Handle, AsyncOperations):
+    """A `Memory` for asyncio. The core, and any store or embedder that blocks, run in worker threads.
+
+    A write that is cancelled is either applied whole or not at all; give it an `id` to make a retry harmless.
+    """
+
+    @classmethod
+    def open(
+        cls,
+        target: Path | Store | AsyncStore | None = None,
+        *,
+        space: str = "default",
+        clock: Clock | None = None,
+        embedder: Embedder | AsyncEmbedder | None = None,
+        defaults: SetPolicyArgs | None = None,
+        expect: str | None = None,
+        memory_limit: int = DEFAULT_MEMORY_LIMIT,
+    ) -> _Opening:
+        """Opens a store, as `Memory.open` does. Use it with ``await`` or with ``async with``."""
+
+        async def opened() -> AsyncMemory:
+            # Making the host may import a database driver.
+            settings = (space, clock, embedder, defaults, expect, memory_limit)
+            host = await asyncio.to_thread(Host, target, *settings, blocking=False)
+            memory = cls(host, space, _native.root_handle(), owns_store=True)
+            try:
+                await memory._opening(AsyncCall).finish()
+            except BaseException:
+                await memory._close_store()
+                raise
+            return memory
+
+        return _Opening(opened())
+
+    async def close(self) -> None:
+        """Closes this handle. Closing the one that `open` returned closes the store, and every handle on it."""
+        if self._stop():
+            try:
+                for closing in self._closings(AsyncCall):
+                    await closing.finish()
+            finally:
+                await self._close_store()
+
+    async def __aenter__(self) -> AsyncMemory:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def call(self, op: str, args: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """Runs an operation by name, taking and returning the wire form."""
+        return await self._start(AsyncCall, op, args).finish()
+
+    async def export_lines(self) -> AsyncIterator[str]:
+        """Streams the whole space as JSON Lines, without the line ends."""
+        with (call := self._start(AsyncCall, "export", None)):
+            while (effect := await call.next())["type"] == "push":
+                for line in effect["lines"]:
+                    yield line
+
+    async def export_file(self, path: Path) -> Exported:
+        """Writes the whole space to a JSON Lines file, which appears only once it is complete."""
+        with (call := self._start(AsyncCall, "export", None)):
+            async with replacing_async(path, self._host.store) as file:
+                while (effect := await call.next())["type"] == "push":
+                    await asyncio.to_thread(write_lines, file, effect["lines"])
+        return from_wire(Exported, json.loads(effect["answer"]))
+
+    async def import_lines(self, lines: Iterable[Line] | AsyncIterable[Line]) -> Imported:
+        """Reads the lines of an export into this space: all of them, or nothing."""
+        chunks = async_line_chunks(lines) if isinstance(lines, AsyncIterable) else line_chunks(lines)
+        return from_wire(Imported, await self._run("import", None, chunks=chunks))
+
+    async def import_file(self, path: Path) -> Imported:
+        """Reads a file that `export_file` wrote into this space: all of it, or nothing."""
+        return from_wire(Imported, await self._run("import", None, chunks=file_chunks(path)))
+
+    async def _run(
+        self,
+        op: str,
+        args: Mapping[str, Any] | None,
+        *,
+        model: Model | None = None,
+        chunks: Iterator[bytes] | AsyncIterator[bytes] | None = None,
+    ) -> dict[str, Any]:
+        """Runs an operation that needs the caller's model or input."""
+        source = off_loop(chunks) if isinstance(chunks, Iterator) else chunks
+        return await self._start(AsyncCall, op, args, model).finish(source)
+
+    async def _close_store(self) -> None:
+        if inspect.isawaitable(closing := await asyncio.to_thread(self._host.store.close)):
+            await closing
+
+
+class _Opening(Coroutine[Any, Any, AsyncMemory]):
+    """The coroutine of `open`, which is also a context manager."""
+
+    def __init__(self, opening: Coroutine[Any, Any, AsyncMemory]) -> None:
+        self._opening = opening
+
+    def __await__(self) -> Generator[Any, Any, AsyncMemory]:
+        return self._opening.__await__()
+
+    def send(self, value: Any, /) -> Any:
+        return self._opening.send(value)
+
+    def throw(self, *thrown: Any) -> Any:
+        return self._opening.throw(*thrown)
+
+    def close(self) -> None:
+        self._opening.close()
+
+    async def __aenter__(self) -> AsyncMemory:
+        self._memory = await self._opening
+        return self._memory
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._memory.close()

@@ -1,0 +1,184 @@
+"""Runs one task of the core, performing its effects. `core/src/host/protocol.rs` sets out what each means."""
+
+import asyncio
+import inspect
+import json
+import threading
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import Any
+
+from . import _native
+from ._errors import StillsoError, StoreError
+from ._host import Host
+from ._spaces import Loaded
+from ._wire import to_json
+
+Effect = dict[str, Any]
+Model = Callable[[str, dict[str, Any]], Any]
+
+
+class _Call:
+    """What blocking and asynchronous calls share. Leaving its `with` block releases the locks that it holds."""
+
+    def __init__(self, host: Host, space: Loaded, task: _native.Task, model: Model | None = None) -> None:
+        self._host = host
+        self._space = space
+        self._task = task
+        self._model = model
+        self._held: dict[str, Any] = {}
+        self._cause: Exception | None = None
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        while self._held:
+            self._held.popitem()[1].release()
+
+    def _advance(self, effect: Effect | None, reply: object = None, error: Exception | None = None) -> Effect:
+        """Answers an effect, and performs the next ones until one is not for this thread, which it returns."""
+        try:
+            while True:
+                effect = self._answer(effect, reply, error)
+                if (perform := _PERFORMERS.get(effect["type"])) is None:
+                    return effect
+                try:
+                    reply, error = perform(self, effect), None
+                except Exception as fault:
+                    reply, error = None, fault
+                if self._defers(reply):
+                    return effect
+        except _native.Refusal as refusal:
+            raise StillsoError(*refusal.args) from self._cause
+        finally:
+            self._host.spaces.weigh(self._space)
+
+    def _defers(self, reply: object) -> bool:
+        """Whether the reply is still to come."""
+        return False
+
+    def _answer(self, effect: Effect | None, reply: Any, error: Exception | None) -> Effect:
+        if effect and not error and (shape := _SHAPERS.get(effect["type"])):
+            try:
+                reply = shape(reply)
+            except Exception as fault:
+                error = fault
+        self._cause = error
+        if error is None:
+            return self._task.step(reply)
+        if isinstance(error, StoreError):
+            return self._task.fail({"message": _printable(str(error)), "code": error.code, "retry": error.retry})
+        return self._task.fail({"message": _printable(f"{type(error).__name__}: {error}")})
+
+    def _ask_model(self, effect: Effect) -> object:
+        return self._model and self._model(effect["prompt"], json.loads(effect["schema"]))
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold bytes that are not Unicode."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+_PERFORMERS: dict[str, Callable[[_Call, Effect], object]] = {
+    "read": lambda call, it: call._host.store.read(it["space"], it["after"], it["until"]),
+    "get": lambda call, it: call._host.store.get(it["space"], it["first"], it["last"], it["limit"]),
+    "commit": lambda call, it: call._host.store.commit(it["space"], it["change"]),
+    "spaces": lambda call, it: call._host.store.spaces(it["after"], it["due"], it["limit"]),
+    "scrub": lambda call, _: call._host.store.scrub(),
+    "embed": lambda call, it: call._host.embedder.embed(it["texts"], it["role"]),
+    "model": _Call._ask_model,
+}
+_SHAPERS: dict[str, Callable[[Any], object]] = {"embed": list, "model": to_json}
+
+
+class Call(_Call):
+    """A task that runs in the caller's thread."""
+
+    def finish(self, chunks: Iterator[bytes] | None = None) -> dict[str, Any]:
+        """Runs the task to its end, and returns its answer."""
+        with self:
+            answer: dict[str, Any] = json.loads(self.next(chunks)["answer"])
+            return answer
+
+    def next(self, chunks: Iterator[bytes] | None = None) -> Effect:
+        """Runs the task until it is `done`, or has lines to `push`."""
+        reply = None
+        while True:
+            effect, reply = self._advance(None, reply), None
+            match effect["type"]:
+                case "lock":
+                    locks, name = self._space.locks, effect["name"]
+                    # Re-entrant, so that the caller's own code, such as the source of an import, may write.
+                    lock = locks.get(name) or locks.setdefault(name, threading.RLock())
+                    lock.acquire()
+                    self._held[name] = lock
+                case "unlock":
+                    self._held.pop(effect["name"]).release()
+                case "sleep":
+                    time.sleep(effect["ms"] / 1000)
+                case "pull":
+                    reply = next(chunks, None) if chunks else None
+                case _:
+                    return effect
+
+
+class AsyncCall(_Call):
+    """A task that waits on the event loop, and leaves all that computes or blocks to a worker thread."""
+
+    _waiting: Any = None
+    _ended = False
+
+    def __exit__(self, *_: object) -> None:
+        self._ended = True
+        self._drop_waiting()
+        super().__exit__()
+
+    async def finish(self, chunks: AsyncIterator[bytes] | None = None) -> dict[str, Any]:
+        with self:
+            answer: dict[str, Any] = json.loads((await self.next(chunks))["answer"])
+            return answer
+
+    async def next(self, chunks: AsyncIterator[bytes] | None = None) -> Effect:
+        effect, reply, error = None, None, None
+        while True:
+            effect = await asyncio.to_thread(self._advance, effect, reply, error)
+            reply, error = None, None
+            match effect["type"]:
+                case "lock":
+                    await self._lock(effect["name"])
+                case "unlock":
+                    self._held.pop(effect["name"]).release()
+                case "sleep":
+                    await asyncio.sleep(effect["ms"] / 1000)
+                case "pull":
+                    reply = await anext(chunks, None) if chunks else None
+                case "done" | "push":
+                    return effect
+                case _:
+                    waiting, self._waiting = self._waiting, None
+                    try:
+                        reply = await waiting
+                    except Exception as fault:
+                        error = fault
+
+    async def _lock(self, name: str) -> None:
+        # An asyncio lock serves one loop. Another loop gets a new one, which is safe: locks only save retries.
+        loop = asyncio.get_running_loop()
+        owner, lock = self._space.locks.get(name, (None, None))
+        if owner is not loop:
+            _, lock = self._space.locks[name] = loop, asyncio.Lock()
+        await lock.acquire()
+        self._held[name] = lock
+
+    def _defers(self, reply: object) -> bool:
+        if inspect.isawaitable(reply):
+            self._waiting = reply
+        if self._ended:
+            self._drop_waiting()
+        return self._ended or self._waiting is not None
+
+    def _drop_waiting(self) -> None:
+        """A cancelled call may leave a coroutine that nobody will await."""
+        if inspect.iscoroutine(waiting := self._waiting):
+            waiting.close()

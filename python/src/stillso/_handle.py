@@ -1,0 +1,113 @@
+"""What `Memory` and `AsyncMemory` share: whose handle it is, on which space, and how to narrow it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn, TypeVar
+
+from . import _native
+from ._call import AsyncCall, Call, Model
+from ._convert import given
+from ._errors import StillsoError, closed
+from ._host import Host
+from ._wire import name, to_json
+
+H = TypeVar("H", bound="Handle")
+C = TypeVar("C", Call, AsyncCall)
+
+
+class Handle:
+    def __init__(self, host: Host, space: str, handle: str, *, owns_store: bool = False) -> None:
+        if not isinstance(host, Host):
+            raise TypeError(f"use {type(self).__name__}.open(...)")
+        self._host = host
+        self._space = space
+        self._handle = handle
+        self._owns_store = owns_store
+        self._closed = False
+
+    def __repr__(self) -> str:
+        scopes = f", scopes={self.scopes!r}" if self.scopes else ""
+        state = ", closed" if self._closed or self._host.closed else ""
+        place = f"{self._host.store!r}, space={self._space!r}"
+        return f"{type(self).__name__}({place}, actor={self.actor!r}{scopes}{state})"
+
+    @property
+    def space_id(self) -> str:
+        """The space that this handle is on."""
+        return self._space
+
+    @property
+    def actor(self) -> str:
+        """Who this handle acts as, such as ``host`` or ``agent:support``."""
+        return str(json.loads(self._handle)["actor"])
+
+    @property
+    def scopes(self) -> list[str] | None:
+        """The scopes that this handle is bounded to, or None if it is unbounded."""
+        scopes: list[str] | None = json.loads(self._handle)["scopes"]
+        return scopes
+
+    @property
+    def sensitive(self) -> bool:
+        """Whether this handle reads sensitive records."""
+        return bool(json.loads(self._handle)["sensitive"])
+
+    def view(
+        self: H,
+        actor: str | None = None,
+        scopes: Sequence[str] | None = None,
+        sensitive: bool | None = None,
+        **unknown: NoReturn,
+    ) -> H:
+        """Returns a narrower handle. It does no IO, and needs no closing.
+
+        Args:
+            actor: ``person:NAME``, ``agent:NAME`` or ``host:NAME``. Only ``host`` can change actor.
+            scopes: The scopes that it is bounded to. The first is the default for writes.
+            sensitive: Whether it reads sensitive records. By default an agent does not.
+        """
+        self._require_open()
+        view = to_json(given(unknown, actor=actor, scopes=scopes, sensitive=sensitive))
+        try:
+            return type(self)(self._host, self._space, _native.narrow(self._handle, view))
+        except _native.Refusal as refusal:
+            raise StillsoError(*refusal.args) from None
+
+    def space(self: H, id: str) -> H:
+        """Returns a handle on another space, over the same connections. It does no IO, and needs no closing."""
+        self._require_open()
+        try:
+            _native.check_space(self._handle, name(id, "id"))
+        except _native.Refusal as refusal:
+            raise StillsoError(*refusal.args) from None
+        return type(self)(self._host, id, self._handle)
+
+    def _require_open(self) -> None:
+        if self._closed or self._host.closed:
+            raise closed()
+
+    def _now(self) -> int:
+        return self._host.now()
+
+    def _start(self, kind: type[C], op: str, args: Mapping[str, Any] | None, model: Model | None = None) -> C:
+        self._require_open()
+        host, request = self._host, to_json({} if args is None else args)
+        space = host.spaces.get(self._space)
+        task = space.engine.start(self._handle, name(op, "op"), request, host.now(), host.seed(), model is not None)
+        return kind(host, space, task, model)
+
+    def _opening(self, kind: type[C]) -> C:
+        host, space = self._host, self._host.spaces.opened
+        return kind(host, space, space.engine.open(host.now(), host.seed()))
+
+    def _stop(self) -> bool:
+        """Refuses further calls. Returns whether the caller is the one to close the store."""
+        self._closed = True
+        if not self._owns_store or self._host.closed:
+            return False
+        self._host.closed = True
+        return True
+
+    def _closings(self, kind: type[C]) -> list[C]:
+        host, now = self._host, self._host.now()
+        return [kind(host, space, space.engine.close(now, host.seed())) for space in host.spaces.take_all()]

@@ -1,0 +1,118 @@
+"""What the handles of one `open` share: the store, the embedder, the clock and the loaded spaces."""
+
+import inspect
+import os
+import re
+import time
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from datetime import datetime, timedelta, timezone
+from typing import Any, Literal, Protocol
+
+from . import _native
+from ._errors import StillsoError
+from ._spaces import Spaces
+from ._stores.in_memory import InMemoryStore
+from ._stores.sqlite import SqliteStore
+from ._wire import name
+
+DEFAULT_MEMORY_LIMIT = 512 * 1024 * 1024
+
+Clock = Callable[[], datetime]
+Role = Literal["query", "document"]
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_STORE_METHODS = ("read", "get", "commit", "spaces", "scrub", "close")
+
+
+class Embedder(Protocol):
+    """Turns texts into vectors. It is given no sensitive record, unless it has an attribute ``sensitive = True``."""
+
+    @property
+    def name(self) -> str:
+        """Names the model. A space refuses vectors under another name until `reembed` is called."""
+
+    def embed(self, texts: list[str], role: Role, /) -> Iterable[Any]:
+        """Returns a vector for each text, as a list of floats or a NumPy row."""
+
+
+class AsyncEmbedder(Protocol):
+    """An `Embedder` whose `embed` is a coroutine, for `AsyncMemory`."""
+
+    @property
+    def name(self) -> str: ...
+
+    def embed(self, texts: list[str], role: Role, /) -> Awaitable[Iterable[Any]]: ...
+
+
+class Host:
+    def __init__(
+        self,
+        target: object,
+        space: str,
+        clock: Clock | None,
+        embedder: Embedder | AsyncEmbedder | None,
+        defaults: Mapping[str, object] | None,
+        expect: str | None,
+        memory_limit: int,
+        *,
+        blocking: bool,
+    ) -> None:
+        if clock is not None and not callable(clock):
+            raise StillsoError("invalid", "expected a function that returns a datetime", "clock")
+        if not isinstance(memory_limit, int) or memory_limit < 0:
+            raise StillsoError("invalid", "expected a number of bytes", "memory_limit")
+        settings = {"embedder": _describe(embedder), "defaults": defaults}
+        try:
+            _native.check_space(_native.root_handle(), name(space, "space"))
+            self.spaces = Spaces(space, dict(settings), expect, memory_limit)
+        except _native.Refusal as refusal:
+            raise StillsoError(*refusal.args) from None
+        self.store = _store(target, blocking)
+        self.embedder: Any = embedder
+        self.closed = False
+        self._clock = clock
+        if blocking:
+            for path, method in ("target", self.store.read), ("embedder", embedder and embedder.embed):
+                if inspect.iscoroutinefunction(method):
+                    raise StillsoError("invalid", "its methods are coroutines", path, "open an AsyncMemory")
+
+    def now(self) -> int:
+        """Reads the clock, in milliseconds since 1970. Like any time without an offset, a naive one is UTC."""
+        if self._clock is None:
+            return time.time_ns() // 1_000_000
+        now = self._clock()
+        if not isinstance(now, datetime):
+            raise StillsoError("invalid", f"the clock returned a {type(now).__name__}", "clock", "return a datetime")
+        return (now.replace(tzinfo=now.tzinfo or timezone.utc) - _EPOCH) // timedelta(milliseconds=1)
+
+    def seed(self) -> bytes:
+        return os.urandom(16)
+
+
+def _describe(embedder: Embedder | AsyncEmbedder | None) -> dict[str, object] | None:
+    if embedder is None:
+        return None
+    if not (hasattr(embedder, "name") and callable(getattr(embedder, "embed", None))):
+        advice = "see stillso.embedders for ready ones"
+        raise StillsoError("invalid", "an embedder has a `name` and `embed(texts, role)`", "embedder", advice)
+    return {"name": embedder.name, "sensitive": getattr(embedder, "sensitive", None)}
+
+
+def _store(target: Any, blocking: bool) -> Any:
+    if target is None or target == ":memory:":
+        return InMemoryStore()
+    if isinstance(target, str) and target.startswith(("postgres://", "postgresql://")):
+        try:
+            from .postgres import AsyncPostgresStore, PostgresStore
+        except ImportError as error:
+            raise StillsoError("storage", str(error), "target") from error
+        return PostgresStore(target) if blocking else AsyncPostgresStore(target)
+    advice = "pass the path of a SQLite file, a postgres:// URL or a store"
+    if isinstance(target, str | os.PathLike):
+        path = os.fsdecode(target)
+        if not path or "\0" in path or re.match(r"[\w+.-]{2,}://", path):
+            raise StillsoError("invalid", "not a path or a PostgreSQL URL", "target", advice)
+        return SqliteStore(path)
+    if missing := [method for method in _STORE_METHODS if not callable(getattr(target, method, None))]:
+        raise StillsoError("invalid", f"a {type(target).__name__} has no method `{missing[0]}`", "target", advice)
+    return target

@@ -1,0 +1,110 @@
+"""`Memory`: the handle whose calls block."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from . import _native
+from ._call import Call, Model
+from ._convert import from_wire
+from ._generated.operations import Operations
+from ._generated.types import Exported, Imported, SetPolicyArgs
+from ._handle import Handle
+from ._host import DEFAULT_MEMORY_LIMIT, Clock, Embedder, Host
+from ._stores.contract import Store
+from ._streams import Line, Path, file_chunks, line_chunks, replacing, write_lines
+
+
+class Memory(Handle, Operations):
+    """One actor's handle on one space. Threads may share it, and it survives a fork.
+
+    >>> memory = Memory.open()
+    >>> _ = memory.remember(subject="payments", attribute="write path", value="B")
+    >>> memory.check("payments", "write path").status
+    'current'
+    """
+
+    @classmethod
+    def open(
+        cls,
+        target: Path | Store | None = None,
+        *,
+        space: str = "default",
+        clock: Clock | None = None,
+        embedder: Embedder | None = None,
+        defaults: SetPolicyArgs | None = None,
+        expect: str | None = None,
+        memory_limit: int = DEFAULT_MEMORY_LIMIT,
+    ) -> Memory:
+        """Opens a store, and returns the handle of the actor ``host``.
+
+        Args:
+            target: The path of a SQLite file, a ``postgres://`` URL or a store. With none, memory is kept in RAM.
+            space: The space to open. `space()` reaches the others.
+            clock: Returns the present time. By default, the system's clock.
+            embedder: Adds search by meaning; see `stillso.embedders`.
+            defaults: The policy of new spaces, as the arguments of `set_policy`.
+            expect: The `head` of an earlier `report`. A store that no longer holds it was reset or restored.
+            memory_limit: The bytes that loaded spaces may take before idle ones are evicted.
+        """
+        host = Host(target, space, clock, embedder, defaults, expect, memory_limit, blocking=True)
+        memory = cls(host, space, _native.root_handle(), owns_store=True)
+        try:
+            memory._opening(Call).finish()
+        except BaseException:
+            host.store.close()
+            raise
+        return memory
+
+    def close(self) -> None:
+        """Closes this handle. Closing the one that `open` returned closes the store, and every handle on it."""
+        if self._stop():
+            try:
+                for closing in self._closings(Call):
+                    closing.finish()
+            finally:
+                self._host.store.close()
+
+    def __enter__(self) -> Memory:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def call(self, op: str, args: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """Runs an operation by name, taking and returning the wire form."""
+        return self._start(Call, op, args).finish()
+
+    def export_lines(self) -> Iterator[str]:
+        """Streams the whole space as JSON Lines, without the line ends."""
+        with (call := self._start(Call, "export", None)):
+            while (effect := call.next())["type"] == "push":
+                yield from effect["lines"]
+
+    def export_file(self, path: Path) -> Exported:
+        """Writes the whole space to a JSON Lines file, which appears only once it is complete."""
+        with (call := self._start(Call, "export", None)), replacing(path, self._host.store) as file:
+            while (effect := call.next())["type"] == "push":
+                write_lines(file, effect["lines"])
+        return from_wire(Exported, json.loads(effect["answer"]))
+
+    def import_lines(self, lines: Iterable[Line]) -> Imported:
+        """Reads the lines of an export into this space: all of them, or nothing."""
+        return from_wire(Imported, self._run("import", None, chunks=line_chunks(lines)))
+
+    def import_file(self, path: Path) -> Imported:
+        """Reads a file that `export_file` wrote into this space: all of it, or nothing."""
+        return from_wire(Imported, self._run("import", None, chunks=file_chunks(path)))
+
+    def _run(
+        self,
+        op: str,
+        args: Mapping[str, Any] | None,
+        *,
+        model: Model | None = None,
+        chunks: Iterator[bytes] | None = None,
+    ) -> dict[str, Any]:
+        """Runs an operation that needs the caller's model or input."""
+        return self._start(Call, op, args, model).finish(chunks)
