@@ -1,8 +1,26 @@
 // Converts between the typed methods' camelCase and Dates, and the wire form. The caller's own keys stay as they are.
 
+import { StillsoError } from "./errors.ts";
 import { shapes, signatures } from "./generated/shapes.ts";
+import type { Checked, Values } from "./generated/types.ts";
 
 type Fields = Record<string, unknown>;
+
+/** Remembers a renaming's results. Callers can make names up, so it keeps only so many. */
+function cached(rename: (name: string) => string): (name: string) => string {
+  const known = new Map<string, string>();
+  return (name) => {
+    let renamed = known.get(name);
+    if (renamed === undefined) {
+      renamed = rename(name);
+      if (known.size < 1000) known.set(name, renamed);
+    }
+    return renamed;
+  };
+}
+
+const snake = cached((name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
+const camel = cached((name) => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()));
 
 function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
@@ -30,13 +48,15 @@ function inputToWire(type: string, value: unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => (isFields(item) ? inputToWire(type, item) : item));
   if (!isFields(value)) return value;
   const shape = shapes[type];
-  const fields: Fields = Object.fromEntries(
-    Object.entries(value).map(([key, field]) => {
-      const name = key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-      const inner = shape?.[name];
-      return [name, typeof inner === "string" ? inputToWire(inner, field) : field];
-    }),
-  );
+  const fields: Fields = {};
+  for (const key of Object.keys(value)) {
+    if (value[key] === undefined) continue;
+    const name = snake(key);
+    // Assigning to this name would hide the field from the core, which refuses it.
+    if (name === "__proto__") return value;
+    const inner = shape?.[name];
+    fields[name] = typeof inner === "string" ? inputToWire(inner, value[key]) : value[key];
+  }
   if (type === "WriteCallArgs" && typeof fields.op === "string" && isFields(fields.args)) {
     fields.args = toWire(fields.op, fields.args);
   }
@@ -46,17 +66,6 @@ function inputToWire(type: string, value: unknown): unknown {
 /** An operation's typed arguments with the wire's names. Dates stay Dates. */
 export function toWire(op: string, args: object): Fields {
   return inputToWire(signatures[op]?.[0] ?? "", args) as Fields;
-}
-
-const camelNames = new Map<string, string>();
-
-function camel(name: string): string {
-  let known = camelNames.get(name);
-  if (known === undefined) {
-    known = name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
-    camelNames.set(name, known);
-  }
-  return known;
 }
 
 function resultFromWire(type: string, value: unknown): unknown {
@@ -73,9 +82,17 @@ function resultFromWire(type: string, value: unknown): unknown {
   return result;
 }
 
+function requireValue({ value, status, message }: Checked): Values {
+  if (value !== null) return value;
+  const code = status === "unknown" || status === "ended" ? "not_found" : "outdated";
+  throw new StillsoError(code, message, { help: `the status is ${status}: see \`candidates\`` });
+}
+
 /** An operation's answer as its typed result. `args` are its wire arguments, which say what a batch's results are. */
 export function fromWire(op: string, answer: unknown, args: Fields): unknown {
   const result = resultFromWire(signatures[op]?.[1] ?? "", answer) as Fields;
+  // Not enumerable, so that the result still clones and compares as plain data.
+  if (op === "check") Object.defineProperty(result, "require", { value: () => requireValue(answer as Checked) });
   if (op === "batch") {
     const answers = result.results as unknown[];
     const calls = args.calls as { op: string; args: Fields }[];

@@ -1,0 +1,139 @@
+// What all the handles of one `open` share: the store, the loaded spaces and the calls in flight.
+
+import { invalid, memoryClosed, messageOf, StillsoError } from "../errors.ts";
+import type { Store } from "../stores/contract.ts";
+import { type core, generation, guarded, seeds } from "./core.ts";
+import type { Extras, World } from "./effects.ts";
+import { Engines, type Loaded } from "./engines.ts";
+import { toJson } from "./json.ts";
+import { type OpenOptions, settingsOf } from "./options.ts";
+import { platform } from "./platform.ts";
+import { type Pause, Run } from "./run.ts";
+import { chunksOf } from "./source.ts";
+
+/** Starts one of the core's tasks. */
+type Start = (engine: core.Engine, now: number, seed: Uint8Array) => core.Task;
+
+export class Host {
+  readonly #world: World;
+  readonly #clock: (() => Date) | undefined;
+  readonly #settings: object;
+  readonly #settingsJson: string;
+  readonly #engines: Engines;
+  /** The work that `close` waits for. */
+  readonly #running = new Set<Promise<unknown>>();
+  #closing: Promise<void> | undefined;
+
+  constructor(store: Store, options: OpenOptions) {
+    this.#world = { store, embedder: options.embedder };
+    this.#clock = options.clock;
+    this.#settings = settingsOf(options);
+    this.#settingsJson = toJson(this.#settings);
+    this.#engines = new Engines(options.memoryLimit ?? platform.memoryLimit);
+  }
+
+  async open(space: string, expect: string | undefined): Promise<void> {
+    const settings = toJson({ ...this.#settings, expect });
+    await this.#complete(space, (engine, now, seed) => engine.open(now, seed), this.#world, settings);
+  }
+
+  /** Runs an operation on arguments in the wire form, and returns its answer as JSON text. */
+  call(space: string, handle: string, op: string, args: unknown, extras?: Extras): Promise<string> {
+    if (typeof op !== "string") throw invalid("op", "expected the name of an operation");
+    const text = toJson(args);
+    const model = extras?.model;
+    const input = extras && "input" in extras ? chunksOf(extras.input) : undefined;
+    const world = { ...this.#world, model, input };
+    const start: Start = (engine, now, seed) => engine.start(handle, op, text, now, seed, Boolean(model));
+    return this.#track(this.#complete(space, start, world, this.#settingsJson));
+  }
+
+  /** Runs an operation for its output, and returns its answer. While the reader dawdles, it holds nothing up. */
+  async *stream(space: string, handle: string, op: string): AsyncGenerator<string[], string> {
+    const loaded = this.#engines.take(space, this.#settingsJson);
+    let run: Run | undefined;
+    try {
+      run = this.#start(loaded, (engine, now, seed) => engine.start(handle, op, "{}", now, seed, false), this.#world);
+      for (;;) {
+        const pause: Pause = await this.#track(run.advance());
+        if (pause.type === "done") return pause.answer;
+        yield pause.lines;
+        if (this.isClosed) throw memoryClosed();
+      }
+    } finally {
+      run?.end();
+      await this.#retire(this.#engines.giveBack(loaded));
+    }
+  }
+
+  get isClosed(): boolean {
+    return this.#closing !== undefined;
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#shutDown();
+    return this.#closing;
+  }
+
+  async #shutDown(): Promise<void> {
+    await Promise.allSettled(this.#running);
+    await this.#retire(this.#engines.drain());
+    try {
+      await this.#world.store.close();
+    } catch (cause) {
+      throw new StillsoError("storage", messageOf(cause), { cause });
+    }
+  }
+
+  async #complete(space: string, start: Start, world: World, settings: string): Promise<string> {
+    const loaded = this.#engines.take(space, settings);
+    try {
+      return await finish(this.#start(loaded, start, world));
+    } finally {
+      const evicted = this.#engines.giveBack(loaded);
+      if (evicted.length) await this.#retire(evicted);
+    }
+  }
+
+  /** Lets each engine save what makes its next load quick, and frees it. */
+  async #retire(engines: Loaded[]): Promise<void> {
+    for (const loaded of engines) {
+      try {
+        if (loaded.generation !== generation) continue;
+        await finish(this.#start(loaded, (engine, now, seed) => engine.close(now, seed), this.#world));
+      } catch {
+        // The log is whole without this work, so its failure is no call's failure.
+      }
+      if (loaded.generation === generation) guarded(() => loaded.engine.free());
+    }
+  }
+
+  #start({ engine, locks }: Loaded, start: Start, world: World): Run {
+    const now = this.#now();
+    const seed = seeds.next();
+    const task = guarded(() => start(engine, now, seed));
+    return new Run(task, world, locks);
+  }
+
+  #now(): number {
+    if (!this.#clock) return Date.now();
+    const now: number | undefined = this.#clock()?.getTime?.();
+    if (now === undefined || Number.isNaN(now)) throw invalid("clock", "the clock must return a valid Date");
+    return now;
+  }
+
+  #track<T>(work: Promise<T>): Promise<T> {
+    this.#running.add(work);
+    return work.finally(() => this.#running.delete(work));
+  }
+}
+
+async function finish(run: Run): Promise<string> {
+  try {
+    const pause = await run.advance();
+    if (pause.type === "done") return pause.answer;
+    throw invalid("op", "this operation gives a stream", "use `exportLines` or `exportFile`");
+  } finally {
+    run.end();
+  }
+}

@@ -1,0 +1,150 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+// The handle that callers hold: one actor's view of one space.
+
+import { fromWire, toWire } from "./convert.ts";
+import { invalid, memoryClosed } from "./errors.ts";
+import { Operations } from "./generated/operations.ts";
+import type { Exported, Imported, ViewArgs } from "./generated/types.ts";
+import { core, guarded, loadCore } from "./host/core.ts";
+import type { Extras } from "./host/effects.ts";
+import { Host } from "./host/host.ts";
+import { toJson } from "./host/json.ts";
+import { checkOptions, type OpenOptions, storeOf } from "./host/options.ts";
+import { files } from "./host/platform.ts";
+import type { Source } from "./host/source.ts";
+import type { Store } from "./stores/contract.ts";
+
+/**
+ * A handle on a memory. Every method that fails throws a `StillsoError`, and changes nothing.
+ *
+ * ```ts
+ * const memory = await Memory.open("memory.db");
+ * await memory.remember("Payments writes use path B", { subject: "payments", attribute: "write path", value: "B" });
+ * const { text } = await memory.recall("why do writes duplicate?", { budget: 800 });
+ * ```
+ */
+export class Memory extends Operations {
+  readonly #host: Host;
+  /** The core's own account of this handle. */
+  readonly #handle: string;
+  readonly #isRoot: boolean;
+  #closed = false;
+  /** The space that this handle reads and writes. */
+  readonly spaceId: string;
+  /** Who writes through this handle. */
+  readonly actor: string;
+  /** The scopes that it is bounded to. Null if it is not bounded. */
+  readonly scopes: readonly string[] | null;
+  /** Whether it reads sensitive records. */
+  readonly sensitive: boolean;
+
+  private constructor(host: unknown, space: string, handle: string, isRoot = false) {
+    super();
+    if (!(host instanceof Host))
+      throw invalid(null, "a memory is not made with `new`", "use `await Memory.open(path)`");
+    const { actor, scopes, sensitive } = JSON.parse(handle);
+    this.#host = host;
+    this.#handle = handle;
+    this.#isRoot = isRoot;
+    this.spaceId = space;
+    this.actor = actor;
+    this.scopes = scopes;
+    this.sensitive = sensitive;
+  }
+
+  /**
+   * Opens a memory, as the actor `host`.
+   *
+   * @param target The path of a SQLite file (in a browser, the name of an IndexedDB database), a `postgres://` URL or
+   * a store. With none, the memory is kept in RAM.
+   */
+  static async open(target?: string | URL | Store | null, options: OpenOptions = {}): Promise<Memory> {
+    checkOptions(options);
+    const store = storeOf(target);
+    await loadCore();
+    const space = options.space ?? "default";
+    const handle = guarded(() => core.rootHandle());
+    guarded(() => core.checkSpace(handle, space));
+    const host = new Host(store, options);
+    try {
+      await host.open(space, options.expect);
+    } catch (error) {
+      if (store !== target) await host.close();
+      throw error;
+    }
+    return new Memory(host, space, handle, true);
+  }
+
+  /** Returns a narrower handle: another actor's, or one bounded to some scopes. */
+  view(options: ViewArgs = {}): Memory {
+    const host = this.#open();
+    const view = toJson(options);
+    const handle = guarded(() => core.narrow(this.#handle, view));
+    return new Memory(host, this.spaceId, handle);
+  }
+
+  /** Returns a handle on another space, over the same connections. The space is loaded when it is first used. */
+  space(id: string): Memory {
+    const host = this.#open();
+    if (typeof id !== "string") throw invalid("space", "expected text");
+    guarded(() => core.checkSpace(this.#handle, id));
+    return new Memory(host, id, this.#handle);
+  }
+
+  /** Runs any operation in the wire form: plain JSON data with snake_case names, in and out. */
+  async call<Answer = Record<string, unknown>>(op: string, args: object = {}): Promise<Answer> {
+    return JSON.parse(await this.#open().call(this.spaceId, this.#handle, op, args));
+  }
+
+  /** Gives the whole space as JSON Lines, one line at a time and without its newline. */
+  async *exportLines(): AsyncGenerator<string, void> {
+    for await (const lines of this.#open().stream(this.spaceId, this.#handle, "export")) yield* lines;
+  }
+
+  /** Writes the whole space to a file of JSON Lines. An earlier file is replaced only if that succeeds. */
+  async exportFile(path: string | URL): Promise<Exported> {
+    const batches = this.#open().stream(this.spaceId, this.#handle, "export");
+    let answer = "";
+    async function* all(): AsyncGenerator<string[]> {
+      answer = yield* batches;
+    }
+    async function* text(): AsyncGenerator<string> {
+      for await (const lines of all()) yield lines.map((line) => `${line}\n`).join("");
+    }
+    await files().write(path, text());
+    return fromWire("export", JSON.parse(answer), {}) as Exported;
+  }
+
+  /** Reads an export into this space: all of it, or nothing. */
+  importLines(source: Source): Promise<Imported> {
+    return this.invoke("import", {}, { input: source }) as Promise<Imported>;
+  }
+
+  /** Reads a file that `exportFile` wrote into this space: all of it, or nothing. */
+  async importFile(path: string | URL): Promise<Imported> {
+    return this.importLines(files().read(path));
+  }
+
+  /**
+   * Closes this handle. Closing the one that `open` returned waits for the calls in flight, and then closes the store
+   * and every handle on it.
+   */
+  async close(): Promise<void> {
+    this.#closed = true;
+    if (this.#isRoot) await this.#host.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  protected async invoke(op: string, args: object, extras?: Extras): Promise<unknown> {
+    const wire = toWire(op, args);
+    return fromWire(op, JSON.parse(await this.#open().call(this.spaceId, this.#handle, op, wire, extras)), wire);
+  }
+
+  #open(): Host {
+    if (this.#closed || this.#host.isClosed) throw memoryClosed();
+    return this.#host;
+  }
+}
