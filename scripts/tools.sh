@@ -8,7 +8,7 @@ CACHE=${STILLSO_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/stillso}
 CONDA_RUST=1.96.0
 WASM_TARGET=wasm32-unknown-unknown
 
-say() { printf '==> %s\n' "$*" >&2; }
+say() { printf '==> %s\n' "$*" >&"${TERMINAL:-2}"; }
 die() { printf 'error: %s\n' "$*" >&2; exit 1; }
 has() { command -v "$1" > /dev/null 2>&1; }
 
@@ -149,7 +149,7 @@ need_venv() {
 need_python_packages() {
   need_venv
   local mark
-  mark=$VIRTUAL_ENV/.stamp-$(basename "$1")
+  mark=$VIRTUAL_ENV/.stamp-$(echo "$@" | cksum | cut -d ' ' -f 1)
   changed "$mark" "$ROOT/$1" || return 0
   say "Installing the Python packages of $1 in $VIRTUAL_ENV"
   (cd "$ROOT" && pip install --quiet "${@:2}")

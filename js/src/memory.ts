@@ -92,8 +92,13 @@ export class Memory extends Operations {
   }
 
   /** Runs any operation in the wire form: plain JSON data with snake_case names, in and out. */
-  async call<Answer = Record<string, unknown>>(op: string, args: object = {}): Promise<Answer> {
-    return JSON.parse(await this.#open().call(this.spaceId, this.#handle, op, args));
+  call<Answer = Record<string, unknown>>(op: string, args: object = {}): Promise<Answer> {
+    return this.callWith(op, args);
+  }
+
+  /** @internal `call`, for an operation that needs a model or input. */
+  async callWith<Answer = Record<string, unknown>>(op: string, args: object, extras?: Extras): Promise<Answer> {
+    return JSON.parse(await this.#open().call(this.spaceId, this.#handle, op, args, extras));
   }
 
   /** Gives the whole space as JSON Lines, one line at a time and without its newline. */
@@ -102,14 +107,19 @@ export class Memory extends Operations {
   }
 
   /** Writes the whole space to a file of JSON Lines. An earlier file is replaced only if that succeeds. */
-  async exportFile(path: string | URL): Promise<Exported> {
+  async exportFile(path: string | URL, options: { onProgress?: (lines: number) => void } = {}): Promise<Exported> {
     const batches = this.#open().stream(this.spaceId, this.#handle, "export");
     let answer = "";
     async function* all(): AsyncGenerator<string[]> {
       answer = yield* batches;
     }
     async function* text(): AsyncGenerator<string> {
-      for await (const lines of all()) yield lines.map((line) => `${line}\n`).join("");
+      let written = 0;
+      for await (const lines of all()) {
+        yield lines.map((line) => `${line}\n`).join("");
+        written += lines.length;
+        options.onProgress?.(written);
+      }
     }
     await files().write(path, text());
     return fromWire("export", JSON.parse(answer), {}) as Exported;
@@ -140,7 +150,7 @@ export class Memory extends Operations {
 
   protected async invoke(op: string, args: object, extras?: Extras): Promise<unknown> {
     const wire = toWire(op, args);
-    return fromWire(op, JSON.parse(await this.#open().call(this.spaceId, this.#handle, op, wire, extras)), wire);
+    return fromWire(op, await this.callWith(op, wire, extras), wire);
   }
 
   #open(): Host {

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Builds the two packages in place, and packs them. `PROFILE` is a Cargo profile: `release`, or `quick` to skip LTO.
+
+PROFILE=${STILLSO_PROFILE:-release}
+TARGET=${CARGO_TARGET_DIR:-$ROOT/target}
+
+build_wasm() (
+  need_node
+  need_wasm_rust
+  need_wasm_bindgen
+  say "Compiling the core to WASM ($PROFILE)"
+  cargo build --quiet --locked --profile "$PROFILE" --package stillso-wasm --target "$WASM_TARGET"
+  local out=$ROOT/js/src/wasm
+  wasm-bindgen --target web --omit-default-module-path --experimental-reset-state-function \
+    --out-name stillso --out-dir "$out" "$TARGET/$WASM_TARGET/$PROFILE/stillso_wasm.wasm"
+  if [ "$PROFILE" = release ]; then
+    need_wasm_opt
+    wasm-opt -O3 --enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext \
+      --enable-reference-types --enable-multivalue "$out/stillso_bg.wasm" -o "$out/stillso_bg.wasm"
+  fi
+  node js/scripts/inline-wasm.mjs
+)
+
+build_js() {
+  need_node_modules js
+  build_wasm
+  node js/scripts/build.mjs
+}
+
+# Leaves the package installed in .venv, editable.
+build_python() {
+  need_cargo
+  need_venv
+  say "Compiling the core for Python ($PROFILE)"
+  maturin develop --quiet --locked --profile "$PROFILE"
+}
+
+# pack_js FOLDER
+pack_js() {
+  mkdir -p "$1"
+  rm -f "$1"/stillso-*.tgz
+  cp README.md LICENSE js/
+  npm pack --silent --pack-destination "$1" ./js > /dev/null
+}
+
+# pack_python FOLDER [--sdist]
+pack_python() {
+  need_cargo
+  need_venv
+  rm -f "$1"/stillso-*.whl "$1"/stillso-*.tar.gz
+  say "Building the wheel ($PROFILE)"
+  maturin build --quiet --locked --profile "$PROFILE" --out "$1"
+  if [ "${2:-}" = --sdist ]; then maturin sdist --out "$1"; fi
+}

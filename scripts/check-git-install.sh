@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Installs the npm package from a git URL, in an empty project, and has it do the main job.
+set -euo pipefail
+source "$(dirname "$0")/tools.sh"
+source "$ROOT/scripts/build.sh"
+need_node22
+
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+
+# A repository of the working tree as it is now, committed or not.
+git init --quiet "$folder/repository"
+snapshot=(git --git-dir "$folder/repository/.git" --work-tree "$ROOT")
+"${snapshot[@]}" add --all
+"${snapshot[@]}" -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet -m Snapshot
+
+mkdir "$folder/project"
+cd "$folder/project"
+echo '{}' > package.json
+# The shared target folder saves compiling the dependencies again. With no `make`, the optional better-sqlite3 fails
+# at once and does not compile for minutes, which also shows that Node's own SQLite stands in for it.
+CARGO_TARGET_DIR=$TARGET MAKE=false npm install --no-audit --no-fund "git+file://$folder/repository"
+cp "$ROOT"/js/test/packaging/programs/{job,esm}.mjs .
+node esm.mjs memory.db
+npx --no stillso check payments "write path" --valid-at 2026-07-01 --db memory.db --json | grep -q '"current"'
