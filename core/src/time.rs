@@ -264,7 +264,9 @@ mod tests {
 
     #[test]
     fn durations_keep_their_length() {
-        for (text, expected) in [("90m", "90m"), ("2w", "14d"), ("365d", "1y"), ("forever", "forever"), ("4000000000y", ""), ("1.5d", "")] {
+        for (text, expected) in
+            [("90m", "90m"), ("2w", "14d"), ("365d", "1y"), ("forever", "forever"), ("4000000000y", ""), ("1.5d", "")]
+        {
             assert_eq!(text.parse::<Duration>().map(|length| length.to_string()).unwrap_or_default(), expected);
         }
     }

@@ -1,8 +1,13 @@
-//! Sums, for every document that they reach, the scores of the terms that spread to neighbours and threads.
+//! Sums, for every document that they reach, the scores that spread to neighbours: those of rare terms, and of vectors.
 
 use super::docs::{NONE, Traits};
+use super::meaning::Near;
 use super::plan::{Plan, Term};
+use super::view::View;
 use super::{Doc, weights};
+
+/// Stands for the term of a document that is relevant for another reason than its words.
+const NO_WORD: u32 = NONE - 1;
 
 /// A document that a term, the period or the query's vector has reached.
 #[derive(Clone, Copy)]
@@ -13,12 +18,19 @@ pub(super) struct Match {
     /// The last term to reach it, and the best score so far for that term.
     term: u32,
     best: f32,
+    /// The score for its own vector and its neighbours'.
+    pub meaning: f32,
 }
 
 impl Match {
     /// The score for its own words and its neighbours'.
     pub fn words(&self) -> f32 {
         self.earlier + self.best
+    }
+
+    /// False if only a vector reached it, and not one that is close enough by itself.
+    pub fn is_relevant(&self) -> bool {
+        self.term != NONE
     }
 }
 
@@ -50,6 +62,10 @@ impl Matches {
             threads: vec![Thread::default(); plan.view.docs.thread_count()],
             best_thread: 0.0,
         };
+        let spreading = plan.terms.iter().filter(|term| term.spreads);
+        let reach = if matches.threads.is_empty() { 1 } else { 5 };
+        let postings: usize = spreading.map(|term| term.postings.len()).sum();
+        matches.list.reserve((postings * reach).min(plan.view.count));
         for (number, term) in (0..).zip(&plan.terms).filter(|(_, term)| term.spreads) {
             matches.spread(plan, number, term);
         }
@@ -67,7 +83,21 @@ impl Matches {
 
     /// Adds a document that is relevant whatever its words.
     pub fn include(&mut self, doc: Doc) {
-        self.reach(doc, NONE, 0.0);
+        self.reach(doc, NO_WORD, 0.0);
+    }
+
+    pub fn add_meaning(&mut self, view: &View, near: &Near) {
+        let &Near { doc, score, is_close } = near;
+        let answer =
+            if view.docs.has(doc, Traits::ASKS) { weights::MEANING_AFTER_QUESTION } else { weights::MEANING_BESIDE };
+        for (doc, share) in [(doc, 1.0), (view.previous(doc), weights::MEANING_BESIDE), (view.next(doc), answer)] {
+            if let Some(found) = self.entry(doc) {
+                found.meaning += score * share;
+            }
+        }
+        if is_close {
+            self.include(doc);
+        }
     }
 
     fn spread(&mut self, plan: &Plan, number: u32, term: &Term) {
@@ -108,14 +138,21 @@ impl Matches {
 
     #[inline]
     fn reach(&mut self, doc: Doc, term: u32, score: f32) {
-        let Some(place) = self.places.get_mut(doc.wrapping_sub(self.first) as usize) else { return };
-        match self.list.get_mut((*place as usize).wrapping_sub(1)) {
+        match self.entry(doc) {
             Some(found) if found.term == term => found.best = found.best.max(score),
-            Some(found) => *found = Match { doc, earlier: found.words(), term, best: score },
-            None => {
-                self.list.push(Match { doc, earlier: 0.0, term, best: score });
-                *place = self.list.len() as u32;
-            }
+            Some(found) => *found = Match { earlier: found.words(), term, best: score, ..*found },
+            None => {}
         }
+    }
+
+    /// A document's match, which is made if need be. `None` for `NONE`.
+    #[inline]
+    fn entry(&mut self, doc: Doc) -> Option<&mut Match> {
+        let place = self.places.get_mut(doc.wrapping_sub(self.first) as usize)?;
+        if *place == 0 {
+            self.list.push(Match { doc, earlier: 0.0, term: NONE, best: 0.0, meaning: 0.0 });
+            *place = self.list.len() as u32;
+        }
+        self.list.get_mut(*place as usize - 1)
     }
 }

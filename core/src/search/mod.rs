@@ -6,6 +6,7 @@
 mod dates;
 mod docs;
 mod english;
+mod kin;
 mod matches;
 mod meaning;
 mod plan;

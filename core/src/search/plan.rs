@@ -9,13 +9,16 @@ use super::docs::Traits;
 use super::terms::{Posting, Terms, count_in, speaker_term};
 use super::view::View;
 use super::words::{Cut, each_word, prefix};
-use super::{Doc, Query, english, weights};
+use super::{Doc, Query, english, kin, weights};
 
 /// Of a longer query, this much of each end is read.
 const END_BYTES: usize = 16 * 1024;
 /// Of a query with more terms, the rarest are used.
 const MAX_TERMS: usize = 64;
 const MAX_NAMES: usize = 8;
+/// The first words of a query also find their kin, this many each.
+const WORDS_WITH_KIN: usize = 16;
+const MAX_KIN: usize = 4;
 
 pub(super) struct Term<'a> {
     pub postings: Cow<'a, [Posting]>,
@@ -47,24 +50,25 @@ impl<'a> Plan<'a> {
         let text = ends_of(query.text);
         let mut cuts = Vec::new();
         each_word(&text, |word, cut| cuts.extend((cut != Cut::Letter).then(|| (word.to_owned(), cut))));
-        let words: Vec<&str> = cuts.iter().map(|(word, _)| word.as_str()).collect();
+        let words: Vec<&str> = cuts.iter().filter(|(_, cut)| *cut != Cut::Joined).map(|(word, _)| &**word).collect();
         let period = Period::named_in(&words, query.now_ms);
         let mut plan = Self { view, terms: Vec::new(), names: Vec::new(), period, asks_when: asks_when(&words) };
 
         let stressed = stressed_stop_words(&text);
         let is_topic = |word: &str| !english::is_stop_word(word) || stressed.contains(word);
-        let has_topic = words.iter().any(|word| is_topic(word));
+        let has_topic = cuts.iter().any(|(word, _)| is_topic(word));
         let mut stems = FxHashSet::default();
         for (word, cut) in cuts.iter().filter(|(word, _)| !has_topic || is_topic(word)) {
             let stem = english::stem(word);
             if stems.insert(stem.clone()) {
-                plan.add_word(index, word, &stem, *cut);
+                plan.add_word(index, word, &stem, *cut, stems.len() <= WORDS_WITH_KIN);
             }
         }
         // A query of names alone asks for what those people said.
         if stems.len() == plan.names.len() {
             for spoken in plan.names.iter().map(|name| name.spoken.clone()).collect::<Vec<_>>() {
-                plan.add_term(spoken, weights::ADDRESS, None, false);
+                let weight = weights::ADDRESS * plan.rarity(spoken.len());
+                plan.terms.push(Term { postings: spoken, weight, name: None, spreads: false });
             }
         }
         plan.terms.sort_by(|a, b| b.spreads.cmp(&a.spreads).then(b.weight.total_cmp(&a.weight)));
@@ -72,7 +76,7 @@ impl<'a> Plan<'a> {
         plan
     }
 
-    fn add_word(&mut self, index: &'a Terms, word: &str, stem: &str, cut: Cut) {
+    fn add_word(&mut self, index: &'a Terms, word: &str, stem: &str, cut: Cut, with_kin: bool) {
         let postings = self.view.visible(index.postings(stem));
         let mut name = None;
         if cut == Cut::Whole && self.names.len() < MAX_NAMES {
@@ -82,16 +86,28 @@ impl<'a> Plan<'a> {
                 self.names.push(Name { spoken, mentioned: postings.clone() });
             }
         }
-        let spreads = postings.len() <= weights::CONTEXT_MIN_DOCS.max(self.view.count / weights::CONTEXT_ONE_IN);
-        self.add_term(postings, if cut == Cut::Whole { 1.0 } else { weights::CHARACTER }, name, spreads);
+        let holders = postings.len();
+        let share = if cut == Cut::Part { weights::PART } else { 1.0 };
+        self.add_term(postings, share * self.rarity(holders), name);
+        if with_kin && cut == Cut::Whole && name.is_none() {
+            let visible = kin::of(index, stem).map(|list| self.view.visible(list)).filter(|list| !list.is_empty());
+            for postings in visible.take(MAX_KIN).collect::<Vec<_>>() {
+                let weight = weights::KIN * self.rarity(holders + postings.len());
+                self.add_term(postings, weight, None);
+            }
+        }
     }
 
-    fn add_term(&mut self, postings: Cow<'a, [Posting]>, share: f32, name: Option<usize>, spreads: bool) {
+    fn add_term(&mut self, postings: Cow<'a, [Posting]>, weight: f32, name: Option<usize>) {
         if !postings.is_empty() {
-            let (with, without) = (postings.len() as f32, self.view.count.saturating_sub(postings.len()) as f32);
-            let rarity = libm::log1pf((without + 0.5) / (with + 0.5));
-            self.terms.push(Term { postings, weight: share * rarity, name, spreads });
+            let spreads = postings.len() <= weights::CONTEXT_MIN_DOCS.max(self.view.count / weights::CONTEXT_ONE_IN);
+            self.terms.push(Term { postings, weight, name, spreads });
         }
+    }
+
+    /// BM25's inverse document frequency.
+    fn rarity(&self, holders: usize) -> f32 {
+        libm::log1pf((self.view.count.saturating_sub(holders) as f32 + 0.5) / (holders as f32 + 0.5))
     }
 
     /// The term's weight in a document that holds it.
@@ -119,8 +135,11 @@ impl<'a> Plan<'a> {
         !self.names.is_empty()
     }
 
-    pub fn is_by_named_speaker(&self, doc: Doc) -> bool {
-        self.names.iter().any(|name| count_in(&name.spoken, doc) > 0)
+    /// Whether a speaker whom the query names said it; or nobody said it, and it mentions one.
+    pub fn concerns_named_speaker(&self, doc: Doc) -> bool {
+        self.names.iter().any(|name| {
+            count_in(if self.view.docs.has(doc, Traits::SPOKEN) { &name.spoken } else { &name.mentioned }, doc) > 0
+        })
     }
 
     pub fn mentions_named_speaker(&self, doc: Doc) -> bool {

@@ -9,11 +9,10 @@ use std::collections::BinaryHeap;
 
 use super::docs::{NONE, Traits};
 use super::matches::{Match, Matches};
-use super::meaning::Meaning;
 use super::plan::{Plan, Term};
 use super::terms::{Posting, seek};
 use super::view::View;
-use super::{Doc, Hit, Index, Query, weights};
+use super::{Doc, Hit, Index, Query, meaning, weights};
 
 /// Bounds are summed in another order than scores, so they are widened by more than rounding can lose.
 const SLACK: f32 = 1.0001;
@@ -52,7 +51,6 @@ impl Best {
 pub(super) struct Ranker<'a> {
     plan: Plan<'a>,
     matches: Matches,
-    meaning: Option<Meaning>,
     /// What a turn of the named period gets whatever its words.
     date_alone: f32,
 }
@@ -61,16 +59,17 @@ pub(super) struct Ranker<'a> {
 struct Common<'a> {
     term: &'a Term<'a>,
     weight_from_here: f32,
-    /// The postings not yet passed by a walk over ascending documents.
-    ahead: &'a [Posting],
+    /// The place in its postings where the last look-up ended. The next is seldom far from it.
+    at: usize,
 }
 
 impl<'a> Ranker<'a> {
     pub fn new(index: &'a Index, query: &Query<'a>) -> Self {
         let plan = Plan::new(&index.terms, View::new(&index.docs, query), query);
         let (view, mut matches) = (&plan.view, Matches::new(&plan));
-        let probe = query.vector.and_then(|values| index.vectors.probe(values));
-        let meaning = probe.map(|probe| Meaning::new(view, &index.vectors, &probe, |doc| matches.include(doc)));
+        if let Some(probe) = query.vector.and_then(|values| index.vectors.probe(values)) {
+            meaning::nearest(&plan, &index.vectors, &probe).iter().for_each(|near| matches.add_meaning(view, near));
+        }
         let date_alone = if plan.period.is_narrow() { weights::DATE_ALONE } else { 0.0 };
         if date_alone > 0.0 {
             view.each(|doc| {
@@ -79,15 +78,12 @@ impl<'a> Ranker<'a> {
                 }
             });
         }
-        Self { plan, matches, meaning, date_alone }
+        Self { plan, matches, date_alone }
     }
 
     pub fn among(&self, docs: &[Doc]) -> Vec<Hit> {
         let mut common = self.common_terms();
-        let hit = |&doc: &Doc| {
-            rewind(&mut common);
-            Some(Hit { doc, score: self.score(doc, self.matches.get(doc), &mut common, 0.0)? })
-        };
+        let hit = |&doc: &Doc| Some(Hit { doc, score: self.score(doc, self.matches.get(doc), &mut common, 0.0)? });
         docs.iter().filter(|&&doc| self.plan.view.sees(doc)).filter_map(hit).collect()
     }
 
@@ -95,36 +91,30 @@ impl<'a> Ranker<'a> {
         let mut best = Best::new(k);
         let mut common = self.common_terms();
         let factor = self.largest_factor() * SLACK;
-        let meaning_of = |doc| self.meaning.as_ref().map_or(0.0, |meaning| meaning.bound(&self.plan.view, doc));
         let weight_from = |common: &[Common]| common.first().map_or(0.0, |first| first.weight_from_here);
 
         let rest = self.matches.best_thread + self.date_alone + weight_from(&common);
         for found in &self.matches.list {
-            if (found.words() + rest + meaning_of(found.doc)) * factor >= best.cut {
-                rewind(&mut common);
-                if let Some(score) = self.score(found.doc, Some(found), &mut common, best.cut) {
-                    best.offer(found.doc, score);
-                }
+            if (found.words() + rest + found.meaning) * factor >= best.cut
+                && let Some(score) = self.score(found.doc, Some(found), &mut common, best.cut)
+            {
+                best.offer(found.doc, score);
             }
         }
 
         // What is left has common terms only. Each document is taken up with the first of them that it holds.
-        let best_meaning = self.meaning.as_ref().map_or(0.0, |m| m.best + m.neighbours_bound(&self.plan.view));
         for at in 0..common.len() {
-            rewind(&mut common);
             let (earlier, later) = common.split_at_mut(at);
             let Some(&Common { term, weight_from_here, .. }) = later.first() else { break };
             let rest = weight_from(later.split_at(1).1);
             for &posting in term.postings.iter() {
-                if (weight_from_here + best_meaning) * factor < best.cut {
+                if weight_from_here * factor < best.cut {
                     break;
                 }
                 let doc = posting.doc();
-                let may_enter =
-                    (term.weight * self.plan.strength(posting) + rest + meaning_of(doc)) * factor >= best.cut;
-                if may_enter
+                if (term.weight * self.plan.strength(posting) + rest) * factor >= best.cut
                     && self.matches.get(doc).is_none()
-                    && earlier.iter_mut().all(|common| common.advance(doc).is_none())
+                    && earlier.iter_mut().all(|common| common.posting_of(doc).is_none())
                     && let Some(score) = self.score(doc, None, later, best.cut)
                 {
                     best.offer(doc, score);
@@ -138,7 +128,7 @@ impl<'a> Ranker<'a> {
         let mut weight_from_here = 0.0;
         let terms = self.plan.terms.iter().rev().filter(|term| !term.spreads).map(|term| {
             weight_from_here += term.weight;
-            Common { term, weight_from_here, ahead: &term.postings }
+            Common { term, weight_from_here, at: 0 }
         });
         let mut terms: Vec<_> = terms.collect();
         terms.reverse();
@@ -157,15 +147,15 @@ impl<'a> Ranker<'a> {
         if thread != NONE {
             sum += self.date_alone * nearness;
         }
-        sum += self.meaning.as_ref().map_or(0.0, |meaning| meaning.score(plan, doc));
+        sum += found.map_or(0.0, |found| found.meaning);
 
         let factor = self.factor(doc, thread, nearness);
-        let mut relevant = found.is_some();
+        let mut relevant = found.is_some_and(Match::is_relevant);
         for common in common {
             if (sum + common.weight_from_here) * factor * SLACK < cut {
                 return None;
             }
-            if let Some(posting) = common.advance(doc) {
+            if let Some(posting) = common.posting_of(doc) {
                 sum += plan.weight_in(common.term, doc) * plan.strength(posting) * plan.own_share(doc);
                 relevant = true;
             }
@@ -176,8 +166,7 @@ impl<'a> Ranker<'a> {
     fn factor(&self, doc: Doc, thread: u32, nearness: f32) -> f32 {
         let (plan, docs) = (&self.plan, self.plan.view.docs);
         let mut factor = 1.0 + weights::DATE * nearness;
-        if if docs.has(doc, Traits::SPOKEN) { plan.is_by_named_speaker(doc) } else { plan.mentions_named_speaker(doc) }
-        {
+        if plan.concerns_named_speaker(doc) {
             factor *= weights::SPEAKER;
         }
         if docs.has(doc, Traits::TELLS_TIME) {
@@ -202,15 +191,13 @@ impl<'a> Ranker<'a> {
 }
 
 impl Common<'_> {
-    /// The posting of `doc`, which must not be below the last document asked for since `rewind`.
-    fn advance(&mut self, doc: Doc) -> Option<Posting> {
-        self.ahead = seek(self.ahead, doc);
-        self.ahead.first().copied().filter(|posting| posting.doc() == doc)
-    }
-}
-
-fn rewind(common: &mut [Common]) {
-    for common in common {
-        common.ahead = &common.term.postings;
+    fn posting_of(&mut self, doc: Doc) -> Option<Posting> {
+        let (list, mut step) = (&*self.term.postings, 1);
+        while list.get(self.at.wrapping_sub(1)).is_some_and(|posting| posting.doc() >= doc) {
+            (self.at, step) = (self.at.saturating_sub(step), step * 2);
+        }
+        let ahead = seek(list.get(self.at..)?, doc);
+        self.at = list.len() - ahead.len();
+        ahead.first().copied().filter(|posting| posting.doc() == doc)
     }
 }

@@ -1,5 +1,8 @@
 //! The inverted index: for each term, the documents that hold it and how often.
 
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
 use rustc_hash::FxHashMap;
 
 use super::words::each_word;
@@ -48,7 +51,7 @@ pub(super) fn speaker_term(word: &str) -> String {
 
 #[derive(Default)]
 pub(super) struct Terms {
-    numbers: FxHashMap<Box<str>, u32>,
+    numbers: BTreeMap<Box<str>, u32>,
     lists: Vec<Vec<Posting>>,
     /// Numbers whose term was erased.
     free: Vec<u32>,
@@ -62,7 +65,17 @@ impl Terms {
     const RECENT_FROM_DOC: Doc = 2000;
 
     pub fn postings(&self, term: &str) -> &[Posting] {
-        self.numbers.get(term).and_then(|&number| self.lists.get(number as usize)).map_or(&[], Vec::as_slice)
+        self.numbers.get(term).map_or(&[], |&number| self.list(number))
+    }
+
+    fn list(&self, number: u32) -> &[Posting] {
+        self.lists.get(number as usize).map_or(&[], Vec::as_slice)
+    }
+
+    /// The terms that start with `prefix`, in order, with their postings.
+    pub fn starting_with(&self, prefix: &str) -> impl Iterator<Item = (&str, &[Posting])> {
+        let from_prefix = self.numbers.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
+        from_prefix.take_while(move |(term, _)| term.starts_with(prefix)).map(|(term, &at)| (&**term, self.list(at)))
     }
 
     /// Indexes the newest document, and shows `seen` each word of its text and key.
@@ -107,13 +120,6 @@ impl Terms {
             }
         }
         self.recent = Vec::new();
-    }
-
-    /// Every term with its postings, in the order of the terms.
-    pub fn sorted(&self) -> Vec<(&str, &[Posting])> {
-        let mut terms: Vec<&str> = self.numbers.keys().map(|term| &**term).collect();
-        terms.sort_unstable();
-        terms.into_iter().map(|term| (term, self.postings(term))).collect()
     }
 
     pub fn from_lists(terms: Vec<(Box<str>, Vec<Posting>)>) -> Self {

@@ -1,9 +1,12 @@
 //! Embeddings, kept at one byte a dimension and compared by integer dot products, which every platform agrees on.
+//!
+//! A scan of all vectors waits on memory, so each byte's halves are kept apart, and a scan reads only the high ones.
 
-use super::{Doc, simd};
+use super::Doc;
+use super::simd::{self, GROUP, LANES, Nibbles, Values};
 
 /// Vectors sit in blocks of this many documents, so that growth never copies them.
-const BLOCK_DOCS: usize = 64;
+const BLOCK_DOCS: usize = 256;
 /// With `PROBE_RANGE`, this keeps a dot product within an `i32`.
 const MAX_DIMENSIONS: usize = 1 << 14;
 /// A query's vector is not stored, so it can be quantised more finely.
@@ -35,21 +38,62 @@ fn inverse_root(squares: f32) -> f32 {
 pub(super) struct Vectors {
     dimensions: usize,
     count: usize,
-    /// Empty until one of its documents has a vector.
-    blocks: Vec<Box<[u8]>>,
+    /// The high and the low four bits of each value plus 128.
+    high: Plane,
+    low: Plane,
     /// Zero for a document with no vector.
     inverse_norms: Vec<f32>,
 }
 
+/// A row for each document, in blocks. A block is empty until one of its documents has a vector.
+#[derive(Default)]
+struct Plane(Vec<Box<[Nibbles]>>);
+
+impl Plane {
+    fn row(&self, doc: Doc, groups: usize) -> Option<&[Nibbles]> {
+        let start = doc as usize % BLOCK_DOCS * groups;
+        self.0.get(doc as usize / BLOCK_DOCS)?.get(start..start + groups)
+    }
+
+    fn write(&mut self, doc: usize, bytes: &[u8], shift: u8) {
+        let groups = bytes.len().div_ceil(GROUP);
+        self.0.resize_with(self.0.len().max(doc / BLOCK_DOCS + 1), Box::default);
+        let Some(block) = self.0.get_mut(doc / BLOCK_DOCS) else { return };
+        if block.is_empty() {
+            *block = vec![[0; LANES]; BLOCK_DOCS * groups].into();
+        }
+        for (nibbles, bytes) in block.iter_mut().skip(doc % BLOCK_DOCS * groups).zip(bytes.chunks(GROUP)) {
+            *nibbles = [0; LANES];
+            for (quarter, bytes) in quarters(bytes).iter().enumerate() {
+                for (lane, &byte) in nibbles.iter_mut().zip(bytes) {
+                    *lane |= u16::from((byte ^ 128) >> shift & 15) << (4 * quarter);
+                }
+            }
+        }
+    }
+}
+
+/// Up to a group of values, by quarter and filled up with zeros.
+fn quarters<T: Copy + Default>(values: &[T]) -> [[T; LANES]; 4] {
+    let mut quarters = [[T::default(); LANES]; 4];
+    quarters.as_flattened_mut().iter_mut().zip(values).for_each(|(place, &value)| *place = value);
+    quarters
+}
+
 /// A query's vector, ready for comparing.
 pub(super) struct Probe {
-    values: Vec<i16>,
+    groups: Vec<Values>,
+    sum: i64,
     inverse_norm: f32,
 }
 
 impl Vectors {
     pub fn has(&self, doc: Doc) -> bool {
-        self.inverse_norms.get(doc as usize).is_some_and(|&norm| norm > 0.0)
+        self.inverse_norm(doc).is_some()
+    }
+
+    fn inverse_norm(&self, doc: Doc) -> Option<f32> {
+        self.inverse_norms.get(doc as usize).copied().filter(|&norm| norm > 0.0)
     }
 
     pub fn set(&mut self, doc: Doc, stored: &[u8]) -> bool {
@@ -61,13 +105,13 @@ impl Vectors {
         self.dimensions = bytes.len();
         self.count += usize::from(!self.has(doc));
         let squares: i32 = bytes.iter().map(|&byte| i32::from(byte as i8).pow(2)).sum();
-        self.write(doc, bytes, inverse_root(squares as f32));
+        self.write(doc as usize, bytes, inverse_root(squares as f32));
         true
     }
 
     pub fn remove(&mut self, doc: Doc) {
         if self.has(doc) {
-            self.write(doc, &vec![0; self.dimensions], 0.0);
+            self.write(doc as usize, &vec![0; self.dimensions], 0.0);
             self.count -= 1;
             if self.count == 0 {
                 *self = Self::default();
@@ -75,20 +119,11 @@ impl Vectors {
         }
     }
 
-    fn write(&mut self, doc: Doc, bytes: &[u8], inverse_norm: f32) {
-        let doc = doc as usize;
-        if doc >= self.inverse_norms.len() {
-            self.inverse_norms.resize(doc + 1, 0.0);
-            self.blocks.resize_with(doc / BLOCK_DOCS + 1, Box::default);
-        }
-        let (Some(block), Some(norm)) = (self.blocks.get_mut(doc / BLOCK_DOCS), self.inverse_norms.get_mut(doc)) else {
-            return;
-        };
-        if block.is_empty() {
-            *block = vec![0; BLOCK_DOCS * bytes.len()].into();
-        }
-        if let Some(row) = block.chunks_exact_mut(bytes.len()).nth(doc % BLOCK_DOCS) {
-            row.copy_from_slice(bytes);
+    fn write(&mut self, doc: usize, bytes: &[u8], inverse_norm: f32) {
+        self.high.write(doc, bytes, 4);
+        self.low.write(doc, bytes, 0);
+        self.inverse_norms.resize(self.inverse_norms.len().max(doc + 1), 0.0);
+        if let Some(norm) = self.inverse_norms.get_mut(doc) {
             *norm = inverse_norm;
         }
     }
@@ -98,14 +133,28 @@ impl Vectors {
         (self.count > 0 && values.len() == self.dimensions).then(|| {
             let values: Vec<i16> = quantise(values, PROBE_RANGE).collect();
             let squares: i64 = values.iter().map(|&value| i64::from(value).pow(2)).sum();
-            Probe { values, inverse_norm: inverse_root(squares as f32) }
+            Probe {
+                groups: values.chunks(GROUP).map(quarters).collect(),
+                sum: values.iter().copied().map(i64::from).sum(),
+                inverse_norm: inverse_root(squares as f32),
+            }
         })
     }
 
     pub fn cosine(&self, probe: &Probe, doc: Doc) -> Option<f32> {
-        let norm = self.inverse_norms.get(doc as usize).filter(|&&norm| norm > 0.0)?;
-        let start = doc as usize % BLOCK_DOCS * self.dimensions;
-        let row = self.blocks.get(doc as usize / BLOCK_DOCS)?.get(start..start + self.dimensions)?;
-        Some(simd::dot(&probe.values, row) as f32 * norm * probe.inverse_norm)
+        self.cosine_given(probe, doc, simd::dot(&probe.groups, self.low.row(doc, probe.groups.len())?).into())
+    }
+
+    /// The cosine if the low bits were all average: right to about 0.01, for half the reading.
+    #[inline]
+    pub fn rough_cosine(&self, probe: &Probe, doc: Doc) -> Option<f32> {
+        self.cosine_given(probe, doc, probe.sum * 15 / 2)
+    }
+
+    #[inline]
+    fn cosine_given(&self, probe: &Probe, doc: Doc, low: i64) -> Option<f32> {
+        let norm = self.inverse_norm(doc)?;
+        let high = i64::from(simd::dot(&probe.groups, self.high.row(doc, probe.groups.len())?));
+        Some((16 * high + low - 128 * probe.sum) as f32 * norm * probe.inverse_norm)
     }
 }

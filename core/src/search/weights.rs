@@ -22,8 +22,10 @@ pub const THREAD: f32 = 0.25;
 pub const CONTEXT_ONE_IN: usize = 16;
 pub const CONTEXT_MIN_DOCS: usize = 256;
 
-/// One character of a longer run of Han or Hangul, beside the pairs that it is part of.
-pub const CHARACTER: f32 = 0.4;
+/// A part of a word, beside the whole: one character of Han or Hangul, or a hump of `camelCase`.
+pub const PART: f32 = 0.4;
+/// A word that differs from the query's only in its ending.
+pub const KIN: f32 = 0.5;
 /// A speaker's name in or beside their own turn, where it is a greeting and not a topic.
 pub const ADDRESS: f32 = 0.2;
 
@@ -48,10 +50,10 @@ pub const DATE_SOON_DAYS: i32 = 7;
 pub const MEANING: f32 = 1.4;
 /// A document with no matching word needs this cosine to be relevant at all.
 pub const MEANING_FLOOR: f32 = 0.25;
-/// Turns that ask, or that greet the speaker in question, resemble a query without answering it.
+/// The share of its closeness that a turn keeps if it asks, or if it greets the speaker in question.
 pub const MEANING_IF_ASKING: f32 = 0.75;
 pub const MEANING_IF_ADDRESSING: f32 = 0.7;
-/// So do short turns. One of this share of the mean length gets half the weight.
+/// A turn of this share of the mean length keeps half.
 pub const MEANING_HALF_LENGTH: f32 = 0.6;
 /// The shares that a turn gets of its neighbours' closeness in meaning.
 pub const MEANING_AFTER_QUESTION: f32 = 0.25;

@@ -6,14 +6,17 @@ use unicode_normalization::char::is_combining_mark;
 
 /// Longer words are cut here, in documents and queries alike. A SHA-256 in hexadecimal still fits.
 const MAX_WORD_BYTES: usize = 64;
+const JOINERS: [char; 3] = ['_', '-', '.'];
 
 /// How a word was cut from its text.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum Cut {
     /// A whole word, or two neighbouring characters of a script written without spaces.
     Whole,
-    /// One character of a longer run, which may be a word by itself: Han and Hangul.
-    Character,
+    /// A piece that may be a word by itself: one character of a run of Han or Hangul, or a hump of `camelCase`.
+    Part,
+    /// Words that signs join into one name: `retry_limit`, `10.0.0.1`, `INC-2041`.
+    Joined,
     /// One letter of a longer run, which means nothing alone: kana, Thai and the like.
     Letter,
 }
@@ -27,7 +30,29 @@ pub(super) fn each_word(text: &str, mut emit: impl FnMut(&str, Cut)) {
         } else {
             fold(chunk, &mut folded);
             split(&folded, &mut emit);
+            for name in chunk.split(|c: char| !c.is_ascii_alphanumeric() && !JOINERS.contains(&c)) {
+                emit_name_forms(name.trim_matches(JOINERS), &mut folded, &mut emit);
+            }
         }
+    }
+}
+
+/// Emits what `split` misses of a name in ASCII, so that `retry_limit`, `retryLimit` and "retry limit" all meet.
+fn emit_name_forms(name: &str, buffer: &mut String, emit: &mut impl FnMut(&str, Cut)) {
+    if name.len() > MAX_WORD_BYTES {
+        return;
+    }
+    let mut emit_folded = |bytes: &[u8], cut| {
+        buffer.clear();
+        buffer.extend(bytes.iter().filter(|&&b| b != b'_').map(|b| char::from(b.to_ascii_lowercase())));
+        emit(buffer, cut);
+    };
+    if name.contains('_') || name.contains(JOINERS) && name.contains(|c: char| c.is_ascii_digit()) {
+        emit_folded(name.as_bytes(), Cut::Joined);
+    }
+    for word in name.split(JOINERS) {
+        let humps = word.as_bytes().chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase()));
+        humps.filter(|hump| (3..word.len()).contains(&hump.len())).for_each(|hump| emit_folded(hump, Cut::Part));
     }
 }
 
@@ -136,7 +161,7 @@ fn emit_grams(run: &str, emit: &mut impl FnMut(&str, Cut)) {
         let single = run.get(start..end).unwrap_or_default();
         let cut = match single.starts_with(is_syllable) {
             _ if single.len() == run.len() => Cut::Whole,
-            true => Cut::Character,
+            true => Cut::Part,
             false => Cut::Letter,
         };
         emit(prefix(single, MAX_WORD_BYTES), cut);

@@ -50,6 +50,53 @@ fn short_words_numbers_and_signs_tell_records_apart() {
 }
 
 #[test]
+fn a_word_finds_its_kin_in_any_language_but_below_itself() {
+    let kin = [
+        ("Москва", "Я живу в Москве"),
+        ("книгами", "новая книга"),
+        ("Rechnung", "offene Rechnungen"),
+        ("pagamento", "due pagamenti"),
+        ("delivery", "we deliver on Fridays"),
+        ("paint", "a painter"),
+    ];
+    for (word, text) in kin {
+        assert_eq!(found(&notes(&[text, &format!("{word} and a few more words"), "other"]), word), [1, 0], "{word}");
+    }
+    for (word, text) in [("plan", "a plant"), ("contract", "in contrast"), ("E40412", "E40413"), ("build", "build2")] {
+        assert_eq!(found(&notes(&[text]), word), [0; 0], "{word}");
+    }
+}
+
+#[test]
+fn names_from_code_are_found_whole_and_by_their_words() {
+    let index = notes(&[
+        "limit each retry",
+        "we raised `retry_limit` to five last night",
+        "call getUserName() first",
+        "host 10.0.1.0",
+        "the host is 10.0.0.1.",
+        "INC 7 had 2041 users",
+        "see INC-2041 for the whole story",
+        "failed with ERR_TLS_CERT (ECONNRESET)",
+    ]);
+    let firsts = [
+        ("retry_limit", 1),
+        ("retryLimit", 1),
+        ("RETRY_LIMIT", 1),
+        ("user name", 2),
+        ("get_user_name", 2),
+        ("getusername", 2),
+        ("10.0.0.1", 4),
+        ("inc-2041", 6),
+        ("err_tls_cert", 7),
+        ("econnreset", 7),
+    ];
+    for (words, first) in firsts {
+        assert_eq!(found(&index, words)[0], first, "{words}");
+    }
+}
+
+#[test]
 fn stop_words_count_only_when_there_is_nothing_else() {
     let index = notes(&["to be or not to be", "what is the plan", "I won't go", "we won"]);
     assert_eq!(found(&index, "to be"), [0]);

@@ -1,16 +1,16 @@
 //! The oracle for ranking: it scores one document at a time, from whole lists, and prunes nothing.
 
 use crate::search::docs::{NONE, Traits};
-use crate::search::meaning::Meaning;
 use crate::search::plan::{Plan, Term};
 use crate::search::view::View;
-use crate::search::{Doc, Hit, Index, Query, weights};
+use crate::search::{Doc, Hit, Index, Query, meaning, weights};
 
 /// Every relevant document, best first.
 pub fn rank(index: &Index, query: &Query) -> Vec<Hit> {
     let plan = Plan::new(&index.terms, View::new(&index.docs, query), query);
     let probe = query.vector.and_then(|values| index.vectors.probe(values));
-    let meaning = probe.as_ref().map(|probe| Meaning::new(&plan.view, &index.vectors, probe, |_| {}));
+    let nearest = probe.map(|probe| meaning::nearest(&plan, &index.vectors, &probe)).unwrap_or_default();
+    let near = |doc| nearest.binary_search_by_key(&doc, |near| near.doc).ok().map(|at| &nearest[at]);
     let docs = &index.docs;
     let visible: Vec<Doc> = (0..index.len()).filter(|&doc| plan.view.sees(doc)).collect();
 
@@ -54,18 +54,18 @@ pub fn rank(index: &Index, query: &Query) -> Vec<Hit> {
             sum += weights::DATE_ALONE * nearness;
             relevant = true;
         }
-        if let (Some(meaning), Some(probe)) = (&meaning, &probe) {
-            sum += meaning.score(&plan, doc);
-            relevant |= index.vectors.cosine(probe, doc).is_some_and(|cosine| cosine >= weights::MEANING_FLOOR);
-        }
+        let closeness = |doc: Option<Doc>| doc.and_then(near).map_or(0.0, |near| near.score);
+        sum += closeness(beside(-1)) * if answers { weights::MEANING_AFTER_QUESTION } else { weights::MEANING_BESIDE }
+            + closeness(Some(doc))
+            + closeness(beside(1)) * weights::MEANING_BESIDE;
+        relevant |= near(doc).is_some_and(|near| near.is_close);
         for own in plan.terms.iter().filter(|term| !term.spreads).filter_map(|term| bm25(&plan, term, doc)) {
             sum += own * plan.own_share(doc);
             relevant = true;
         }
 
-        let spoken = docs.has(doc, Traits::SPOKEN);
         let factors = [
-            (if spoken { plan.is_by_named_speaker(doc) } else { plan.mentions_named_speaker(doc) }, weights::SPEAKER),
+            (plan.concerns_named_speaker(doc), weights::SPEAKER),
             (
                 docs.has(doc, Traits::TELLS_TIME),
                 if plan.asks_when { weights::TELLS_TIME_IF_ASKED } else { weights::TELLS_TIME },

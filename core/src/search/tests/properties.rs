@@ -26,7 +26,9 @@ impl Record {
 /// Words of very unequal frequency, so that a query has both rare terms and common ones.
 fn words(random: &mut Random, count: usize) -> String {
     let word = |_| match random.below(24) {
-        0 => random.pick(&["Ada", "Li", "Cy", "the", "why?", "yesterday", "東京都"]).to_owned(),
+        0 => random
+            .pick(&["Ada", "Li", "Cy", "the", "why?", "yesterday", "東京都", "paint", "painter", "a_b"])
+            .to_owned(),
         _ => {
             let bound = random.pick(&[2, 4, 8, 40, 600]);
             format!("w{}", random.below(bound))

@@ -1,16 +1,38 @@
 //! Quantised vectors, and search by meaning.
 
+use std::array::from_fn;
+
 use super::{Random, docs_of, notes, query};
+use crate::search::vectors::Vectors;
 use crate::search::{Doc, Query, encode_vector, simd};
+
+fn cosine(a: &[f32], b: &[f32]) -> f32 {
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+    dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()
+}
 
 #[test]
 fn the_fast_dot_product_equals_the_portable_one() {
     let random = &mut Random(1);
-    for length in (0..100).chain([384, 1536]) {
-        let probe: Vec<i16> = (0..length).map(|_| random.below(2047) as i16 - 1023).collect();
-        let row: Vec<u8> = (0..length).map(|_| random.next() as u8).collect();
-        let exact: i64 = probe.iter().zip(&row).map(|(&a, &b)| i64::from(a) * i64::from(b as i8)).sum();
-        assert_eq!([simd::dot(&probe, &row), simd::portable(&probe, &row)].map(i64::from), [exact; 2]);
+    for groups in 0..30 {
+        let probe: Vec<_> = (0..groups).map(|_| from_fn(|_| from_fn(|_| random.below(2047) as i16 - 1023))).collect();
+        let row: Vec<_> = (0..groups).map(|_| from_fn(|_| random.next() as u16)).collect();
+        assert_eq!(simd::dot(&probe, &row), simd::portable(&probe, &row));
+    }
+}
+
+#[test]
+fn cosines_are_near_the_true_ones_at_any_size() {
+    let random = &mut Random(3);
+    for dimensions in (40..140).chain([384, 1 << 14]) {
+        let (stored, asked, mut vectors) = (random.vector(dimensions), random.vector(dimensions), Vectors::default());
+        assert!(vectors.set(300, &encode_vector(&stored)));
+        for asked in [&asked, &stored] {
+            let (probe, exact) = (vectors.probe(asked).unwrap(), cosine(&stored, asked));
+            assert!((vectors.cosine(&probe, 300).unwrap() - exact).abs() < 0.004, "{dimensions}");
+            assert!((vectors.rough_cosine(&probe, 300).unwrap() - exact).abs() < 0.05, "{dimensions}");
+            assert_eq!(vectors.cosine(&probe, 299), None);
+        }
     }
 }
 
@@ -23,11 +45,10 @@ fn quantising_keeps_the_nearest_ten() {
     let mut index = notes(&vec!["text"; vectors.len()]);
     (0..).zip(&vectors).for_each(|(doc, vector)| assert!(index.set_vector(doc, &encode_vector(vector))));
 
-    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
     let mut kept = 0;
     for _ in 0..20 {
         let probe = embed();
-        let mut exact: Vec<(f32, Doc)> = vectors.iter().map(|v| dot(v, &probe) / dot(v, v).sqrt()).zip(0..).collect();
+        let mut exact: Vec<(f32, Doc)> = vectors.iter().map(|v| cosine(v, &probe)).zip(0..).collect();
         exact.sort_by(|a, b| b.0.total_cmp(&a.0));
         let found = docs_of(index.search(&Query { vector: Some(&probe), ..query("other") }, 10));
         kept += exact[..10].iter().filter(|(_, doc)| found.contains(doc)).count();
