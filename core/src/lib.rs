@@ -7,6 +7,8 @@ pub mod host;
 pub mod limits;
 pub mod log;
 pub mod names;
+pub mod ops;
 pub mod search;
 pub mod secret;
+pub mod space;
 pub mod time;

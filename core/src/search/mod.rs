@@ -110,6 +110,11 @@ impl Index {
         docs.iter().for_each(|&(doc, _)| self.vectors.remove(doc));
     }
 
+    /// The partition and thread that a document was pushed with. `None` for a hole.
+    pub fn place(&self, doc: Doc) -> Option<(u32, Option<u32>)> {
+        self.docs.traits(doc).map(|traits| (traits.partition, traits.thread))
+    }
+
     /// The `k` most relevant documents, best first, ties in log order. A larger `k` extends the same order.
     pub fn search(&self, query: &Query, k: usize) -> Vec<Hit> {
         Ranker::new(self, query).top(k)

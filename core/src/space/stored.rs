@@ -1,0 +1,169 @@
+//! A view of one stored record: its envelope and its content, read as one.
+
+use std::{borrow::Cow, sync::LazyLock};
+
+use super::Log;
+use crate::api::{Conditions, Kind, Position};
+use crate::log::{Act, Assertion, Body, Details, Entry, Event, Keyed, Links, Ref, Terms};
+use crate::time::{Held, Millis, NEVER};
+
+static NO_TERMS: LazyLock<Terms> = LazyLock::new(Terms::default);
+static NO_DETAILS: LazyLock<Details> = LazyLock::new(Details::default);
+static NO_LINKS: LazyLock<Links> = LazyLock::new(Links::default);
+
+/// A record that is not erased.
+#[derive(Clone, Copy)]
+pub struct Stored<'a> {
+    pub at: Ref,
+    pub(crate) log: &'a Log,
+    pub entry: &'a Entry,
+    pub head: &'a Assertion,
+    pub body: &'a Body,
+}
+
+/// Something that was done to a record.
+#[derive(Clone, Copy)]
+pub(crate) struct Happening<'a> {
+    pub at: Ref,
+    pub time: Millis,
+    pub event: &'a Event,
+}
+
+impl Log {
+    /// What was done to the record at `record` within the first `known` entries, oldest first.
+    pub fn events(&self, record: Ref, known: Position) -> impl DoubleEndedIterator<Item = Happening<'_>> {
+        self.referrers(record).iter().filter(move |&&at| at <= known).filter_map(move |&at| match self.entry(at)? {
+            Entry { time, act: Act::Event { record: target, event }, .. } if *target == record => {
+                Some(Happening { at, time: *time, event })
+            }
+            _ => None,
+        })
+    }
+
+    pub fn links(&self, at: Ref) -> &Links {
+        self.assertion(at).and_then(|head| head.links.as_deref()).unwrap_or(&NO_LINKS)
+    }
+
+    /// The record that corrects the one at `at`, within the first `known` entries.
+    pub fn correction(&self, at: Ref, known: Position) -> Option<Ref> {
+        self.referrers(at).iter().copied().find(|&other| other <= known && self.links(other).corrects == Some(at))
+    }
+
+    /// The last of the corrections that follow from the record at `at`, or the record itself.
+    pub fn latest_version(&self, at: Ref, known: Position) -> Ref {
+        std::iter::successors(Some(at), |&at| self.correction(at, known)).last().unwrap_or(at)
+    }
+}
+
+impl<'a> Stored<'a> {
+    pub fn id(self) -> &'a str {
+        &self.head.id
+    }
+
+    pub fn kind(self) -> Kind {
+        self.body.kind
+    }
+
+    pub fn scope(self) -> &'a str {
+        self.log.name(self.head.scope)
+    }
+
+    pub fn writer(self) -> &'a str {
+        self.log.name(self.entry.actor)
+    }
+
+    pub fn source(self) -> Option<&'a str> {
+        (self.head.source != 0).then(|| self.log.name(self.head.source))
+    }
+
+    pub fn is_sensitive(self) -> bool {
+        self.head.sensitive || self.log.is_veiled(self.at)
+    }
+
+    pub fn terms(self) -> &'a Terms {
+        self.body.terms.as_deref().unwrap_or(&NO_TERMS)
+    }
+
+    pub fn details(self) -> &'a Details {
+        self.body.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    pub fn links(self) -> &'a Links {
+        self.head.links.as_deref().unwrap_or(&NO_LINKS)
+    }
+
+    pub fn key(self) -> Option<&'a Keyed> {
+        self.body.key()
+    }
+
+    pub fn when(self) -> Option<&'a Conditions> {
+        self.terms().when.as_ref()
+    }
+
+    pub fn session(self) -> Option<&'a str> {
+        self.terms().session.as_deref()
+    }
+
+    /// Its text, or else its key and value in words.
+    pub fn text(self) -> Cow<'a, str> {
+        match (&self.body.text, self.key()) {
+            (Some(text), _) => Cow::Borrowed(text),
+            (None, Some(key)) => Cow::Owned(format!("{} {}: {}", key.subject, key.attribute, key.value)),
+            (None, None) => Cow::Borrowed(""),
+        }
+    }
+
+    /// The record whose place it has in the order of writing: the first of its line of corrections.
+    pub fn original(self) -> Ref {
+        self.links().original.unwrap_or(self.at)
+    }
+
+    /// When it was said. A time that clock skew put after the recording counts as the recording's.
+    pub fn stated_at(self) -> Millis {
+        self.body.stated_at.or_else(|| self.log.time(self.original())).unwrap_or(NEVER).min(self.entry.time)
+    }
+
+    /// The time that it gives for itself, by which a key's claims are kept in order.
+    pub(crate) fn nominal_start(self) -> Millis {
+        match (self.terms().valid_from, self.terms().held_at) {
+            (Some(time), _) | (None, Some(Held::At(time))) => time.start,
+            _ => self.stated_at(),
+        }
+    }
+
+    /// When its lifetime runs out, or its session was closed if that is earlier.
+    pub fn expires_at(self) -> Option<Millis> {
+        let limit = self.terms().expires_at?;
+        let closes = self.referrers().iter().filter_map(|&at| self.log.entry(at));
+        Some(
+            closes.filter(|entry| matches!(entry.act, Act::Close { .. })).fold(limit, |end, close| end.min(close.time)),
+        )
+    }
+
+    pub fn is_expired(self, now: Millis) -> bool {
+        self.expires_at().is_some_and(|end| end <= now)
+    }
+
+    pub(crate) fn referrers(self) -> &'a [Ref] {
+        self.log.referrers(self.at)
+    }
+
+    pub(crate) fn events(self, known: Position) -> impl DoubleEndedIterator<Item = Happening<'a>> {
+        self.log.events(self.at, known)
+    }
+
+    /// Itself and the versions whose place it took, newest first. A correction that moved it to another key starts
+    /// a new line.
+    pub(crate) fn line(self) -> impl Iterator<Item = Ref> + use<'a> {
+        std::iter::successors(Some(self.at), move |&at| {
+            let links = self.log.links(at);
+            links.original.and(links.corrects)
+        })
+    }
+
+    /// The later records whose links, as picked by `list`, name this one.
+    pub(crate) fn linked_from(self, list: fn(&Links) -> &[Ref]) -> impl Iterator<Item = Self> + use<'a> {
+        let others = self.referrers().iter().filter_map(move |&at| self.log.record(at));
+        others.filter(move |other| list(other.links()).contains(&self.at))
+    }
+}
