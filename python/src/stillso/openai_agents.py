@@ -1,0 +1,88 @@
+"""Tools and an input filter for the OpenAI Agents SDK. They need ``pip install "stillso[openai-agents]"``::
+
+agent = Agent(name="support", tools=memory_tools(memory))
+Runner.run_sync(agent, question, run_config=RunConfig(call_model_input_filter=memory_filter(memory)))
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+try:
+    from agents import FunctionTool, Tool
+    from agents.run import CallModelData, ModelInputData
+except ImportError as error:
+    raise ImportError('This needs the OpenAI Agents SDK: pip install "stillso[openai-agents]"') from error
+
+from ._async_memory import AsyncMemory
+from ._convert import given
+from ._generated.types import Scalar
+from ._memory import Memory
+from .tools import AgentTools, AsyncAgentTools
+
+__all__ = ["memory_filter", "memory_tools"]
+
+_QUERY_CHARACTERS = 4000
+
+
+def memory_tools(
+    memory: Memory | AsyncMemory,
+    *,
+    actor: str | None = None,
+    scopes: Sequence[str] | None = None,
+    session: str | None = None,
+    context: Mapping[str, Scalar] | None = None,
+) -> list[Tool]:
+    """Returns the tools of `stillso.tools.AgentTools`, whose arguments these are, for an agent's `tools`."""
+    tools = _tools(memory, actor=actor, scopes=scopes, session=session, context=context)
+
+    async def invoke(name: str, _: object, args: str) -> str:
+        if isinstance(tools, AsyncAgentTools):
+            return await tools.call(name, args)
+        return await asyncio.to_thread(tools.call, name, args)
+
+    # Strict mode would require every field, and cannot describe maps such as `when`.
+    return [
+        FunctionTool(it["name"], it["description"], it["parameters"], partial(invoke, it["name"]), False)
+        for it in tools.definitions
+    ]
+
+
+def memory_filter(
+    memory: Memory | AsyncMemory,
+    *,
+    actor: str | None = None,
+    scopes: Sequence[str] | None = None,
+    session: str | None = None,
+    context: Mapping[str, Scalar] | None = None,
+    budget: int | None = None,
+    exclude_thread: str | None = None,
+) -> Callable[[CallModelData[Any]], Awaitable[ModelInputData]]:
+    """Returns a `call_model_input_filter` that adds a bundle for the user's latest message to the instructions.
+
+    The bundle is recalled afresh for each model call, and never enters the run's history. The first four options are
+    those of `memory_tools`, and the others those of `recall`.
+    """
+    agent = _tools(memory, actor=actor, scopes=scopes)._agent
+    options = given({}, session=session, context=context, budget=budget, exclude_thread=exclude_thread)
+
+    async def add_bundle(data: CallModelData[Any]) -> ModelInputData:
+        args = {"query": _latest_request(data.model_data.input)[-_QUERY_CHARACTERS:], **options}
+        if isinstance(agent, AsyncMemory):
+            bundle = await agent.call("recall", args)
+        else:
+            bundle = await asyncio.to_thread(agent.call, "recall", args)
+        instructions = "\n\n".join(filter(None, (data.model_data.instructions, bundle["text"])))
+        return ModelInputData(input=data.model_data.input, instructions=instructions)
+
+    return add_bundle
+
+
+def _tools(memory: Memory | AsyncMemory, **options: Any) -> AgentTools | AsyncAgentTools:
+    return AsyncAgentTools(memory, **options) if isinstance(memory, AsyncMemory) else AgentTools(memory, **options)
+
+
+def _latest_request(items: Sequence[Mapping[str, Any]]) -> str:
+    content = next((item["content"] for item in reversed(items) if item.get("role") == "user"), "")
+    return content if isinstance(content, str) else "\n".join(part["text"] for part in content if "text" in part)
