@@ -1,0 +1,95 @@
+// The MCP server: the agent tools, and the governing directives as its instructions.
+
+import {
+  type CallToolResult,
+  fromJsonSchema,
+  type JsonSchemaType,
+  type jsonSchemaValidator,
+  McpServer,
+} from "@modelcontextprotocol/server";
+import { type AgentOptions, agentView, type ToolResult, ToolRunner, toolText } from "../../agent.ts";
+import { type ObjectSchema, operations } from "../../generated/schemas.ts";
+import { tools } from "../../generated/tools.ts";
+import { type Memory, StillsoError } from "../../index.ts";
+import { VERSION } from "../../version.ts";
+import { Confirmations } from "./confirm.ts";
+
+export interface McpOptions extends AgentOptions {
+  /** Whoever answers the client's questions. */
+  person: string;
+  /** The flags by which a `stillso` command reaches the same space. */
+  storeFlags: string;
+}
+
+const GUIDE =
+  "This server is the user's long-term memory. Call `recall` when a task starts, and `check` before acting on a " +
+  "remembered fact. Call `remember` when the user tells you something that will matter in a later conversation.";
+
+/** The core checks arguments, and its errors name the field and suggest a fix. */
+const LEFT_TO_THE_CORE: jsonSchemaValidator = {
+  getValidator: () => (input) => ({ valid: true, data: input as never, errorMessage: undefined }),
+};
+
+/** Some clients give the model the structured result, so a bundle's records must not follow its text past the budget. */
+const BUNDLE_FIELDS = ["text", "tokens", "warnings", "position"];
+
+function shown(name: string, fields: object): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).filter(([key]) => name !== "recall" || BUNDLE_FIELDS.includes(key)));
+}
+
+function schema(of: ObjectSchema | Record<string, unknown>): ReturnType<typeof fromJsonSchema> {
+  return fromJsonSchema(of as JsonSchemaType, LEFT_TO_THE_CORE);
+}
+
+function reply(name: string, result: ToolResult): CallToolResult {
+  const content = [{ type: "text" as const, text: toolText(name, result) }];
+  return "error" in result ? { content, isError: true } : { content, structuredContent: shown(name, result.answer) };
+}
+
+/** The governing directives, as the core renders them. */
+async function directives(agent: Memory, { session, context }: AgentOptions): Promise<string> {
+  try {
+    const bundle = await agent.recall({ limit: 0, session, context });
+    return bundle.directives.length > 0 ? bundle.text : "";
+  } catch (error) {
+    if (!(error instanceof StillsoError && error.code === "budget_too_small")) throw error;
+    return "The governing directives are too long to show here. Call `recall` with a larger `budget` to read them.";
+  }
+}
+
+/** Returns what makes the server of each connection. `memory` is the host's handle. */
+export function mcpServers(memory: Memory, options: McpOptions): () => Promise<McpServer> {
+  const agent = agentView(memory, options);
+  const runner = new ToolRunner(agent, options);
+  const person = memory.view({ actor: options.person, scopes: agent.scopes ?? undefined });
+  const confirmations = new Confirmations(person, options);
+
+  return async () => {
+    const instructions = `${GUIDE}\n\n${await directives(agent, options)}`.trimEnd();
+    const server = new McpServer({ name: "stillso", version: VERSION }, { instructions, ...confirmations.settings });
+    for (const { name, description, writes, parameters } of tools) {
+      const properties = shown(name, operations[name]?.output.properties ?? {});
+      const required = operations[name]?.output.required?.filter((field) => field in properties);
+      const config = {
+        description,
+        inputSchema: schema(parameters),
+        outputSchema: schema({ type: "object", properties, required }),
+        annotations: { readOnlyHint: !writes, destructiveHint: false, idempotentHint: !writes, openWorldHint: false },
+      };
+      server.registerTool(name, config, async (args, request) => {
+        const run = (): Promise<ToolResult> => runner.run(name, args);
+        const result = await (name === "remember" ? confirmations.around(run, server, request) : run());
+        return "ask" in result ? result.ask : reply(name, result);
+      });
+    }
+    server.registerResource(
+      "directives",
+      "stillso://directives",
+      { description: "The directives that govern now.", mimeType: "text/plain" },
+      async (uri) => ({
+        contents: [{ uri: uri.href, mimeType: "text/plain", text: await directives(agent, options) }],
+      }),
+    );
+    return server;
+  };
+}

@@ -1,0 +1,106 @@
+// `import` and `export`: the commands that move a file's worth of records.
+
+import { createReadStream, statSync } from "node:fs";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type { Command } from "commander";
+import { invalid } from "../errors.ts";
+import { operations } from "../generated/schemas.ts";
+import { write } from "../host/files.ts";
+import type { Memory } from "../index.ts";
+import { addFields } from "./fields.ts";
+import { show } from "./show/index.ts";
+import { type Globals, storeFile, withMemory } from "./store.ts";
+import { progressBar, visible } from "./terminal.ts";
+
+async function* chunksWithProgress(file: string): AsyncGenerator<Uint8Array> {
+  const bar = progressBar(file === "-" ? 0 : statSync(file).size);
+  let bytes = 0;
+  try {
+    for await (const chunk of file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 18 })) {
+      bytes += chunk.length;
+      bar.draw(bytes);
+      yield chunk;
+    }
+  } finally {
+    bar.clear();
+  }
+}
+
+export function addImport(program: Command): void {
+  const command = program
+    .command("import")
+    .description("Reads an export, JSON Lines of `remember` arguments, a CSV table, or a mem0, MCP or chat file.");
+  const readArguments = addFields(command, operations.import?.input.properties ?? {});
+  command.argument("<file>", "The file, or - for standard input.").usage("<file> [options]");
+
+  command.action(async (file: string) => {
+    const globals: Globals = program.opts();
+    const args = readArguments();
+    if (file !== "-" && statSync(file).isDirectory()) throw invalid("file", `${file} is a folder`, "name a file");
+    const answer = await withMemory(globals, args.dry_run ? "pretend" : "create", (memory) =>
+      memory.callWith(
+        "import",
+        { file_name: file === "-" ? undefined : file, ...args },
+        { input: chunksWithProgress(file) },
+      ),
+    );
+    show("import", args, answer, globals.json);
+  });
+}
+
+async function toStandardOutput(texts: Iterable<string> | AsyncIterable<string>): Promise<void> {
+  async function* shown(): AsyncGenerator<string> {
+    for await (const text of texts) yield process.stdout.isTTY ? visible(text.replaceAll("\r\n", "\n")) : text;
+  }
+  await pipeline(shown, process.stdout, { end: false });
+}
+
+async function exportCsv(memory: Memory, args: object, file: string | undefined): Promise<object | undefined> {
+  const { text, ...answer } = await memory.call<{ text: string }>("export_csv", args);
+  if (file === undefined) return void (await toStandardOutput([text]));
+  await write(file, Readable.from([text]));
+  return answer;
+}
+
+async function exportSpace(memory: Memory, file: string | undefined): Promise<object | undefined> {
+  async function* lines(): AsyncGenerator<string> {
+    for await (const line of memory.exportLines()) yield `${line}\n`;
+  }
+  if (file === undefined) return void (await toStandardOutput(lines()));
+  // An export has about one line for each entry of the log.
+  const bar = progressBar((await memory.getPolicy()).position);
+  return memory.exportFile(file, { onProgress: bar.draw }).finally(bar.clear);
+}
+
+function isSameFile(one: string, other: string): boolean {
+  const [a, b] = [one, other].map((path) => statSync(path, { throwIfNoEntry: false, bigint: true }));
+  return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
+}
+
+export function addExport(program: Command): void {
+  const command = program
+    .command("export")
+    .description("Writes the whole space as JSON Lines, or its rules as a CSV table.");
+  const readArguments = addFields(command, {
+    format: { type: "string", enum: ["stillso", "csv"], description: "By default csv only for a file named *.csv." },
+    ...operations.export_csv?.input.properties,
+  });
+  command.argument("[file]", "The file. With none, standard output.").usage("[file] [options]");
+
+  command.action(async (named: string | undefined) => {
+    const globals: Globals = program.opts();
+    const file = named === "-" ? undefined : named;
+    const { format = /\.csv$/i.test(file ?? "") ? "csv" : "stillso", ...filters } = readArguments();
+    if (format !== "csv" && format !== "stillso") throw invalid("format", "unknown format", "use stillso or csv");
+    const [filter] = Object.keys(filters);
+    if (format !== "csv" && filter) throw invalid(filter, "an export holds the whole space", "add --format csv");
+    if (file && isSameFile(file, storeFile(globals.db ?? "") ?? "")) {
+      throw invalid("file", "this is the store itself", "name another file");
+    }
+    const answer = await withMemory(globals, "refuse", (memory) =>
+      format === "csv" ? exportCsv(memory, filters, file) : exportSpace(memory, file),
+    );
+    if (answer) show("export", {}, answer, globals.json);
+  });
+}

@@ -1,0 +1,125 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { generateText, simulateReadableStream, stepCountIs, streamText, wrapLanguageModel } from "ai";
+import * as mocks from "ai/test";
+import { memoryMiddleware, memoryTools } from "../../src/ai-sdk.ts";
+import { Memory } from "../../src/index.ts";
+
+const Mock = mocks.MockLanguageModelV4 ?? mocks.MockLanguageModelV3;
+const usage = { inputTokens: {}, outputTokens: {} };
+const finish = (unified) => ({ finishReason: { unified }, usage, warnings: [] });
+const says = (text) => ({
+  content: [
+    { type: "reasoning", text: "thinking" },
+    { type: "text", text },
+  ],
+  ...finish("stop"),
+});
+const calls = (toolName, args) => ({
+  content: [{ type: "tool-call", toolCallId: toolName, toolName, input: JSON.stringify(args) }],
+  ...finish("tool-calls"),
+});
+const scripted = (...steps) => new Mock({ doGenerate: async () => steps.shift() });
+const streaming = (...chunks) => new Mock({ doStream: async () => ({ stream: simulateReadableStream({ chunks }) }) });
+const deltas = (...texts) => [
+  { type: "text-start", id: "1" },
+  ...texts.map((delta) => ({ type: "text-delta", id: "1", delta })),
+];
+const wrap = (model, memory, options) => wrapLanguageModel({ model, middleware: memoryMiddleware(memory, options) });
+const stored = async (memory) => (await memory.list()).records.map((record) => [record.writer, record.text]);
+
+test("a model calls the tools, and reads the bundle as text", async () => {
+  const memory = await Memory.open();
+  const fact = { text: "Ana takes oat milk", source: "user" };
+  const model = scripted(calls("remember", fact), calls("recall", { query: "milk" }), says("Noted."));
+  await generateText({ model, tools: memoryTools(memory), stopWhen: stepCountIs(3), prompt: "I take oat milk" });
+
+  assert.deepEqual(await stored(memory), [["agent:assistant", fact.text]]);
+  const { prompt, tools } = model.doGenerateCalls[2];
+  assert.deepEqual(prompt.at(-1).content[0].output, { type: "text", value: (await memory.recall("milk")).text });
+  const context = tools.find((tool) => tool.name === "recall").inputSchema.properties.context;
+  assert.notEqual(context.additionalProperties, false);
+});
+
+test("the middleware stores a turn, and a later conversation is told of it", async () => {
+  const memory = await Memory.open();
+  const model = scripted(says("Lovely city."), says("Berlin."), says("No idea."));
+  const ask = (prompt, options) => generateText({ model: wrap(model, memory, options), system: "Be brief.", prompt });
+  await ask("I live in Berlin", { thread: "monday", scopes: ["ana"] });
+  assert.deepEqual(await stored(memory), [
+    ["person:user", "I live in Berlin"],
+    ["agent:assistant", "Lovely city."],
+  ]);
+
+  await ask("Where do I live?", { thread: "tuesday", scopes: ["ana"] });
+  const [own, bundle, question] = model.doGenerateCalls[1].prompt;
+  assert.deepEqual([own.content, bundle.role, question.role], ["Be brief.", "system", "user"]);
+  assert.match(bundle.content, /I live in Berlin/);
+  await ask("Where do I live?", { thread: "omar's", scopes: ["omar"] });
+  assert.doesNotMatch(JSON.stringify(model.doGenerateCalls[2].prompt), /Berlin/);
+});
+
+test("a long conversation stores each turn once, and neither the system prompt nor the bundle", async () => {
+  const memory = await Memory.open();
+  await memory.remember("Deliveries leave at noon");
+  const mock = new Mock({ doGenerate: async () => says("ok") });
+  const model = wrap(mock, memory, { thread: "long" });
+  const messages = [];
+  for (let turn = 0; turn < 100; turn++) {
+    messages.push({ role: "user", content: `Question ${turn} about deliveries` });
+    const { text } = await generateText({ model, system: "You plan deliveries.", messages });
+    messages.push({ role: "assistant", content: text });
+  }
+  const { records } = await memory.list({ limit: 1000 });
+  assert.deepEqual(
+    records.slice(1).map((record) => record.text),
+    messages.map((message) => message.content),
+  );
+  const bundle = mock.doGenerateCalls.at(-1).prompt[1].content;
+  assert.match(bundle, /noon/);
+  assert.doesNotMatch(bundle, /Question/);
+});
+
+test("a turn with tool calls is stored once, without them", async () => {
+  const memory = await Memory.open();
+  const model = wrap(scripted(calls("report", {}), says("All quiet.")), memory, { thread: "t" });
+  await generateText({ model, tools: memoryTools(memory), stopWhen: stepCountIs(2), prompt: "Any news?" });
+  assert.deepEqual(await stored(memory), [
+    ["person:user", "Any news?"],
+    ["agent:assistant", "All quiet."],
+  ]);
+});
+
+test("a streamed reply is stored when it ends, unless it broke off", async () => {
+  const memory = await Memory.open();
+  await memory.remember("Deliveries leave at noon");
+  const whole = streaming(
+    ...deltas("At ", "noon."),
+    { type: "text-end", id: "1" },
+    { type: "finish", ...finish("stop") },
+  );
+  const result = streamText({ model: wrap(whole, memory, { thread: "a" }), prompt: "When are deliveries?" });
+  assert.equal(await result.text, "At noon.");
+  assert.match(whole.doStreamCalls[0].prompt[0].content, /leave at noon/);
+
+  const broken = streaming(...deltas("We never"), { type: "error", error: new Error("overloaded") });
+  await streamText({
+    model: wrap(broken, memory, { thread: "b" }),
+    prompt: "And Fridays?",
+    onError() {},
+  }).consumeStream();
+  const texts = (await stored(memory)).map(([, text]) => text);
+  assert.deepEqual(texts.slice(1), ["When are deliveries?", "At noon.", "And Fridays?"]);
+});
+
+test("a turn that cannot be stored fails the call, or goes to onError", async () => {
+  async function ask(options) {
+    const memory = await Memory.open();
+    const model = new Mock({ doGenerate: () => memory.close().then(() => says("Hello.")) });
+    return generateText({ model: wrap(model, memory, { thread: "t", ...options }), prompt: "Hi" });
+  }
+  await assert.rejects(ask({}), { code: "closed" });
+  const codes = [];
+  assert.equal((await ask({ onError: (error) => codes.push(error.code) })).text, "Hello.");
+  assert.deepEqual(codes, ["closed"]);
+});
