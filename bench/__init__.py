@@ -1,0 +1,1 @@
+"""Benchmarks of stillso beside its peers. `python -m bench --help` lists them."""
