@@ -54,7 +54,7 @@ struct Shortlist {
 
 impl Shortlist {
     fn offer(&mut self, doc: Doc, cosine: f32) {
-        if cosine > self.bar {
+        if cosine >= self.bar {
             self.found.push((doc, cosine));
             if self.found.len() == 2 * NEAREST {
                 self.trim();
@@ -64,7 +64,7 @@ impl Shortlist {
 
     fn trim(&mut self) {
         if self.found.len() > NEAREST {
-            self.bar = self.found.select_nth_unstable_by(NEAREST, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))).1.1;
+            self.bar = self.found.select_nth_unstable_by(NEAREST, |a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0))).1.1;
             self.found.truncate(NEAREST);
         }
     }

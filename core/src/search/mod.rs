@@ -115,7 +115,7 @@ impl Index {
         self.docs.traits(doc).map(|traits| (traits.partition, traits.thread))
     }
 
-    /// The `k` most relevant documents, best first, ties in log order. A larger `k` extends the same order.
+    /// The `k` most relevant documents, best first, ties newest first. A larger `k` extends the same order.
     pub fn search(&self, query: &Query, k: usize) -> Vec<Hit> {
         Ranker::new(self, query).top(k)
     }

@@ -17,10 +17,10 @@ use super::{Doc, Hit, Index, Query, meaning, weights};
 /// Bounds are summed in another order than scores, so they are widened by more than rounding can lose.
 const SLACK: f32 = 1.0001;
 
-/// The best `k` hits so far. Scores are never negative, so their bits order as they do.
+/// The best `k` hits so far, the newer winning a tie. Scores are never negative, so their bits order as they do.
 pub(super) struct Best {
     k: usize,
-    heap: BinaryHeap<(Reverse<u32>, Doc)>,
+    heap: BinaryHeap<Reverse<(u32, Doc)>>,
     /// A hit must score at least this to enter.
     cut: f32,
 }
@@ -32,18 +32,18 @@ impl Best {
 
     pub fn offer(&mut self, doc: Doc, score: f32) {
         if score >= self.cut {
-            self.heap.push((Reverse(score.to_bits()), doc));
+            self.heap.push(Reverse((score.to_bits(), doc)));
             if self.heap.len() > self.k {
                 self.heap.pop();
             }
-            if let Some(&(Reverse(worst), _)) = self.heap.peek().filter(|_| self.heap.len() == self.k) {
+            if let Some(&Reverse((worst, _))) = self.heap.peek().filter(|_| self.heap.len() == self.k) {
                 self.cut = f32::from_bits(worst);
             }
         }
     }
 
     pub fn into_hits(self) -> Vec<Hit> {
-        let hit = |(Reverse(bits), doc)| Hit { doc, score: f32::from_bits(bits) };
+        let hit = |Reverse((bits, doc))| Hit { doc, score: f32::from_bits(bits) };
         self.heap.into_sorted_vec().into_iter().map(hit).collect()
     }
 }

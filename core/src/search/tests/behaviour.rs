@@ -107,9 +107,9 @@ fn stop_words_count_only_when_there_is_nothing_else() {
 }
 
 #[test]
-fn rarer_words_weigh_more_and_ties_go_in_log_order() {
+fn rarer_words_weigh_more_and_ties_go_to_the_newest() {
     let index = notes(&["red hen", "red fox", "blue owl", "red hen"]);
-    assert_eq!(found(&index, "red owl"), [2, 0, 1, 3]);
+    assert_eq!(found(&index, "red owl"), [2, 3, 1, 0]);
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn naming_a_period_prefers_what_was_said_then() {
 #[test]
 fn a_very_long_query_is_read_at_both_ends() {
     let filler: String = (0..200_000).map(|n| format!("é{n} ")).collect();
-    assert_eq!(found(&notes(&["fox", "owl", "hen"]), &format!("fox {filler} hen")), [0, 2]);
+    assert_eq!(found(&notes(&["fox", "owl", "hen"]), &format!("fox {filler} hen")), [2, 0]);
 }
 
 #[test]

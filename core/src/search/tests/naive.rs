@@ -80,7 +80,7 @@ pub fn rank(index: &Index, query: &Query) -> Vec<Hit> {
             hits.push(Hit { doc, score: sum * factor });
         }
     }
-    hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.doc.cmp(&a.doc)));
     hits
 }
 
