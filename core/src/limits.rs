@@ -24,6 +24,14 @@ pub const SMALL_ITEMS: usize = 256;
 pub const PAGE_ITEMS: usize = 10_000;
 /// The tokens of one bundle.
 pub const BUDGET_TOKENS: usize = 2_000_000;
+/// The arguments of one call, as JSON.
+pub const REQUEST_BYTES: usize = 256 << 20;
+/// One line of an import.
+pub const LINE_BYTES: usize = 64 << 20;
+/// The log of one space, which is held in memory. Erasure is allowed past it.
+pub const SPACE_ENTRIES: usize = 10_000_000;
+/// The receipts of logged recalls that a space keeps. Beyond it the oldest go, and nothing is refused.
+pub const RECEIPTS: usize = 10_000;
 
 /// Refuses a `size` above `limit`, naming the field.
 pub fn at_most(path: &str, size: usize, limit: usize, unit: &str) -> Result<()> {

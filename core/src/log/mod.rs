@@ -4,7 +4,9 @@
 //! user wrote, ids aside. Its [`Content`] goes in the payload, which erasure deletes.
 
 mod act;
+pub mod chain;
 mod content;
+pub mod seal;
 
 pub use act::*;
 pub use content::*;

@@ -1,0 +1,111 @@
+//! The core as a Python extension. It converts values, and holds no rules: see `core/src/host/protocol.rs`.
+
+mod convert;
+mod detach;
+
+use pyo3::exceptions::PyException;
+use pyo3::prelude::*;
+use stillso_core::error::Error;
+
+pyo3::create_exception!(stillso._native, Refusal, PyException, "An error of the core: code, message, path and help.");
+
+fn refusal(Error { code, message, path, help }: Error) -> PyErr {
+    Refusal::new_err((convert::word(&code), message, path, help))
+}
+
+#[pymodule]
+mod _native {
+    use pyo3::prelude::*;
+    use pyo3::types::PyDict;
+    use stillso_core::host::{self, Fault, Reply};
+
+    #[pymodule_export]
+    use super::Refusal;
+    use super::detach::{self, detached};
+    use super::{convert, refusal};
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        detach::watch_forks(module)
+    }
+
+    /// One space's state in memory.
+    #[pyclass(frozen, module = "stillso._native")]
+    struct Engine(host::Engine);
+
+    #[pymethods]
+    impl Engine {
+        #[new]
+        fn new(space: &str, settings: &str) -> PyResult<Self> {
+            host::Engine::new(space, settings).map(Self).map_err(refusal)
+        }
+
+        #[pyo3(signature = (handle, op, args, now, seed, model = false))]
+        fn start(&self, handle: &str, op: String, args: String, now: i64, seed: &[u8], model: bool) -> Task {
+            Task(self.0.start(handle, op, args, now, seed, model).into())
+        }
+
+        fn open(&self, now: i64, seed: &[u8]) -> Task {
+            Task(self.0.open(now, seed).into())
+        }
+
+        fn close(&self, now: i64, seed: &[u8]) -> Task {
+            Task(self.0.close(now, seed).into())
+        }
+
+        fn footprint(&self) -> usize {
+            self.0.footprint()
+        }
+    }
+
+    /// One call in progress. The mutex only lets it move between threads.
+    #[pyclass(module = "stillso._native")]
+    struct Task(std::sync::Mutex<host::Task>);
+
+    #[pymethods]
+    impl Task {
+        /// Takes the result of the last effect, and returns the next.
+        #[pyo3(signature = (reply = None))]
+        fn step<'py>(&mut self, py: Python<'py>, reply: Option<Bound<'py, PyAny>>) -> PyResult<Bound<'py, PyDict>> {
+            let reply = convert::reply(self.task().expects(), &reply.unwrap_or_else(|| py.None().into_bound(py)));
+            self.resume(py, reply.ok())
+        }
+
+        /// Takes the failure of the last effect, and returns the next.
+        fn fail<'py>(&mut self, py: Python<'py>, fault: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
+            self.resume(py, convert::fault(fault).ok().map(Reply::Fault))
+        }
+    }
+
+    impl Task {
+        fn task(&mut self) -> &mut host::Task {
+            self.0.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner)
+        }
+
+        fn resume<'py>(&mut self, py: Python<'py>, reply: Option<Reply>) -> PyResult<Bound<'py, PyDict>> {
+            let task = self.task();
+            let reply = reply.unwrap_or_else(|| Reply::Fault(Fault::misshapen(task.expects())));
+            convert::effect(py, &detached(py, || task.step(reply)).map_err(refusal)?)
+        }
+    }
+
+    #[pyfunction]
+    fn root_handle() -> String {
+        host::root_handle()
+    }
+
+    #[pyfunction]
+    fn narrow(handle: &str, view: &str) -> PyResult<String> {
+        host::narrow(handle, view).map_err(refusal)
+    }
+
+    #[pyfunction]
+    fn check_space(handle: &str, space: &str) -> PyResult<()> {
+        host::check_space(handle, space).map_err(refusal)
+    }
+
+    #[pyfunction]
+    fn utility(py: Python<'_>, name: &str, args: &str) -> PyResult<String> {
+        detached(py, || host::utility(name, args)).map_err(refusal)
+    }
+}

@@ -1,0 +1,131 @@
+//! The core as a WASM module. It converts values, and holds no rules: see `core/src/host/protocol.rs`.
+
+use js_sys::{Array, Float32Array, Uint8Array};
+use serde::Serialize;
+use serde_wasm_bindgen::{Serializer, from_value};
+use stillso_core::error::Result;
+use stillso_core::host::{self, Fault, Pair, Reply, Shape};
+use stillso_core::log::seal::Row;
+use wasm_bindgen::prelude::*;
+
+/// A plain object, with `null` for what is absent.
+fn to_js(value: &impl Serialize) -> JsValue {
+    value.serialize(&Serializer::new().serialize_missing_as_null(true)).unwrap_or_else(JsValue::from)
+}
+
+/// An error is thrown as a plain object, which the package wraps.
+fn thrown<T>(result: Result<T>) -> Result<T, JsValue> {
+    result.map_err(|error| to_js(&error))
+}
+
+/// A clock that gave no number gives a time that the core refuses.
+fn millis(now: f64) -> i64 {
+    if now.is_nan() { i64::MIN } else { now as i64 }
+}
+
+fn list<T>(value: JsValue, item: impl Fn(JsValue) -> Option<T>) -> Option<Vec<T>> {
+    value.dyn_into::<Array>().ok()?.into_iter().map(item).collect()
+}
+
+fn bytes(value: JsValue) -> Option<Vec<u8>> {
+    value.dyn_ref().map(Uint8Array::to_vec)
+}
+
+fn optional_bytes(value: JsValue) -> Option<Option<Vec<u8>>> {
+    if value.is_null_or_undefined() { Some(None) } else { bytes(value).map(Some) }
+}
+
+fn row(value: JsValue) -> Option<Row> {
+    let row = value.dyn_into::<Array>().ok()?;
+    Some(Row(row.get(0).as_f64()? as u32, bytes(row.get(1))?, optional_bytes(row.get(2))?))
+}
+
+fn pair(value: JsValue) -> Option<Pair> {
+    let pair = value.dyn_into::<Array>().ok()?;
+    Some(Pair(pair.get(0).as_string()?, bytes(pair.get(1))?))
+}
+
+fn reply(shape: Shape, value: JsValue) -> Option<Reply> {
+    Some(match shape {
+        Shape::Nothing => Reply::Nothing,
+        Shape::Page => {
+            let page = value.dyn_into::<Array>().ok()?;
+            Reply::Page(optional_bytes(page.get(0))?, list(page.get(1), row)?)
+        }
+        Shape::Pairs => Reply::Pairs(list(value, pair)?),
+        Shape::Flag => Reply::Flag(value.as_bool()?),
+        Shape::Vectors => Reply::Vectors(list(value, |vector| vector.dyn_ref().map(Float32Array::to_vec))?),
+        Shape::Text => Reply::Text(value.as_string()?),
+        Shape::Chunk => Reply::Chunk(optional_bytes(value)?),
+    })
+}
+
+/// One space's state in memory.
+#[wasm_bindgen]
+pub struct Engine(host::Engine);
+
+#[wasm_bindgen]
+impl Engine {
+    #[wasm_bindgen(constructor)]
+    pub fn new(space: &str, settings: &str) -> Result<Engine, JsValue> {
+        thrown(host::Engine::new(space, settings).map(Self))
+    }
+
+    pub fn start(&self, handle: &str, op: String, args: String, now: f64, seed: &[u8], model: bool) -> Task {
+        Task(self.0.start(handle, op, args, millis(now), seed, model))
+    }
+
+    pub fn open(&self, now: f64, seed: &[u8]) -> Task {
+        Task(self.0.open(millis(now), seed))
+    }
+
+    pub fn close(&self, now: f64, seed: &[u8]) -> Task {
+        Task(self.0.close(millis(now), seed))
+    }
+
+    pub fn footprint(&self) -> usize {
+        self.0.footprint()
+    }
+}
+
+/// One call in progress.
+#[wasm_bindgen]
+pub struct Task(host::Task);
+
+#[wasm_bindgen]
+impl Task {
+    /// Takes the result of the last effect, and returns the next.
+    pub fn step(&mut self, result: JsValue) -> Result<JsValue, JsValue> {
+        self.resume(reply(self.0.expects(), result))
+    }
+
+    /// Takes the failure of the last effect, and returns the next.
+    pub fn fail(&mut self, fault: JsValue) -> Result<JsValue, JsValue> {
+        self.resume(from_value(fault).ok().map(Reply::Fault))
+    }
+
+    fn resume(&mut self, reply: Option<Reply>) -> Result<JsValue, JsValue> {
+        let reply = reply.unwrap_or_else(|| Reply::Fault(Fault::misshapen(self.0.expects())));
+        thrown(self.0.step(reply)).map(|effect| to_js(&effect))
+    }
+}
+
+#[wasm_bindgen(js_name = rootHandle)]
+pub fn root_handle() -> String {
+    host::root_handle()
+}
+
+#[wasm_bindgen]
+pub fn narrow(handle: &str, view: &str) -> Result<String, JsValue> {
+    thrown(host::narrow(handle, view))
+}
+
+#[wasm_bindgen(js_name = checkSpace)]
+pub fn check_space(handle: &str, space: &str) -> Result<(), JsValue> {
+    thrown(host::check_space(handle, space))
+}
+
+#[wasm_bindgen]
+pub fn utility(name: &str, args: &str) -> Result<String, JsValue> {
+    thrown(host::utility(name, args))
+}

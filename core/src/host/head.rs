@@ -1,0 +1,131 @@
+//! A space's head: the one value that every commit swaps. It says where the log ends, and what lies beside it.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::api::{Problem, ProblemCode};
+use crate::error::{Code, Error, Result};
+use crate::log::Ref;
+use crate::log::seal::{self, FORMAT, Hash, Tip};
+use crate::time::Millis;
+
+#[skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Head {
+    pub format: u32,
+    /// Grows when the log is dropped or repaired, which tells other handles to start afresh rather than raise alarm.
+    pub generation: Millis,
+    /// Grows with every commit, so that no two heads are equal.
+    pub revision: u64,
+    pub tip: Tip,
+    pub erasures: u32,
+    /// Erased bytes may still be in the store's files.
+    pub unscrubbed: bool,
+    pub snapshot: Option<Snapshot>,
+    pub vectors: Option<Vectors>,
+    /// The number of the last receipt.
+    pub receipts: u64,
+    /// While any job waits, the number of the last one.
+    pub jobs: Option<u64>,
+    /// The head as the store has it. `None` for a space that does not exist.
+    #[serde(skip)]
+    pub bytes: Option<Vec<u8>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Snapshot {
+    pub tip: Tip,
+    pub pieces: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Vectors {
+    pub embedder: String,
+    /// `None` until the first vector is stored.
+    pub dimensions: Option<usize>,
+    /// The revision at which this set of vectors was begun.
+    pub epoch: u64,
+    /// Every record up to here has had its turn.
+    pub through: Ref,
+}
+
+impl Head {
+    pub fn decode(bytes: Option<Vec<u8>>) -> Result<Self> {
+        let Some(stored) = &bytes else { return Ok(Self::default()) };
+        seal::stamp_of(stored).ok_or_else(|| corrupt(&Self::damage()))?;
+        let head = seal::parse::<Self>(stored).filter(|head| head.format == FORMAT);
+        Ok(Self { bytes, ..head.ok_or_else(|| seal::newer_format("this space"))? })
+    }
+
+    /// As [`Self::decode`], for those who mean to replace the head. A damaged one is `None`.
+    pub fn salvage(bytes: &Option<Vec<u8>>) -> Result<Option<Self>> {
+        match Self::decode(bytes.clone()) {
+            Err(error) if error.code == Code::Corrupt => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    pub fn damage() -> Problem {
+        let message = "the record of where the log ends is not as it was written".to_owned();
+        Problem { code: ProblemCode::Edited, position: 0, id: None, message }
+    }
+
+    /// The head of the next commit, to be changed and then encoded.
+    pub fn next(&self) -> Self {
+        Self { format: FORMAT, revision: self.revision + 1, ..self.clone() }
+    }
+
+    /// The head of a log that replaces this one, whose bytes must leave the files.
+    pub fn successor(&self, now: Millis) -> Self {
+        Self {
+            format: FORMAT,
+            // The clock stands in for a count that may have been lost with a damaged head.
+            generation: now.max(self.generation.saturating_add(1)),
+            revision: self.revision + 1,
+            unscrubbed: true,
+            bytes: self.bytes.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        seal::stamp(&seal::to_json(self)).1
+    }
+
+    /// Whether all that `earlier` held is still there: nothing has been erased since.
+    pub fn keeps(&self, earlier: &Self) -> bool {
+        (self.generation, self.erasures) == (earlier.generation, earlier.erasures)
+    }
+
+    /// When `resume` or `sweep` next has something to do.
+    pub fn due(&self, next_expiry: Option<Millis>) -> Option<Millis> {
+        let unembedded = self.vectors.as_ref().is_some_and(|vectors| vectors.through < self.tip.position);
+        if self.unscrubbed || self.jobs.is_some() || unembedded { Some(0) } else { next_expiry }
+    }
+}
+
+impl Tip {
+    /// The `head` token that `report` returns and `expect` takes.
+    pub(super) fn token(self) -> String {
+        format!("{}-{}", self.position, hex::encode(self.hash.0))
+    }
+
+    pub(super) fn from_token(token: &str) -> Option<Self> {
+        let (position, hash) = token.trim().split_once('-')?;
+        Some(Self { position: position.parse().ok()?, hash: Hash(hex::FromHex::from_hex(hash).ok()?) })
+    }
+}
+
+/// The error of an ordinary call on a damaged log.
+pub(super) fn corrupt(problem: &Problem) -> Error {
+    Error::new(Code::Corrupt, format!("the store was changed from outside: {}", problem.message))
+        .help("`verify_store` lists the damage, and `repair` salvages what it can")
+}
+
+/// That the store no longer holds the log up to `seen`.
+pub(super) fn replaced(seen: Tip) -> Problem {
+    let position = seen.position;
+    let message = format!("it was reset or restored, and no longer holds the log up to entry {position} that was seen");
+    Problem { code: ProblemCode::Replaced, position, id: None, message }
+}
