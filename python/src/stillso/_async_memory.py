@@ -54,9 +54,10 @@ class AsyncMemory(Handle, AsyncOperations):
         return _Opening(opened())
 
     async def close(self) -> None:
-        """Closes this handle. Closing the one that `open` returned closes the store, and every handle on it."""
+        """Closes this handle. The one that `open` returned waits for the calls in flight, and closes the store too."""
         if self._stop():
             try:
+                await AsyncCall.wait_for_others(self._host)
                 for closing in self._closings(AsyncCall):
                     await closing.finish()
             finally:

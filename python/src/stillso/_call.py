@@ -17,6 +17,8 @@ from ._wire import to_json
 Effect = dict[str, Any]
 Model = Callable[[str, dict[str, Any]], Any]
 
+_POLL_SECONDS = 0.005
+
 
 class _Call:
     """What blocking and asynchronous calls share. Leaving its `with` block releases the locks that it holds."""
@@ -33,6 +35,7 @@ class _Call:
         pass
 
     def __exit__(self, *_: object) -> None:
+        self._host.running.pop(self, None)
         while self._held:
             self._held.popitem()[1].release()
 
@@ -95,9 +98,16 @@ _SHAPERS: dict[str, Callable[[Any], object]] = {"embed": list, "model": to_json}
 class Call(_Call):
     """A task that runs in the caller's thread."""
 
+    @staticmethod
+    def wait_for_others(host: Host) -> None:
+        me = threading.current_thread()
+        while any(thread is not me and thread.is_alive() for thread in host.running.copy().values()):
+            time.sleep(_POLL_SECONDS)
+
     def finish(self, chunks: Iterator[bytes] | None = None) -> dict[str, Any]:
         """Runs the task to its end, and returns its answer."""
         with self:
+            self._host.running[self] = threading.current_thread()
             answer: dict[str, Any] = json.loads(self.next(chunks)["answer"])
             return answer
 
@@ -129,6 +139,12 @@ class AsyncCall(_Call):
     _waiting: Any = None
     _ended = False
 
+    @staticmethod
+    async def wait_for_others(host: Host) -> None:
+        me = asyncio.current_task()
+        while any(task is not me and task.get_loop().is_running() for task in host.running.copy().values()):
+            await asyncio.sleep(_POLL_SECONDS)
+
     def __exit__(self, *_: object) -> None:
         self._ended = True
         self._drop_waiting()
@@ -136,6 +152,7 @@ class AsyncCall(_Call):
 
     async def finish(self, chunks: AsyncIterator[bytes] | None = None) -> dict[str, Any]:
         with self:
+            self._host.running[self] = asyncio.current_task()
             answer: dict[str, Any] = json.loads((await self.next(chunks))["answer"])
             return answer
 

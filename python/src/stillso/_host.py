@@ -70,6 +70,8 @@ class Host:
         self.store = _store(target, blocking)
         self.embedder: Any = embedder
         self.closed = False
+        self.running: dict[object, Any] = {}
+        """The calls in flight, each with its thread or asyncio task."""
         self._clock = clock
         if blocking:
             for path, method in ("target", self.store.read), ("embedder", embedder and embedder.embed):

@@ -59,9 +59,10 @@ class Memory(Handle, Operations):
         return memory
 
     def close(self) -> None:
-        """Closes this handle. Closing the one that `open` returned closes the store, and every handle on it."""
+        """Closes this handle. The one that `open` returned waits for the calls in flight, and closes the store too."""
         if self._stop():
             try:
+                Call.wait_for_others(self._host)
                 for closing in self._closings(Call):
                     closing.finish()
             finally:
