@@ -1,0 +1,182 @@
+/** Fields, forms and the dialog that asks before a change. */
+
+import type { JSX } from "preact";
+import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Scalar } from "../../src/generated/types.ts";
+import { useAction } from "../state.ts";
+import type { Call } from "../wire.ts";
+import { type Parent, Problem } from "./basics.tsx";
+import { Icon } from "./icon.tsx";
+
+/** A submitted form's fields by name. One that was left blank is absent. */
+export type Answers = Partial<Record<string, string>>;
+
+export function submitting(handle: (answers: Answers) => void): (event: Event) => void {
+  return (event) => {
+    event.preventDefault();
+    const fields = [...new FormData(event.currentTarget as HTMLFormElement)];
+    const trimmed = fields.map(([name, value]) => [name, String(value).trim()]);
+    handle(Object.fromEntries(trimmed.filter(([, value]) => value)));
+  };
+}
+
+interface FieldProps {
+  label: string;
+  name: string;
+  hint?: string;
+  type?: "text" | "number" | "date" | "lines";
+  initial?: string;
+  placeholder?: string;
+  min?: string;
+  required?: boolean;
+}
+
+export function Field({ label, hint, type = "text", initial, min, ...rest }: FieldProps): JSX.Element {
+  const id = useId();
+  const shared = { ...rest, id, defaultValue: initial, "aria-describedby": hint && `${id}-hint` };
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      {type === "lines" ? (
+        <textarea {...shared} rows={3} />
+      ) : (
+        <input {...shared} type={type as "text"} min={min} step="any" pattern=".*\S.*" autocomplete="off" />
+      )}
+      {hint && <small id={`${id}-hint`}>{hint}</small>}
+    </div>
+  );
+}
+
+export function Choice(props: {
+  legend: string;
+  name: string;
+  options: Record<string, string>;
+  initial?: string;
+  onChoose?: (value: string) => void;
+}): JSX.Element {
+  const { legend, name, options, initial = Object.keys(options)[0], onChoose } = props;
+  return (
+    <fieldset>
+      <legend>{legend}</legend>
+      {Object.entries(options).map(([value, label]) => (
+        <label key={value} class="option">
+          <input
+            type="radio"
+            name={name}
+            value={value}
+            defaultChecked={value === initial}
+            onChange={() => onChoose?.(value)}
+          />
+          {label}
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
+/** What a record says: its value if it has one, else its text. */
+export interface Content {
+  value?: Scalar | null;
+  text: string;
+}
+
+/** Edits what a record says. A value keeps its type, since to the engine 5 and "5" differ. */
+export function ContentField({ label, content: { value, text } }: { label: string; content: Content }): JSX.Element {
+  if (typeof value === "boolean") {
+    return <Choice legend={label} name="content" options={{ true: "Yes", false: "No" }} initial={String(value)} />;
+  }
+  const type = value == null ? "lines" : typeof value === "number" ? "number" : "text";
+  return <Field label={label} name="content" type={type} initial={String(value ?? text)} required />;
+}
+
+/** The fields of `remember` that a `ContentField` was given. */
+export function editedContent({ value }: Content, { content = "" }: Answers): { value: Scalar } | { text: string } {
+  if (value == null) return { text: content };
+  if (typeof value === "boolean") return { value: content === "true" };
+  return { value: typeof value === "number" ? Number(content) : content };
+}
+
+export function Search({ label, onSearch }: { label: string; onSearch: (words: string) => void }): JSX.Element {
+  const [words, setWords] = useState("");
+  useEffect(() => {
+    const timer = setTimeout(() => onSearch(words.trim()), 120);
+    return () => clearTimeout(timer);
+  }, [words]);
+  return (
+    <div class="search">
+      <Icon name="search" />
+      <input type="search" aria-label={label} placeholder={label} onInput={(e) => setWords(e.currentTarget.value)} />
+    </div>
+  );
+}
+
+export function Filter(props: { label: string; options: string[]; onChoose: (option: string) => void }): JSX.Element {
+  return (
+    <select aria-label={props.label} onChange={(event) => props.onChoose(event.currentTarget.value)}>
+      {props.options.map((option) => (
+        <option key={option}>{option}</option>
+      ))}
+    </select>
+  );
+}
+
+interface AskFirstProps extends Parent {
+  /** The button that opens the dialog. */
+  label: string;
+  tone?: "primary" | "quiet" | "danger";
+  title: string;
+  /** The button that does it. */
+  confirm: string;
+  /** Does it, and returns the sentence to announce. */
+  act(call: Call, answers: Answers): Promise<string>;
+}
+
+/** A button that asks in a dialog before it acts. The children are the dialog's text and fields. */
+export function AskFirst(props: AskFirstProps): JSX.Element {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <button type="button" class={props.tone} aria-haspopup="dialog" onClick={() => setOpen(true)}>
+        {props.label}
+      </button>
+      {open && <Dialog {...props} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+function Dialog({ title, confirm, tone, act, onClose, children }: AskFirstProps & { onClose(): void }): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const close = () => dialog.current?.close();
+  const { run, busy, failure } = useAction(close);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog ref={dialog} aria-label={title} onClose={onClose}>
+      <form class="stack" onSubmit={submitting((answers) => run((call) => act(call, answers)))}>
+        <h2>{title}</h2>
+        {children}
+        <Problem failure={failure} />
+        <div class="actions end">
+          <button type="button" onClick={close}>
+            Cancel
+          </button>
+          <button type="submit" class={tone === "danger" ? "primary danger" : "primary"} aria-disabled={busy}>
+            {confirm}
+          </button>
+        </div>
+      </form>
+    </dialog>
+  );
+}
+
+/** A button that acts at once. */
+export function Act(props: Pick<AskFirstProps, "label" | "tone"> & { act(call: Call): Promise<string> }): JSX.Element {
+  const { run, busy, failure } = useAction();
+  return (
+    <>
+      <button type="button" class={props.tone} aria-disabled={busy} onClick={() => run(props.act)}>
+        {props.label}
+      </button>
+      <Problem failure={failure} />
+    </>
+  );
+}

@@ -1,0 +1,50 @@
+/** Everything that is stored, newest first, whether or not it still counts. */
+
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Kind } from "../../src/generated/types.ts";
+import { Await, Empty, Heading, Pager, StatusBadge } from "../parts/basics.tsx";
+import { Filter, Search } from "../parts/forms.tsx";
+import { RecordRow } from "../parts/records.tsx";
+import { usePaged } from "../state.ts";
+
+const VIEWS: Record<string, Kind[] | undefined> = {
+  Everything: undefined,
+  Facts: ["fact"],
+  "Instructions and preferences": ["constraint", "instruction", "preference"],
+  "Things said or done": ["episode", "summary"],
+  "Decisions and lessons": ["decision", "outcome", "lesson"],
+  Tasks: ["task"],
+};
+
+export function Remembered(): JSX.Element {
+  const [words, setWords] = useState("");
+  const [view, setView] = useState("Everything");
+  const filters = { kinds: VIEWS[view], contains: words || undefined, newest_first: true, limit: 50 };
+  const listing = usePaged((call, cursor) => call("list", { ...filters, cursor }), filters);
+  return (
+    <>
+      <Heading title="What is remembered">Open anything to see why it is kept, or to correct or erase it.</Heading>
+      <div class="toolbar">
+        <Search label="Search everything" onSearch={setWords} />
+        <Filter label="Which kind" options={Object.keys(VIEWS)} onChoose={setView} />
+      </div>
+      <Await loaded={listing}>
+        {({ records }) =>
+          records.length === 0 ? (
+            <Empty icon="search" title="Nothing found">
+              Nothing that is remembered matches.
+            </Empty>
+          ) : (
+            <ul class="card rows">
+              {records.map((record) => (
+                <RecordRow key={record.id} record={record} aside={<StatusBadge {...record} />} />
+              ))}
+            </ul>
+          )
+        }
+      </Await>
+      <Pager {...listing} />
+    </>
+  );
+}
