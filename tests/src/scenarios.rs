@@ -1,0 +1,104 @@
+//! Plays the scenario files, one test for each, and checks that they leave no part of the API out.
+
+use serde_json::{Value, json};
+use stillso_core::api::{OPERATIONS, Reason, Status, WarningCode};
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+use crate::pattern::{fill, matches};
+use crate::step::World;
+
+/// WASM has no file system, so the files are compiled in.
+macro_rules! files {
+    ($($name:ident),*) => {
+        const FILES: &[(&str, &str)] =
+            &[$((stringify!($name), include_str!(concat!("../scenarios/", stringify!($name), ".jsonl")))),*];
+
+        $(#[test]
+        fn $name() {
+            play_file(stringify!($name));
+        })*
+    };
+}
+
+files!(
+    aliases, bundle, conditions, corrections, derived, directives, drafts, erasure, input, keeping, learning, looking,
+    periods, permissions, records, report, review, revision, scopes, sessions, staleness, standings
+);
+
+fn lines(text: &str) -> impl Iterator<Item = Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap())
+}
+
+/// Plays every line, so that one run shows all that is wrong.
+fn play_file(name: &str) {
+    let (_, text) = FILES.iter().find(|(file, _)| *file == name).unwrap();
+    let (mut scenario, mut world, mut kept) = (String::new(), World::new(), json!({}));
+    let mut failures = Vec::new();
+    for (index, line) in lines(text).enumerate() {
+        if let Some(title) = line["scenario"].as_str() {
+            (scenario, world, kept) = (title.to_owned(), World::new(), json!({}));
+        } else if let Err(got) = play_line(&mut world, &line, &mut kept) {
+            failures.push(format!("{name}.jsonl:{}: {scenario}\n  {line}\n  got {got:.2000}", index + 1));
+        }
+    }
+    assert!(failures.is_empty(), "{} steps failed:\n{}", failures.len(), failures.join("\n"));
+}
+
+/// The error is what came instead.
+fn play_line(world: &mut World, line: &Value, kept: &mut Value) -> Result<(), String> {
+    if line["reopen"] == true {
+        world.host.reopen();
+        return Ok(());
+    }
+    if let Some(text) = line["not_stored"].as_str() {
+        return if world.stores(text) { Err("it in the store".to_owned()) } else { Ok(()) };
+    }
+    let mut call = fill(line, kept);
+    let [expect, error, keep, _] = ["expect", "error", "keep", "note"].map(|name| call.as_object_mut()?.remove(name));
+    let want = match error {
+        Some(Value::String(code)) => json!({"error": {"code": code}}),
+        Some(pattern) => json!({"error": pattern}),
+        None => json!({"answer": expect.unwrap_or(json!({}))}),
+    };
+    let got = match world.play(&serde_json::from_value(call).unwrap()) {
+        Ok(answer) => json!({"answer": answer}),
+        Err(error) => json!({"error": error}),
+    };
+    if let Some(Value::String(name)) = keep {
+        kept[name] = got["answer"].clone();
+    }
+    if matches(&want, &got) { Ok(()) } else { Err(got.to_string()) }
+}
+
+#[test]
+fn every_operation_status_reason_and_warning_is_expected_somewhere() {
+    let steps: Vec<Value> = FILES.iter().flat_map(|(_, text)| lines(text)).collect();
+    let answered = || steps.iter().filter(|step| step["error"].is_null());
+    let expected = |field: &str, word: &str| {
+        answered().map(|step| &step["expect"][field]).any(|want| asks_for(want, word))
+    };
+    let mut missing = Vec::new();
+    missing.extend(OPERATIONS.iter().map(|row| row.name).filter(|op| !answered().any(|step| step["op"] == *op)));
+    missing.extend(Reason::ALL.iter().map(|reason| reason.word()).filter(|word| !expected("reasons", word)));
+    missing.extend(WarningCode::ALL.iter().map(|code| code.word()).filter(|word| !expected("warnings", word)));
+    let statuses = Status::ALL.iter().map(|status| status.word());
+    missing.extend(statuses.filter(|word| !expected("status", word) && !expected("evidence", word)));
+    // It takes an embedder that fails, which a scenario cannot have. The host's own tests do.
+    assert_eq!(missing, ["degraded"]);
+}
+
+/// Whether a pattern asks for the word to be present.
+fn asks_for(want: &Value, word: &str) -> bool {
+    match want {
+        Value::Object(fields) => fields.iter().any(|(name, want)| name != "$lacks" && asks_for(want, word)),
+        Value::Array(items) => items.iter().any(|want| asks_for(want, word)),
+        _ => want == word,
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+#[test]
+fn every_file_is_played() {
+    assert_eq!(std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap().count(), FILES.len());
+}
