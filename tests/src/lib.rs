@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod coverage;
 mod pattern;
 #[cfg(not(target_arch = "wasm32"))]
 mod properties;

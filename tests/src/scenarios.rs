@@ -1,7 +1,6 @@
-//! Plays the scenario files, one test for each, and checks that they leave no part of the API out.
+//! Plays the scenario files, one test for each.
 
 use serde_json::{Value, json};
-use stillso_core::api::{OPERATIONS, Reason, Status, WarningCode};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
@@ -22,12 +21,37 @@ macro_rules! files {
 }
 
 files!(
-    aliases, bundle, conditions, corrections, derived, directives, drafts, erasure, input, keeping, learning, looking,
-    periods, permissions, records, report, review, revision, scopes, sessions, staleness, standings
+    aliases,
+    bundle,
+    conditions,
+    corrections,
+    derived,
+    directives,
+    drafts,
+    erasure,
+    input,
+    keeping,
+    learning,
+    looking,
+    periods,
+    permissions,
+    records,
+    report,
+    review,
+    revision,
+    scopes,
+    sessions,
+    staleness,
+    standings
 );
 
 fn lines(text: &str) -> impl Iterator<Item = Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap())
+}
+
+/// The lines of all the files.
+pub fn all_lines() -> Vec<Value> {
+    FILES.iter().flat_map(|(_, text)| lines(text)).collect()
 }
 
 /// Plays every line, so that one run shows all that is wrong.
@@ -69,32 +93,6 @@ fn play_line(world: &mut World, line: &Value, kept: &mut Value) -> Result<(), St
         kept[name] = got["answer"].clone();
     }
     if matches(&want, &got) { Ok(()) } else { Err(got.to_string()) }
-}
-
-#[test]
-fn every_operation_status_reason_and_warning_is_expected_somewhere() {
-    let steps: Vec<Value> = FILES.iter().flat_map(|(_, text)| lines(text)).collect();
-    let answered = || steps.iter().filter(|step| step["error"].is_null());
-    let expected = |field: &str, word: &str| {
-        answered().map(|step| &step["expect"][field]).any(|want| asks_for(want, word))
-    };
-    let mut missing = Vec::new();
-    missing.extend(OPERATIONS.iter().map(|row| row.name).filter(|op| !answered().any(|step| step["op"] == *op)));
-    missing.extend(Reason::ALL.iter().map(|reason| reason.word()).filter(|word| !expected("reasons", word)));
-    missing.extend(WarningCode::ALL.iter().map(|code| code.word()).filter(|word| !expected("warnings", word)));
-    let statuses = Status::ALL.iter().map(|status| status.word());
-    missing.extend(statuses.filter(|word| !expected("status", word) && !expected("evidence", word)));
-    // It takes an embedder that fails, which a scenario cannot have. The host's own tests do.
-    assert_eq!(missing, ["degraded"]);
-}
-
-/// Whether a pattern asks for the word to be present.
-fn asks_for(want: &Value, word: &str) -> bool {
-    match want {
-        Value::Object(fields) => fields.iter().any(|(name, want)| name != "$lacks" && asks_for(want, word)),
-        Value::Array(items) => items.iter().any(|want| asks_for(want, word)),
-        _ => want == word,
-    }
 }
 
 #[cfg(not(target_arch = "wasm32"))]

@@ -11,26 +11,31 @@ use crate::step::{Step, World};
 
 #[test]
 fn history_agrees_with_check() {
-    holds(100, |dice| calls::history(dice, 14), |steps, met| {
-        let mut world = World::after(steps);
-        for (mut args, checked) in world.checks() {
-            let time = |time: &Value| time.as_str().map(|text| text.parse::<Timestamp>().unwrap());
-            let asked = time(&args.as_object_mut().unwrap().remove("valid_at").unwrap());
-            let history = world.ask("history", &args);
-            let covers = |period: &&Value| {
-                time(&period["valid_from"]) <= asked && time(&period["valid_to"]).is_none_or(|end| asked < Some(end))
-            };
-            let periods: Vec<_> = items(&history["periods"]).iter().filter(covers).collect();
-            let agrees = match periods[..] {
-                [] => checked["status"] == "unknown",
-                [period] => period["status"] == checked["status"] && values(period) == values(&checked),
-                _ => false,
-            };
-            ensure!(agrees, "{args} at {} is\n{checked}\nbut history has\n{}", json!(asked), json!(periods));
-            met.word(&checked["status"]);
-        }
-        Ok(())
-    })
+    holds(
+        100,
+        |dice| calls::history(dice, 14),
+        |steps, met| {
+            let mut world = World::after(steps);
+            for (mut args, checked) in world.checks() {
+                let time = |time: &Value| time.as_str().map(|text| text.parse::<Timestamp>().unwrap());
+                let asked = time(&args.as_object_mut().unwrap().remove("valid_at").unwrap());
+                let history = world.ask("history", &args);
+                let covers = |period: &&Value| {
+                    time(&period["valid_from"]) <= asked
+                        && time(&period["valid_to"]).is_none_or(|end| asked < Some(end))
+                };
+                let periods: Vec<_> = items(&history["periods"]).iter().filter(covers).collect();
+                let agrees = match periods[..] {
+                    [] => checked["status"] == "unknown",
+                    [period] => period["status"] == checked["status"] && values(period) == values(&checked),
+                    _ => false,
+                };
+                ensure!(agrees, "{args} at {} is\n{checked}\nbut history has\n{}", json!(asked), json!(periods));
+                met.word(&checked["status"]);
+            }
+            Ok(())
+        },
+    )
     .require(&["conflicted", "challenged", "stale", "current", "ended", "unknown"]);
 }
 
@@ -71,7 +76,16 @@ fn why_agrees_with_recall() {
         }
         Ok(())
     })
-    .require(&["governs", "relevant", "superseded", "overridden", "conflicted", "support_changed", "echo", "over_budget"]);
+    .require(&[
+        "governs",
+        "relevant",
+        "superseded",
+        "overridden",
+        "conflicted",
+        "support_changed",
+        "echo",
+        "over_budget",
+    ]);
 }
 
 #[test]
@@ -90,15 +104,23 @@ fn a_bundle_keeps_to_its_budget_and_calls_current_only_what_check_does() {
             let budget = step.args["budget"].as_u64().unwrap_or(2000);
             ensure!(bundle["tokens"].as_u64().unwrap() <= budget, "{step} takes {} tokens", bundle["tokens"]);
             let evidence = items(&bundle["evidence"]);
-            ensure!(step.args["limit"].as_u64().is_none_or(|limit| evidence.len() as u64 <= limit), "{step} is over its limit");
+            ensure!(
+                step.args["limit"].as_u64().is_none_or(|limit| evidence.len() as u64 <= limit),
+                "{step} is over its limit"
+            );
             for fact in evidence.iter().filter(|item| item["kind"] == "fact" && item["value"].is_string()) {
-                let mut args = json!({"subject": fact["subject"], "attribute": fact["attribute"], "scope": fact["scope"]});
+                let mut args =
+                    json!({"subject": fact["subject"], "attribute": fact["attribute"], "scope": fact["scope"]});
                 for name in ["valid_at", "known_at", "context", "session"] {
                     args[name] = step.args[name].clone();
                 }
                 let checked = world.play(&Step { op: "check".to_owned(), args, ..step.clone() }).unwrap();
                 let stands = values(&checked).contains(fact["value"].as_str().unwrap());
-                ensure!(fact["status"] != "current" || stands, "{step} calls {} current, but check gives {checked}", fact["id"]);
+                ensure!(
+                    fact["status"] != "current" || stands,
+                    "{step} calls {} current, but check gives {checked}",
+                    fact["id"]
+                );
                 met.word(&fact["status"]);
             }
         }

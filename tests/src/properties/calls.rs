@@ -12,7 +12,8 @@ pub const KEEP_FOR: &str = "3001m";
 /// A keyed claim with its times, and nothing that ties it to the clock or to other records.
 pub fn claim(dice: &mut Dice) -> Value {
     let (id, value) = (dice.new_id("remember"), dice.value());
-    let args = json!({"id": id, "scope": dice.scope(), "subject": dice.subject(), "attribute": "colour", "value": value});
+    let args =
+        json!({"id": id, "scope": dice.scope(), "subject": dice.subject(), "attribute": "colour", "value": value});
     let fields = [
         (45, "source", dice.source()),
         (40, "valid_from", dice.time()),
@@ -147,12 +148,16 @@ pub fn arguments(dice: &mut Dice, op: &str) -> Value {
         "set_availability" => json!({"id": id, "state": dice.pick(&["available", "archived", "suppressed"])}),
         "add_exception" => json!({"id": id, "exception": dice.id()}),
         "erase" if dice.chance(80) => json!({"ids": [id], "marker": dice.chance(20)}),
-        "erase" => dice.pick(&[json!({"source": "radio"}), json!({"actor": "person:omar"}), json!({"subject": "boat"})]),
+        "erase" => {
+            dice.pick(&[json!({"source": "radio"}), json!({"actor": "person:omar"}), json!({"subject": "boat"})])
+        }
         "decide" => {
             let new = dice.new_id("decide");
             json!({"id": new, "text": "Sail the ferry", "scope": scope, "prediction": {"late": 1}, "supported_by": [id]})
         }
-        "record_outcome" => json!({"decision": dice.id_of("decide"), "id": dice.new_id("outcome"), "result": {"late": 5}}),
+        "record_outcome" => {
+            json!({"decision": dice.id_of("decide"), "id": dice.new_id("outcome"), "result": {"late": 5}})
+        }
         "reflect" => json!({"decision": dice.id_of("decide"), "id": dice.new_id("reflect")}),
         _ => panic!("`{op}` has no generator"),
     }

@@ -27,7 +27,8 @@ pub struct Dice {
 impl Dice {
     pub fn new(seed: u64) -> Self {
         let now = "2026-06-01T01:00:00Z".parse::<Timestamp>().unwrap().0;
-        let mut dice = Self { rng: fastrand::Rng::with_seed(seed), now, ids: vec![], kinds: &[], scopes: &[], ornate: 0 };
+        let mut dice =
+            Self { rng: fastrand::Rng::with_seed(seed), now, ids: vec![], kinds: &[], scopes: &[], ornate: 0 };
         dice.kinds = dice.pick(&[
             &["fact"][..],
             &["fact", "fact", "fact", "episode", "summary"],

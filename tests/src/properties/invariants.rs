@@ -26,7 +26,8 @@ fn claims_with_their_own_times_give_the_same_answers_in_any_order() {
             for ((args, one), (_, other)) in expected.iter().zip(World::after(&order).checks()) {
                 met.word(&one["status"]);
                 let gist = |answer: &Value| {
-                    let standing = items(&answer["candidates"]).iter().filter(|candidate| candidate["standing"] == true);
+                    let standing =
+                        items(&answer["candidates"]).iter().filter(|candidate| candidate["standing"] == true);
                     json!([answer["status"], values(answer), each(standing, "value")])
                 };
                 let ids: Vec<_> = order.iter().map(|step| format!("{} {}", step.op, step.args["id"])).collect();
@@ -42,7 +43,8 @@ fn claims_with_their_own_times_give_the_same_answers_in_any_order() {
 fn dated_claims(dice: &mut Dice) -> Vec<Step> {
     let (first, now) = (calls::call(dice, "host", "get_policy"), dice.tick());
     let step = |_| {
-        let (op, id) = (dice.pick(&["remember", "remember", "remember", "remember", "confirm", "end", "retract"]), dice.id());
+        let (op, id) =
+            (dice.pick(&["remember", "remember", "remember", "remember", "confirm", "end", "retract"]), dice.id());
         let args = match op {
             "remember" => {
                 let mut args = calls::claim(dice);
@@ -71,7 +73,8 @@ fn reorder(steps: &[Step], dice: &mut Dice) -> Vec<Step> {
 #[test]
 fn later_writes_never_change_what_check_answered_at_an_earlier_position() {
     let lasting = |dice: &mut Dice| {
-        let forgets = |step: &Step| ["erase", "sweep", "keep_for", "session"].iter().any(|word| step.to_string().contains(word));
+        let forgets =
+            |step: &Step| ["erase", "sweep", "keep_for", "session"].iter().any(|word| step.to_string().contains(word));
         calls::history(dice, 20).into_iter().filter(|step| !forgets(step)).collect()
     };
     holds(40, lasting, |steps, met| {
@@ -135,7 +138,8 @@ fn same_authority(quiet: &mut World, world: &mut World, met: &mut Met) -> Verdic
         }
     }
     for ((args, one), (_, other)) in quiet.checks().into_iter().zip(world.checks()) {
-        let vouched = |answer: &Value| items(&answer["candidates"]).iter().any(|candidate| candidate["vouched"] == true);
+        let vouched =
+            |answer: &Value| items(&answer["candidates"]).iter().any(|candidate| candidate["vouched"] == true);
         if vouched(&one) && one["status"] != "unknown" || vouched(&other) && other["status"] != "unknown" {
             met.word(&other["status"]);
             ensure!(values(&one) == values(&other), "{args} went from\n{one}\nto\n{other}");
@@ -165,7 +169,10 @@ fn forgetting_never_revives_an_older_or_rival_value() {
                 nothing_revives(&mut world, met, |world| world.host.now = moment)?;
             }
             world.host.now = now;
-            if step.op == "erase" || step.op == "sweep" || step.op == "set_availability" && step.args["state"] != "available" {
+            if step.op == "erase"
+                || step.op == "sweep"
+                || step.op == "set_availability" && step.args["state"] != "available"
+            {
                 nothing_revives(&mut world, met, |world| drop(world.play(step)))?;
             } else if world.play(step).is_ok() && step.to_string().contains(KEEP_FOR) {
                 expiries.insert(now + KEEP_FOR.parse::<Duration>().unwrap().0);
@@ -230,7 +237,8 @@ fn secrets(dice: &mut Dice) -> Vec<Step> {
                 step.args["value"] = json!("amber");
             }
         } else if step.op == "remember" && dice.chance(50) {
-            let (field, hidden) = dice.pick(&[("sensitive", json!(true)), ("sensitive", json!(true)), ("scope", json!("yard"))]);
+            let (field, hidden) =
+                dice.pick(&[("sensitive", json!(true)), ("sensitive", json!(true)), ("scope", json!("yard"))]);
             step.args[field] = hidden;
             step.args["text"] = json!(format!("Ferry {SECRET}"));
             step.args["value"] = json!(step.args["value"].as_str().map(|_| SECRET));
@@ -239,7 +247,8 @@ fn secrets(dice: &mut Dice) -> Vec<Step> {
             step.args["marker"] = json!(false);
         }
         steps.push(step);
-        let read = dice.pick(&["check", "check", "recall", "recall", "why", "history", "inspect", "list", "report", "inbox"]);
+        let read =
+            dice.pick(&["check", "check", "recall", "recall", "why", "history", "inspect", "list", "report", "inbox"]);
         steps.push(calls::call(dice, AGENT, read));
     }
     for step in steps.iter_mut().filter(|step| step.actor.as_deref() == Some(AGENT)) {

@@ -15,6 +15,7 @@ mod dice;
 mod invariants;
 mod naive;
 mod probes;
+mod quoting;
 mod robustness;
 
 use std::collections::BTreeSet;
@@ -48,7 +49,11 @@ impl Met {
 }
 
 /// Checks a property on `cases` seeds, or on `STILLSO_EFFORT` times as many.
-fn holds(cases: u64, generate: impl Fn(&mut Dice) -> Vec<Step>, property: impl Fn(&[Step], &mut Met) -> Verdict) -> Met {
+fn holds(
+    cases: u64,
+    generate: impl Fn(&mut Dice) -> Vec<Step>,
+    property: impl Fn(&[Step], &mut Met) -> Verdict,
+) -> Met {
     let effort: u64 = std::env::var("STILLSO_EFFORT").map_or(1, |effort| effort.parse().unwrap());
     let mut met = Met::default();
     let mut failure = |steps: &[Step]| {

@@ -71,7 +71,8 @@ impl Key {
 
     /// Rule 1.
     fn replaces(&self, b: &Claim, a: &Claim) -> bool {
-        let along = |named: &Claim| named.value == a.value && a.stated <= b.stated && a.start <= named.start.max(b.start);
+        let along =
+            |named: &Claim| named.value == a.value && a.stated <= b.stated && a.start <= named.start.max(b.start);
         a.value != b.value && self.0.iter().any(|named| named.id == b.replaces && (named.id == a.id || along(named)))
     }
 
@@ -136,7 +137,9 @@ fn check_follows_the_rules_of_revision_as_they_are_written() {
         for step in steps.iter().filter(|step| !undated(&step.args) && world.play(step).is_ok()) {
             key.apply(step);
         }
-        for day in items(&json!(["02-01", "02-10", "03-01", "03-10", "03-15", "04-01", "04-10", "05-01", "05-20", "12-01"])) {
+        for day in
+            items(&json!(["02-01", "02-10", "03-01", "03-10", "03-15", "04-01", "04-10", "05-01", "05-20", "12-01"]))
+        {
             let day = json!(format!("2026-{}", day.as_str().unwrap()));
             let checked = world.ask("check", &json!({"subject": "ferry", "attribute": "colour", "valid_at": day}));
             let (held, doubtful) = key.at(time(&day).unwrap());

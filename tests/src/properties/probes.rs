@@ -57,8 +57,7 @@ impl World {
         let mut probes = Vec::new();
         for (scope, context) in places() {
             for time in TIMES.into_iter().chain([now.as_str()]) {
-                let args =
-                    json!({"subject": "ferry", "attribute": "colour", "scope": scope, "context": context, "valid_at": time});
+                let args = json!({"subject": "ferry", "attribute": "colour", "scope": scope, "context": context, "valid_at": time});
                 probes.push((args.clone(), self.ask("check", &args)));
             }
         }
