@@ -84,6 +84,8 @@ requests! {
     }
 
     pub struct List {
+        /// Only the records with these ids. One that this handle cannot read is left out.
+        pub ids: Option<Vec<String>>,
         /// Only records in or below this scope.
         pub scope: Option<String>,
         /// Only records in or below these scopes. By default the handle's.

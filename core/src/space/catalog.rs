@@ -40,6 +40,8 @@ pub(crate) struct Shelf {
     pub fact_writes: Vec<Ref>,
     pub tasks: Vec<Ref>,
     pub rejections: Vec<Ref>,
+    /// The records that may come up for review without a key: proposals, and whatever has sources or exceptions.
+    pub reviewable: Vec<Ref>,
 }
 
 /// A subject and an attribute, folded. Facts and directives never share one.
@@ -176,6 +178,9 @@ impl Catalog {
                 }
             });
         }
+        if record.key().is_none() && (record.head.standing == Standing::Proposed || record.sources().next().is_some()) {
+            change(&mut self.shelves, record.scope(), |shelf| toggle(&mut shelf.reviewable, at, add));
+        }
         if record.body.details.is_some() && record.details().protected.is_some() {
             toggle(&mut self.protected, at, add);
         }
@@ -200,6 +205,7 @@ impl Catalog {
                 toggle(&mut shelf.fact_writes, at, add);
             }
             Event::Grant(_) => shelf.file_claim(record, |lists| &mut lists.approved, add),
+            Event::Exception(_) | Event::Doubt(_) if record.key().is_none() => toggle(&mut shelf.reviewable, record.at, add),
             Event::Reject => toggle(&mut shelf.rejections, record.at, add),
             _ => {}
         });

@@ -161,6 +161,31 @@ impl<'a> Stored<'a> {
         })
     }
 
+    /// Whether a later entry may have a bearing on it.
+    pub(crate) fn is_referred_to(self) -> bool {
+        !self.referrers().is_empty() || self.links().original.is_some()
+    }
+
+    pub(crate) fn has_conditional_grant(self) -> bool {
+        self.events(self.log.len()).any(|happening| matches!(happening.event, Event::Grant(grant) if grant.conditional))
+    }
+
+    /// The records that it is based on, then those that it cites.
+    pub(crate) fn sources(self) -> impl Iterator<Item = Ref> + use<'a> {
+        self.links().based_on.iter().chain(&self.links().supported_by).copied()
+    }
+
+    /// The later records that are based on it or cite it. A draft only names it.
+    pub(crate) fn dependents(self) -> impl Iterator<Item = Self> + use<'a> {
+        let others = self.referrers().iter().filter_map(move |&at| self.log.record(at));
+        others.filter(move |other| other.kind() != Kind::Draft && other.sources().any(|source| source == self.at))
+    }
+
+    /// Whether it is an earlier state of a task, whose id now leads to a later one.
+    pub(crate) fn is_past_state(self, known: Position) -> bool {
+        self.kind() == Kind::Task && self.log.correction(self.at, known).is_some()
+    }
+
     /// The later records whose links, as picked by `list`, name this one.
     pub(crate) fn linked_from(self, list: fn(&Links) -> &[Ref]) -> impl Iterator<Item = Self> + use<'a> {
         let others = self.referrers().iter().filter_map(move |&at| self.log.record(at));

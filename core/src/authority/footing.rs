@@ -1,0 +1,120 @@
+//! A record's footing: whether it counts at all, and on whose word.
+
+use crate::api::{Availability, Conditions, Kind, Reason, Standing};
+use crate::conditions::misfit;
+use crate::lens::Lens;
+use crate::log::{Content, Event, Grant, Ref};
+use crate::space::Stored;
+use crate::time::Millis;
+
+/// An approval that has not been revoked.
+#[derive(Clone, Copy)]
+pub(crate) struct Granted<'a> {
+    pub at: Ref,
+    pub time: Millis,
+    pub terms: &'a Grant,
+    pub when: Option<&'a Conditions>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Footing<'a> {
+    /// As written, or vouched while a grant holds.
+    pub standing: Standing,
+    /// Why it neither counts nor awaits review.
+    pub out: Option<Reason>,
+    /// Why it no longer awaits review, though no grant holds: its item was settled, or its grant does not reach here.
+    pub closed: Option<Reason>,
+    /// The grant that holds.
+    pub grant: Option<Granted<'a>>,
+}
+
+impl Footing<'_> {
+    pub fn counts(&self) -> bool {
+        self.out.is_none() && self.standing != Standing::Proposed
+    }
+
+    pub fn is_vouched(&self) -> bool {
+        self.out.is_none() && self.standing == Standing::Vouched
+    }
+
+    /// Nobody with authority has ruled on it.
+    pub fn is_open(&self) -> bool {
+        self.out.is_none() && self.closed.is_none() && self.standing != Standing::Vouched
+    }
+}
+
+impl<'a> Lens<'a> {
+    pub fn footing(&self, record: Stored<'a>) -> Footing<'a> {
+        let mut footing = Footing { standing: record.head.standing, out: None, closed: None, grant: None };
+        for happening in record.events(if self.authority_now { self.log().len() } else { self.known }) {
+            match happening.event {
+                Event::Revoke if footing.grant.take().is_some() => footing.closed = Some(Reason::ApprovalEnded),
+                _ if happening.at > self.known => {}
+                Event::Retract => footing.out = Some(Reason::Retracted),
+                Event::Reject => footing.out = footing.out.or(Some(Reason::Rejected)),
+                Event::Settle { .. } => footing.closed = Some(Reason::Superseded),
+                Event::Grant(terms) => {
+                    let when = match self.log().content(happening.at) {
+                        Some(Content::Conditions(when)) => Some(when),
+                        _ => None,
+                    };
+                    footing.grant = Some(Granted { at: happening.at, time: happening.time, terms, when });
+                    footing.out = footing.out.filter(|&reason| reason != Reason::Rejected);
+                }
+                _ => {}
+            }
+        }
+        if let Some(grant) = footing.grant {
+            footing.closed = self.limit_passed(record, grant);
+            match footing.closed {
+                Some(_) => footing.grant = None,
+                None => footing.standing = Standing::Vouched,
+            }
+        }
+        footing.out = self.absence(record).or(footing.out);
+        footing
+    }
+
+    /// As [`Self::footing`], wherever its grant's conditions hold.
+    pub fn best_footing(&self, record: Stored<'a>) -> Footing<'a> {
+        Self { everywhere: true, ..self.clone() }.footing(record)
+    }
+
+    fn limit_passed(&self, record: Stored, grant: Granted) -> Option<Reason> {
+        let time = if self.authority_now { self.now } else { self.known_time.max(self.valid_at.min(self.now)) };
+        if grant.terms.expires_at.is_some_and(|end| end <= time) {
+            return Some(Reason::ApprovalEnded);
+        }
+        self.misfit(record, grant.when).filter(|_| !self.everywhere)
+    }
+
+    /// Why conditions keep a record from applying here. A constraint is not waived for want of a context.
+    pub fn misfit(&self, record: Stored, when: Option<&Conditions>) -> Option<Reason> {
+        misfit(when, self.context.as_deref())
+            .filter(|&reason| reason != Reason::ContextUnknown || record.kind() != Kind::Constraint)
+    }
+
+    fn absence(&self, record: Stored) -> Option<Reason> {
+        if record.at > self.known {
+            Some(Reason::NotYetRecorded)
+        } else if self.gone.is_some_and(|gone| gone.contains(&record.at)) {
+            Some(Reason::Erased)
+        } else if !self.revive && record.is_expired(self.now) {
+            Some(Reason::Expired)
+        } else {
+            self.log().correction(record.at, self.known).map(|_| Reason::Retracted)
+        }
+    }
+
+    /// Always judged now, so that no read brings suppressed text back. A correction shares its original's.
+    pub fn availability(&self, record: Stored<'a>) -> Availability {
+        let log = self.log();
+        let latest = log.record(log.latest_version(record.at, log.len())).unwrap_or(record);
+        let versions = std::iter::successors(Some(latest.at), |&at| log.links(at).corrects);
+        let states = versions.flat_map(|at| log.events(at, log.len())).filter_map(|happening| match happening.event {
+            Event::Availability(state) => Some((happening.at, *state)),
+            _ => None,
+        });
+        states.max().map(|(_, state)| state).unwrap_or_default()
+    }
+}

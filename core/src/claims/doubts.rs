@@ -1,0 +1,76 @@
+//! What claims leave behind when they are erased or expire, so that nothing which they had displaced comes back.
+
+use super::claim::{Claim, Rank};
+use crate::conditions::compatible;
+use crate::lens::Lens;
+use crate::log::{Doubt, Ref};
+use crate::names::within;
+use crate::time::NEVER;
+
+/// Compares one family `before` and `after` some records go, and returns the doubts that fall on the survivors.
+pub(crate) fn displaced(
+    lens: &Lens,
+    before: &[&Claim],
+    after: &[&Claim],
+    is_gone: &dyn Fn(Ref) -> bool,
+) -> Vec<(Ref, Doubt)> {
+    let gone: Vec<&Claim> = before.iter().copied().filter(|claim| is_gone(claim.at()) && claim.counts()).collect();
+    let mut doubts = Vec::new();
+    for survivor in after.iter().filter(|claim| claim.footing.counts()) {
+        let place = before.binary_search_by_key(&survivor.at(), |claim| claim.at());
+        let Some(was) = place.ok().and_then(|place| before.get(place)) else { continue };
+        let stopped = stopped(was, survivor, is_gone, gone.first().map(|claim| claim.at()));
+        let mut found: Vec<Doubt> = Vec::new();
+        for doubt in stopped.chain(gone.iter().filter_map(|rival| rivalled(was, rival))) {
+            let covers = |other: &Doubt| {
+                other.from <= doubt.from && other.until >= doubt.until && other.yields >= doubt.yields && other.scope == doubt.scope
+            };
+            if !outlived(lens, survivor, doubt.cause) && !found.iter().any(covers) {
+                found.push(doubt);
+            }
+        }
+        doubts.extend(found.into_iter().map(|doubt| (survivor.at(), doubt)));
+    }
+    doubts
+}
+
+/// It had been superseded, ended or turned into a proposal by what goes.
+fn stopped(was: &Claim, is: &Claim, is_gone: &dyn Fn(Ref) -> bool, any: Option<Ref>) -> impl Iterator<Item = Doubt> {
+    let revived = was.stop.until < is.stop.until || was.stop.sure < is.stop.sure;
+    let cause = Some(was.stop.by).filter(|&by| is_gone(by)).or(any.filter(|_| revived));
+    let horizon = Some(was.horizon).filter(|&(time, by)| is_gone(by) && time < is.horizon.0);
+    let causes = cause.map(|cause| (was.stop.sure, cause)).into_iter().chain(horizon);
+    causes.map(|(from, cause)| Doubt { cause, from, until: NEVER, yields: true, scope: None })
+}
+
+/// It had conflicted with what goes, or been outranked by it.
+fn rivalled(survivor: &Claim, gone: &Claim) -> Option<Doubt> {
+    let (own, theirs) = (&survivor.layer, &gone.layer);
+    let below = theirs.scope != own.scope && within(theirs.scope, own.scope);
+    // A scope's own fact keeps a shared one out even after it has ended.
+    let shadows = below && theirs.rank == Rank::Evidence && gone.is_vouched() && !gone.is_temporary();
+    let until = if shadows { NEVER } else { gone.until() };
+    let until = gone.footing.grant.and_then(|grant| grant.terms.expires_at).map_or(until, |end| end.min(until));
+    let from = survivor.start().max(gone.start());
+    let met = from < until.min(survivor.until())
+        && (gone.disagrees(survivor) || (shadows && gone.until() < NEVER))
+        && (gone.is_vouched() || !survivor.is_vouched())
+        && theirs.session.is_none_or(|session| own.session == Some(session))
+        && (own.rank, theirs.rank) != (Rank::Constraint, Rank::Constraint)
+        && compatible(own.when, theirs.when);
+    let won = own.outranks(theirs) || survivor.stands_above(gone) || (gone.yields(from) && !survivor.yields(from) && own.number == theirs.number);
+    (met && !won).then(|| Doubt {
+        cause: gone.at(),
+        from,
+        until,
+        yields: theirs.outranks(own) || gone.stands_above(survivor),
+        scope: below.then_some(gone.record.head.scope),
+    })
+}
+
+/// It was written or confirmed after the cause had expired, so the two never met.
+fn outlived(lens: &Lens, survivor: &Claim, cause: Ref) -> bool {
+    let expired = lens.log().record(cause).and_then(|cause| cause.expires_at()).filter(|&end| end <= lens.now);
+    let renewed = lens.log().time(survivor.times.renewed.max(survivor.record.original()));
+    expired.is_some() && renewed >= expired
+}

@@ -1,0 +1,143 @@
+//! A family: the claims on one subject and attribute that a reader of some scopes could meet.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::claim::{Claim, Layer, Stop};
+use super::doubts::displaced;
+use super::replacing::lost_a_replacement;
+use super::revision::revise;
+use super::times::Times;
+use crate::api::Reason;
+use crate::conditions;
+use crate::lens::Lens;
+use crate::log::{Doubt, Ref};
+use crate::names::within;
+use crate::space::Stored;
+use crate::time::{Millis, NEVER};
+
+pub(crate) struct Family<'a> {
+    /// Those that count or await review, in log order. An echo is kept with the claim that it repeats.
+    pub claims: Vec<Rc<Claim<'a>>>,
+    /// For each layer and value, the latest time at which it is known to have held.
+    seen: FxHashMap<(u32, u32), Millis>,
+    /// Some grant has conditions, so the family depends on the context.
+    pub conditional: bool,
+}
+
+impl<'a> Family<'a> {
+    /// Builds the family of these records, which are in log order, as a reader of `scopes` sees it.
+    pub fn new(lens: &Lens<'a>, scopes: &[&str], records: &[Stored<'a>]) -> Self {
+        let mut claims = claims_of(lens, records);
+        let expired = |&record: &Stored<'a>| {
+            record.is_expired(lens.now) || (record.is_referred_to() && lost_a_replacement(lens, record))
+        };
+        if !lens.revive && records.iter().any(expired) {
+            let before = claims_of(&Lens { revive: true, ..lens.clone() }, records);
+            let is_gone = |at: Ref| lens.log().record(at).is_some_and(|record| record.is_expired(lens.now));
+            for (at, doubt) in displaced(lens, &before.iter().collect::<Vec<_>>(), &claims.iter().collect::<Vec<_>>(), &is_gone) {
+                let place = claims.binary_search_by_key(&at, Claim::at).ok();
+                place.and_then(|place| claims.get_mut(place)).into_iter().for_each(|claim| claim.times.doubts.push(doubt));
+            }
+        }
+        let reaches = |doubt: &Doubt| {
+            doubt.scope.is_none_or(|below| scopes.iter().any(|scope| within(scope, lens.log().name(below))))
+        };
+        let mut seen = FxHashMap::default();
+        for claim in &mut claims {
+            claim.times.doubts.retain(reaches);
+            let sound = claim.counts() && !claim.hidden && !claim.weak && claim.start() < claim.until();
+            if let Some(time) = claim.last_known().filter(|&time| sound && time <= lens.known_time) {
+                let latest = seen.entry((claim.layer.number, claim.value)).or_insert(time);
+                *latest = time.max(*latest);
+            }
+        }
+        let conditional = records.iter().any(|record| record.has_conditional_grant());
+        Self { claims: claims.into_iter().map(Rc::new).collect(), seen, conditional }
+    }
+
+    pub fn get(&self, at: Ref) -> Option<&Rc<Claim<'a>>> {
+        self.claims.get(self.claims.binary_search_by_key(&at, |claim| claim.at()).ok()?)
+    }
+
+    /// The claim that a record is, or echoes.
+    pub fn holder(&self, record: Stored) -> Option<&Rc<Claim<'a>>> {
+        self.get(record.at).or_else(|| {
+            let root = self.get(record.log.latest_version(record.links().echoes?, record.log.len()));
+            let echoed = |claim: &&Rc<Claim>| claim.echoes.binary_search_by_key(&record.at, |echo| echo.at).is_ok();
+            root.filter(echoed).or_else(|| self.claims.iter().find(echoed))
+        })
+    }
+
+    /// When any claim of this one's layer and value was last known to hold.
+    pub fn last_seen(&self, claim: &Claim) -> Option<Millis> {
+        self.seen.get(&(claim.layer.number, claim.value)).copied()
+    }
+}
+
+pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Claim<'a>> {
+    let mut claims: Vec<Claim> = Vec::with_capacity(records.len());
+    for &record in records.iter().filter(|&&record| lens.in_session(record)) {
+        let (footing, hidden) = (lens.footing(record), !lens.reads(record));
+        if footing.out.is_some() || (hidden && lens.blind) {
+            continue;
+        }
+        let root = record.links().echoes.filter(|_| footing.grant.is_none());
+        let root = root.map(|root| lens.log().record(lens.log().latest_version(root, lens.known)));
+        let repeated = root.flatten().filter(|root| root.key().map(|key| &key.value) == record.key().map(|key| &key.value));
+        let place = repeated.and_then(|root| claims.binary_search_by_key(&root.at, Claim::at).ok());
+        let beside = |claim: &&mut Claim| claim.layer.scope == record.scope() && claim.counts();
+        if let Some(claim) = place.and_then(|place| claims.get_mut(place)).filter(beside) {
+            claim.echoes.push(record);
+            continue;
+        }
+        // An echo brings no time of its own: it has its root's, or, once that has gone, none that can be trusted.
+        let rooted = repeated.map(|root| (root, lens.footing(root))).filter(|(_, footing)| footing.counts());
+        let (timed, timed_footing) = rooted.unwrap_or((record, footing));
+        let mut times = Times::of(lens, timed, &timed_footing);
+        let orphan = root.is_some() && rooted.is_none() && times.renewed == 0;
+        let why_orphan = repeated.and_then(|root| lens.footing(root).out);
+        if rooted.is_some() {
+            let own = Times::of(lens, record, &footing);
+            times.ends.extend(own.ends);
+            times.doubts.extend(own.doubts);
+        }
+        claims.push(Claim {
+            record,
+            footing,
+            weak: times.undated || (orphan && why_orphan != Some(Reason::NotYetRecorded)),
+            times,
+            layer: Layer::of(record),
+            value: 0,
+            hidden,
+            stop: Stop::OPEN,
+            horizon: (NEVER, 0),
+            under: Vec::new(),
+            echoes: Vec::new(),
+        });
+    }
+    if claims.len() > 1 {
+        number(&mut claims);
+    }
+    revise(lens, &mut claims);
+    claims
+}
+
+/// Numbers layers and values. A hidden value equals no other, unless a vouched claim shows it: otherwise a handle could
+/// test a guess by writing it.
+fn number(claims: &mut [Claim]) {
+    let mut shown = FxHashSet::default();
+    if claims.iter().any(|claim| claim.hidden) {
+        let vouched = claims.iter().filter(|claim| claim.is_vouched() && !claim.hidden);
+        shown.extend(vouched.map(|claim| claim.record.key().map(|key| &key.value)));
+    }
+    let (mut layers, mut values) = (FxHashMap::default(), FxHashMap::default());
+    for claim in claims {
+        let Layer { when, session, rank, .. } = claim.layer;
+        let next = layers.len() as u32;
+        claim.layer.number = *layers.entry((claim.record.head.scope, conditions::canonical(when), session, rank)).or_insert(next);
+        let (value, next) = (claim.record.key().map(|key| &key.value), values.len() as u32);
+        claim.value = *values.entry((value, claim.hidden && !shown.contains(&value))).or_insert(next);
+    }
+}

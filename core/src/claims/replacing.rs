@@ -1,0 +1,57 @@
+//! The records that explicitly replace one: by `replaces`, by a ruling, or by an approval.
+
+use super::Times;
+use crate::api::Reason;
+use crate::authority::Footing;
+use crate::lens::Lens;
+use crate::log::{Act, Event, Ref};
+use crate::space::Stored;
+
+pub(crate) struct Replacement<'a> {
+    pub by: Stored<'a>,
+    pub vouched: bool,
+    pub times: Times,
+}
+
+/// The records that name this one, or a version that it corrects, each with the entry that does so.
+fn links<'a>(lens: &Lens<'a>, record: Stored<'a>) -> impl Iterator<Item = (Stored<'a>, Footing<'a>, Ref)> {
+    let log = lens.log();
+    let entries = record.line().flat_map(move |version| log.referrers(version).iter().map(move |&at| (version, at)));
+    entries.filter(|&(_, at)| at <= lens.known).filter_map(move |(version, at)| {
+        let (holder, needs_grant) = match &log.entry(at)?.act {
+            Act::Event { record: holder, event } if *holder != version => match **event {
+                Event::Replace { .. } => (*holder, false),
+                Event::Grant(_) => (*holder, true),
+                _ => return None,
+            },
+            _ => (log.links(at).replaces.contains(&version).then_some(at)?, false),
+        };
+        let holder = log.record(holder).filter(|holder| holder.at != record.at)?;
+        let footing = lens.footing(holder);
+        (!needs_grant || footing.grant.is_some_and(|grant| grant.at == at)).then_some((holder, footing, at))
+    })
+}
+
+/// What replaces this record. A report never replaces a vouched record, and of two that name each other, the later
+/// word holds.
+pub(crate) fn replaced_by<'a>(lens: &Lens<'a>, record: Stored<'a>, footing: &Footing) -> Vec<Replacement<'a>> {
+    let holds = |&(by, theirs, link): &(Stored<'a>, Footing<'a>, Ref)| {
+        let answered = || links(lens, by).any(|(other, own, at)| other.at == record.at && at > link && own.counts());
+        theirs.counts()
+            && (theirs.is_vouched() || !footing.is_vouched())
+            && by.session().is_none_or(|session| record.session() == Some(session) || lens.session == Some(session))
+            && (!lens.blind || lens.reads(by))
+            && !answered()
+    };
+    let replacement = |(by, theirs, _): (Stored<'a>, Footing<'a>, Ref)| Replacement {
+        by,
+        vouched: theirs.is_vouched(),
+        times: Times::of(lens, by, &theirs),
+    };
+    links(lens, record).filter(holds).map(replacement).collect()
+}
+
+/// Whether something that named this record has expired.
+pub(super) fn lost_a_replacement<'a>(lens: &Lens<'a>, record: Stored<'a>) -> bool {
+    links(lens, record).any(|(_, footing, _)| footing.out == Some(Reason::Expired))
+}

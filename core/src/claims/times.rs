@@ -1,0 +1,175 @@
+//! The times that one record gives for itself, with what was later confirmed or ended.
+
+use crate::api::Origin;
+use crate::authority::Footing;
+use crate::lens::Lens;
+use crate::log::{Doubt, Event, Ref};
+use crate::space::Stored;
+use crate::time::{DAWN, Held, Millis, Time};
+
+/// A time, with its place in the log if the engine supplied it. Two given times that are equal are simply equal, so
+/// that the order of arrival never matters to them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Moment {
+    pub time: Millis,
+    /// 0 if the time was given.
+    pub order: Ref,
+}
+
+impl Moment {
+    pub fn given(time: Millis) -> Self {
+        Self { time, order: 0 }
+    }
+
+    /// What another moment must exceed to come after this one.
+    pub fn bound(self) -> Self {
+        Self { order: if self.order == 0 { Ref::MAX } else { self.order }, ..self }
+    }
+
+    pub fn is_after(self, other: Self) -> bool {
+        self > other.bound()
+    }
+}
+
+/// An `end`.
+#[derive(Clone, Copy)]
+pub(crate) struct Ending {
+    pub when: Time,
+    /// Its place in the log.
+    pub at: Ref,
+    pub authority: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Times {
+    /// [`DAWN`] if it has none.
+    pub start: Moment,
+    /// The end of the window in which it started.
+    pub certain: Millis,
+    /// It has a `valid_from`.
+    pub dated: bool,
+    /// A claim of which nobody knows when it held.
+    pub undated: bool,
+    pub stated: Moment,
+    /// Whether saying it is evidence that it held when it was said.
+    says_so: bool,
+    /// Its latest sighting.
+    pub sighted: Option<Moment>,
+    /// The entry that last confirmed or approved it, or 0.
+    pub renewed: Ref,
+    pub ends: Vec<Ending>,
+    /// Those that no later confirmation has cleared.
+    pub doubts: Vec<Doubt>,
+}
+
+impl Times {
+    pub fn of(lens: &Lens, record: Stored, footing: &Footing) -> Self {
+        let mut times = Self::given(record);
+        let first_confirmed = times.read_events(lens, record);
+        if let Some(grant) = footing.grant.filter(|grant| grant.at > times.renewed) {
+            times.renewed = grant.at;
+        }
+        let approved = footing.grant.map(|grant| Moment { time: grant.time, order: grant.at });
+        let in_time = |moment: &Moment| record.terms().valid_to.is_none_or(|end| moment.time < end.start);
+        if let Some(first) = first_confirmed.into_iter().chain(approved).filter(in_time).min().filter(|_| times.undated) {
+            (times.start, times.certain, times.undated) = (first, first.time, false);
+            times.sight(first);
+        }
+        times
+    }
+
+    fn given(record: Stored) -> Self {
+        let terms = record.terms();
+        let order = if record.body.stated_at.is_some() { 0 } else { record.original() };
+        let stated = Moment { time: record.stated_at(), order };
+        let is_claim = record.kind().is_claim();
+        let is_over = terms.valid_to.is_some_and(|end| end.start <= stated.time);
+        let undated_import = record.body.origin == Origin::Imported && order != 0;
+        let held = match terms.held_at {
+            Some(Held::At(time)) => Some(Moment::given(time.start.min(record.entry.time))),
+            None if is_claim && terms.valid_from.is_none() && !is_over && !undated_import => Some(stated),
+            _ => None,
+        };
+        let window = match (terms.valid_from, terms.held_at) {
+            (Some(window), _) => Some(window),
+            (None, Some(Held::At(window))) => Some(window).filter(|window| window.precision.is_some()),
+            _ => None,
+        };
+        let start = window.map(|window| Moment::given(window.start)).or(held).unwrap_or(Moment::given(DAWN));
+        let exactly_held = held.filter(|_| matches!(terms.held_at, Some(Held::At(Time { precision: None, .. }))));
+        let witnesses = exactly_held.into_iter().chain([stated]).map(|moment| moment.time);
+        let certain = window.map_or(start.time, |window| {
+            witnesses.filter(|&time| time >= window.start).fold(window.end(), Millis::min)
+        });
+        Self {
+            start,
+            certain,
+            dated: terms.valid_from.is_some(),
+            undated: is_claim && start.time == DAWN,
+            stated,
+            says_so: terms.held_at.is_none() && (terms.valid_from.is_some() || !is_claim),
+            sighted: held,
+            renewed: 0,
+            ends: Vec::new(),
+            doubts: Vec::new(),
+        }
+    }
+
+    /// Takes in what was done to the record and to the versions that it corrects, and returns its first confirmation.
+    ///
+    /// A confirmation was of one value, and an end is overruled by a corrected `valid_to`.
+    fn read_events(&mut self, lens: &Lens, record: Stored) -> Option<Moment> {
+        let log = lens.log();
+        let (mut first_confirmed, mut doubts) = (None, Vec::new());
+        let value = |record: Stored<'_>| record.key().map(|key| key.value.clone());
+        for version in record.line() {
+            let earlier = log.record(version).filter(|_| version != record.at);
+            let same_value = earlier.is_none_or(|earlier| value(earlier) == value(record));
+            let same_end = earlier.is_none_or(|earlier| earlier.terms().valid_to == record.terms().valid_to);
+            for happening in log.events(version, lens.known) {
+                match *happening.event {
+                    Event::Confirm { at } if same_value => {
+                        let unstated = Moment { time: happening.time, order: happening.at };
+                        let moment = at.filter(|&at| at <= happening.time).map_or(unstated, Moment::given);
+                        self.sight(moment);
+                        self.renewed = self.renewed.max(happening.at);
+                        first_confirmed = first_confirmed.into_iter().chain([moment]).min();
+                    }
+                    Event::End { at, authority } if same_end => {
+                        let when = at.unwrap_or(Time::exact(happening.time));
+                        self.ends.push(Ending { when, at: happening.at, authority });
+                    }
+                    Event::Grant(_) => doubts.retain(|&(at, _)| at > happening.at),
+                    Event::Doubt(doubt) if same_value => doubts.push((happening.at, doubt)),
+                    _ => {}
+                }
+            }
+        }
+        self.doubts = doubts.into_iter().filter(|&(at, _)| at > self.renewed).map(|(_, doubt)| doubt).collect();
+        first_confirmed
+    }
+
+    fn sight(&mut self, moment: Moment) {
+        self.sighted = self.sighted.into_iter().chain([moment]).max_by_key(|moment| moment.bound());
+        if (self.start.time..self.certain).contains(&moment.time) {
+            self.certain = moment.time;
+        }
+    }
+
+    /// The last time before `limit` at which it is known to have held.
+    pub fn last_known(&self, limit: Millis) -> Option<Millis> {
+        let stated = Some(self.stated).filter(|stated| self.says_so && stated.time >= self.start.time);
+        let moments = [Some(self.start), self.sighted, stated].into_iter().flatten();
+        moments.map(|moment| moment.time).filter(|&time| time < limit && time != DAWN).max()
+    }
+
+    /// When it was last stated or sighted.
+    pub fn last_heard(&self) -> Moment {
+        self.sighted.map_or(self.stated, |sighted| sighted.max(self.stated))
+    }
+
+    /// The window in which it takes over from what it replaces. With no start, that is when it was said.
+    pub fn takeover(&self) -> (Moment, Millis) {
+        if self.start.time == DAWN { (self.stated, self.stated.time) } else { (self.start, self.certain) }
+    }
+}
