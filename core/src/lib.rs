@@ -1,9 +1,14 @@
 //! The rules of stillso. This crate has no IO, clock, randomness or threads: a host supplies them.
 
 pub mod api;
+mod authority;
+mod claims;
+mod conditions;
 pub mod error;
 pub mod handle;
 pub mod host;
+mod judge;
+mod lens;
 pub mod limits;
 pub mod log;
 pub mod names;

@@ -9,7 +9,6 @@ use super::doubts::displaced;
 use super::replacing::lost_a_replacement;
 use super::revision::revise;
 use super::times::Times;
-use crate::api::Reason;
 use crate::conditions;
 use crate::lens::Lens;
 use crate::log::{Doubt, Ref};
@@ -97,7 +96,6 @@ pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Clai
         let (timed, timed_footing) = rooted.unwrap_or((record, footing));
         let mut times = Times::of(lens, timed, &timed_footing);
         let orphan = root.is_some() && rooted.is_none() && times.renewed == 0;
-        let why_orphan = repeated.and_then(|root| lens.footing(root).out);
         if rooted.is_some() {
             let own = Times::of(lens, record, &footing);
             times.ends.extend(own.ends);
@@ -106,7 +104,7 @@ pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Clai
         claims.push(Claim {
             record,
             footing,
-            weak: times.undated || (orphan && why_orphan != Some(Reason::NotYetRecorded)),
+            weak: times.undated || orphan,
             times,
             layer: Layer::of(record),
             value: 0,

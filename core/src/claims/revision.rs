@@ -279,6 +279,3 @@ fn accounts<'a>(claim: &Claim<'a>) -> impl Iterator<Item = Account<'a>> + use<'a
         Some((writer, record.source().or((Role::of(writer) == Role::Person).then_some(writer))?))
     })
 }
-
-#[cfg(test)]
-mod tests;
