@@ -124,9 +124,7 @@ impl<'a> Lens<'a> {
 
     /// The record that a call names, which may have expired.
     pub fn find_kept(&self, path: &str, id: &str) -> Result<Stored<'a>> {
-        self.log().record(self.locate(path, id)?).ok_or_else(|| {
-            Error::new(Code::Erased, "that record was erased").at(path).help("nothing can refer to it any more")
-        })
+        self.log().record(self.locate(path, id)?).ok_or_else(|| erased().at(path))
     }
 
     /// The record that a call names.
@@ -149,4 +147,8 @@ fn not_found(path: &str) -> Error {
     Error::new(Code::NotFound, "no record that this handle can read has that id")
         .at(path)
         .help("take the id from `list`, `recall` or the answer to a write")
+}
+
+pub(crate) fn erased() -> Error {
+    Error::new(Code::Erased, "that record was erased").help("nothing can refer to it any more")
 }

@@ -1,0 +1,235 @@
+//! `sync`: makes one source's keyed records match a table.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::{Mode, Prepared, Writer, check_word};
+use crate::api::{Json, Origin, Permit, Propose, Remember, RowAction, RowChange, SyncTable, Synced, WriteCall};
+use crate::claims::{Cause, Claim};
+use crate::conditions;
+use crate::error::{Error, Result};
+use crate::judge::Judge;
+use crate::lens::Lens;
+use crate::limits::{self, at_most};
+use crate::log::{Body, Details, Event, Keyed, Links, Ref, Terms};
+use crate::space::Key;
+use crate::time::{DAWN, Millis, NEVER, Time};
+
+/// A scope, a key, its conditions, and the value too if the key has many.
+type Slot = (String, Key, String, Option<String>);
+
+struct Row {
+    /// Its place in the table.
+    index: usize,
+    new: Prepared,
+    terms: Terms,
+    /// The stored claim that says the same.
+    stored: Option<usize>,
+}
+
+impl Row {
+    fn start(&self) -> Millis {
+        self.terms.valid_from.map_or(DAWN, |time| time.start)
+    }
+
+    fn until(&self) -> Millis {
+        self.terms.valid_to.map_or(NEVER, Time::end)
+    }
+}
+
+pub(crate) struct Step {
+    pub change: RowChange,
+    /// The row, unless it has left the table.
+    index: Option<usize>,
+    work: Work,
+}
+
+enum Work {
+    Write(Box<Prepared>),
+    Event(Ref, Event),
+}
+
+pub(crate) struct Plan {
+    pub steps: Vec<Step>,
+    scopes: BTreeSet<String>,
+}
+
+fn slot<'a>(judge: &Judge<'a>, scope: &str, body: &Body) -> Option<Slot> {
+    let (terms, key) = (body.terms.as_ref()?, body.key()?);
+    let mut name = Key::new(body.kind.is_directive(), &key.subject, &key.attribute);
+    if let Some(at) = judge.lens.space.find_name(scope) {
+        name = judge.canonical(&[judge.lens.log().name(at)], name);
+    }
+    Some((scope.to_owned(), name, conditions::canonical(terms.when.as_ref()), terms.many.then(|| format!("{:?}", key.value))))
+}
+
+fn read_row(judge: &Judge, request: &SyncTable, scope: &str, index: usize, row: &Remember) -> Result<(Slot, Row)> {
+    if row.source.as_ref().is_some_and(|source| *source != request.source) {
+        return Err(Error::invalid("source", "a row cannot name another source than its table"));
+    }
+    let mut given = Remember { source: Some(request.source.clone()), ..row.clone() };
+    given.scope.get_or_insert_with(|| scope.to_owned());
+    if given.origin == Some(Origin::Imported) {
+        // A table speaks of the day on which it is synced.
+        given.stated_at.get_or_insert(Time::exact(judge.lens.now));
+    }
+    let new = Prepared::new(&judge.lens, &judge.lens.handle.actor, &given, Links::default(), Details::default())?;
+    let slot = slot(judge, &new.scope, &new.body).ok_or_else(|| Error::invalid("subject", "each row needs `subject`, `attribute` and `value`"))?;
+    Ok((slot, Row { index, terms: new.body.terms.as_deref().cloned().unwrap_or_default(), new, stored: None }))
+}
+
+/// What it would take to make the stored records match.
+pub(crate) fn plan(lens: &Lens, request: &SyncTable) -> Result<Plan> {
+    check_word("source", &request.source)?;
+    at_most("records", request.records.len(), limits::BATCH_ITEMS, "rows")?;
+    let (judge, home) = (Judge::new(Lens { blind: true, ..lens.clone() }), lens.handle.scope(request.scope.as_deref())?);
+    let mut slots: BTreeMap<Slot, (Vec<Row>, Vec<Rc<Claim>>)> = BTreeMap::new();
+    for (index, row) in request.records.iter().enumerate() {
+        let (slot, row) = read_row(&judge, request, home, index, row).map_err(|error| error.at(&format!("records[{index}]")))?;
+        slots.entry(slot).or_default().0.push(row);
+    }
+    let named = request.scope.is_some() || slots.is_empty();
+    let scopes: BTreeSet<String> = slots.keys().map(|slot| slot.0.clone()).chain(named.then(|| home.to_owned())).collect();
+    let source = lens.space.find_name(&request.source);
+    let shelves = scopes.iter().filter_map(|scope| lens.space.catalog.shelf(scope)).filter(|_| source.is_some());
+    let claims = shelves.flat_map(|shelf| shelf.fact_writes.iter().chain(&shelf.directives)).filter_map(|&at| lens.shown(at));
+    for record in claims.filter(|record| Some(record.head.source) == source && record.session().is_none()) {
+        let Some(slot) = slot(&judge, record.scope(), record.body) else { continue };
+        let family = judge.beside(record).family_of(&[record.scope()], record);
+        let kept = family.get(record.at).filter(|claim| claim.counts() || claim.footing.is_open());
+        slots.entry(slot).or_default().1.extend(kept.cloned());
+    }
+    let mut steps = Vec::new();
+    for (rows, stored) in slots.into_values() {
+        steps.extend(reconcile(rows, &stored, lens.now)?);
+    }
+    steps.sort_by_key(|step| (step.index.is_none(), step.index));
+    Ok(Plan { steps, scopes })
+}
+
+/// Pairs a row with the stored claim that says the same.
+fn pair(row: &mut Row, stored: &[Rc<Claim>], now: Millis) {
+    let says_same = |row: &Row, claim: &Claim| {
+        let (terms, body) = (claim.record.terms(), claim.record.body);
+        (terms.valid_from, terms.valid_to, terms.temporary, &body.text, body.kind) == (row.terms.valid_from, row.terms.valid_to, row.terms.temporary, &row.new.body.text, row.new.body.kind)
+            && claim.record.key().map(|key| &key.value) == row.terms.key.as_ref().map(|key| &key.value)
+    };
+    let was_ended = |claim: &Claim| claim.times.ends.iter().any(|end| end.when.start <= now);
+    if row.until() > now && stored.iter().any(|claim| says_same(row, claim) && was_ended(claim)) {
+        // The row has come back. Its old date no longer says since when it holds.
+        row.terms.valid_from = None;
+        row.new.body.terms = Some(Box::new(row.terms.clone()));
+    }
+    let is_past = |claim: &Claim| (claim.times.dated || claim.stop.cause == Cause::Ended) && claim.start() < claim.stop.until && !was_ended(claim);
+    row.stored = stored.iter().rposition(|claim| says_same(row, claim) && (claim.stop.until > now || is_past(claim) || row.until() <= now));
+}
+
+/// The steps for one slot. A table may give it several rows, for different periods.
+fn reconcile(mut rows: Vec<Row>, stored: &[Rc<Claim>], now: Millis) -> Result<Vec<Step>> {
+    rows.sort_by_key(|row| (row.start(), row.until(), row.index));
+    if let Some((first, second)) = rows.iter().zip(rows.iter().skip(1)).find(|(one, other)| (one.start(), one.until()) == (other.start(), other.until())) {
+        return Err(Error::invalid(&format!("records[{}]", second.index), format!("it has the same key as row {}", first.index))
+            .help("keep one of the two, give each its `valid_from` or `when`, or set `many` on both"));
+    }
+    rows.iter_mut().for_each(|row| pair(row, stored, now));
+    let paired: BTreeSet<usize> = rows.iter().filter_map(|row| row.stored).collect();
+    let mut steps = Vec::new();
+    let mut befores = BTreeMap::new();
+    for (place, claim) in stored.iter().enumerate().filter(|(_, claim)| claim.counts() && claim.start() < claim.until()) {
+        let (key, is_live, listed) = (claim.record.key(), claim.until() > now, paired.contains(&place));
+        let same_value = |row: &Row| row.terms.key.as_ref().map(|key| &key.value) == key.map(|key| &key.value);
+        let same_start = |row: &Row| claim.times.dated && row.start() == claim.start();
+        let takes_over = |row: &Row| match listed {
+            true => is_live && claim.record.terms().valid_to.is_none() && row.start() > claim.start() && !same_value(row) && !row.terms.temporary,
+            false => same_start(row) || (is_live && row.until() > claim.start().min(now)),
+        };
+        let heirs = rows.iter_mut().filter(|row| row.stored.is_none() && takes_over(row));
+        match heirs.min_by_key(|row| (!same_start(row), !same_value(row))) {
+            Some(heir) => {
+                heir.new.links.replaces.push(claim.at());
+                befores.insert(heir.index, key.map(|key| key.value.clone()));
+            }
+            None if is_live && !listed => {
+                // The table speaks for its own rows alone, so the end does not reach other sources' claims.
+                let event = if claim.start() > now { Event::Retract } else { Event::End { at: None, authority: false } };
+                steps.extend(key.map(|key| step(RowAction::End, key, Some(claim), None, Work::Event(claim.at(), event))));
+            }
+            None => {}
+        }
+    }
+    let present = rows.iter().rfind(|row| (row.start()..row.until()).contains(&now)).map(|row| row.index);
+    for row in rows {
+        let Some(key) = &row.terms.key else { continue };
+        match row.stored.and_then(|place| stored.get(place)) {
+            Some(claim) if present == Some(row.index) && claim.counts() && claim.until() > now => {
+                steps.push(step(RowAction::Confirm, key, Some(claim), Some(row.index), Work::Event(claim.at(), Event::Confirm { at: None })));
+            }
+            Some(_) => {}
+            None => {
+                let before = befores.remove(&row.index).flatten();
+                let action = if before.is_some() { RowAction::Revise } else { RowAction::Add };
+                let step = step(action, key, None, Some(row.index), Work::Write(Box::new(row.new)));
+                steps.push(Step { change: RowChange { before, ..step.change }, ..step });
+            }
+        }
+    }
+    Ok(steps)
+}
+
+fn step(action: RowAction, key: &Keyed, stored: Option<&Rc<Claim>>, index: Option<usize>, work: Work) -> Step {
+    let change = RowChange {
+        action,
+        id: stored.map(|claim| claim.record.id().to_owned()),
+        subject: key.subject.to_string(),
+        attribute: key.attribute.to_string(),
+        before: stored.map(|_| key.value.clone()),
+        after: index.map(|_| key.value.clone()),
+    };
+    Step { change, index, work }
+}
+
+impl Writer<'_> {
+    pub fn sync(&mut self, request: &SyncTable) -> Result<Synced> {
+        let Plan { mut steps, scopes } = plan(&self.lens(), request)?;
+        let permitted = !matches!(self.mode, Mode::Direct) || scopes.iter().all(|scope| self.is_authority(scope));
+        let (applied, mut id) = (permitted && request.dry_run != Some(true), None);
+        let outcome = if request.dry_run == Some(true) {
+            "Nothing was written: this was a dry run."
+        } else if applied {
+            scopes.iter().try_for_each(|scope| self.permit(Permit::Authority, "apply a table", scope, None))?;
+            for step in &mut steps {
+                let row = step.index.map(|index| format!("records[{index}]")).unwrap_or_default();
+                self.take_step(step).map_err(|error| error.at(&row))?;
+            }
+            "The records now match the table."
+        } else if steps.is_empty() {
+            "There is nothing to propose."
+        } else {
+            let args = serde_json::json!({ "source": request.source, "scope": request.scope, "records": request.records });
+            let calls = vec![WriteCall { op: "sync".to_owned(), args: Json(args) }];
+            id = Some(self.propose(&Propose { calls, ..Propose::default() }).map_err(|error| Error { path: error.path.map(|path| path.replace("calls[0].args.", "")), ..error })?.id);
+            "It is one proposal, which a person can approve from the inbox."
+        };
+        let diff: Vec<RowChange> = steps.into_iter().map(|step| step.change).collect();
+        let [added, revised, confirmed, ended] = [RowAction::Add, RowAction::Revise, RowAction::Confirm, RowAction::End]
+            .map(|action| diff.iter().filter(|change| change.action == action).count() as u32);
+        let message = format!("{added} added, {revised} revised, {confirmed} confirmed, {ended} ended. {outcome}");
+        Ok(Synced { diff, added, revised, confirmed, ended, applied, id, message, position: self.position() })
+    }
+
+    fn take_step(&mut self, step: &mut Step) -> Result<()> {
+        match &step.work {
+            Work::Event(record, event) => _ = self.event(*record, event.clone()),
+            Work::Write(new) => {
+                self.earlier_try(new)?;
+                let at = self.store(Prepared { id: new.id.clone().filter(|id| self.space.find(id).is_none()), ..*new.clone() }, None)?;
+                let record = self.record(at)?;
+                step.change.id = Some(record.id().to_owned());
+                if matches!(self.mode, Mode::Applying { .. }) && !self.lens().footing(record).counts() {
+                    self.grant(at, &self.handle.actor.clone(), None, None)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
