@@ -32,6 +32,10 @@ impl<'a> Aliases<'a> {
         aliases
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn joins(&self, attribute: bool, [one, other]: &[String; 2]) -> bool {
         self.0.get(&attribute).and_then(|names| names.get(one.as_str())).is_some_and(|to| to.contains(other.as_str()))
     }

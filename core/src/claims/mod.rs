@@ -13,9 +13,9 @@ mod times;
 mod verdict;
 
 pub(crate) use aliases::Aliases;
-pub(crate) use claim::{Cause, Claim, Layer, Phase};
+pub(crate) use claim::{Cause, Claim, Phase, Rank};
 pub(crate) use doubts::displaced;
 pub(crate) use family::Family;
-pub(crate) use replacing::replaced_by;
+pub(crate) use replacing::{Replacement, replaced_by};
 pub(crate) use times::Times;
 pub(crate) use verdict::{Scene, Side, Verdict};

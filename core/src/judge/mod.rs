@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use assessment::Assessment;
 pub(crate) use support::Support;
 
-use crate::api::{Kind, NamedValues};
+use crate::api::{Conditions, Kind, NamedValues};
 use crate::authority::InForce;
 use crate::claims::{Aliases, Claim, Family, Scene, Verdict};
 use crate::conditions::example;
@@ -65,8 +65,19 @@ impl<'a> Judge<'a> {
     /// The same judge in the session and context where a record applies.
     pub fn beside(&self, record: Stored<'a>) -> Self {
         let granted = record.has_conditional_grant().then(|| self.lens.best_footing(record).grant?.when).flatten();
-        let context = Some(example([record.when(), granted])).filter(|context| !context.is_empty()).map(Rc::new);
-        Self { lens: Lens { context, session: record.session(), ..self.lens.clone() }, ..self.clone() }
+        let mut judge = self.in_context(example([record.when(), granted]));
+        judge.lens.session = record.session();
+        judge
+    }
+
+    /// The same judge in a context that meets these conditions.
+    pub fn within(&self, when: Option<&Conditions>) -> Self {
+        self.in_context(example([when, None]))
+    }
+
+    pub fn in_context(&self, context: NamedValues) -> Self {
+        let context = Some(context).filter(|context| !context.is_empty()).map(Rc::new);
+        Self { lens: Lens { context, ..self.lens.clone() }, ..self.clone() }
     }
 
     pub fn policy(&self, scope: &'a str) -> Rc<InForce<'a>> {

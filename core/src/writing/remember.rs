@@ -85,10 +85,10 @@ impl Writer<'_> {
         let Some(at) = new.id.as_deref().and_then(|id| self.space.find(id)) else { return Ok(None) };
         match self.space.record(at) {
             Some(stored) if new.is_retry_of(stored) => Ok(Some(at)),
-            None if self.lens().id(at).is_some() => Err(Error::new(Code::Erased, "the record with this id was erased")
+            None => Err(Error::new(Code::Erased, "the record with this id was erased")
                 .at("id")
                 .help("an id is never used again; a person may state it anew under another")),
-            _ => Err(Error::new(Code::IdTaken, "this id holds other content")
+            Some(_) => Err(Error::new(Code::IdTaken, "this id holds other content")
                 .at("id")
                 .help("use another id, or `correct` the stored record")),
         }

@@ -1,0 +1,114 @@
+//! A person's rulings: `approve`, `reject` and `revoke`.
+
+use super::grant::fellow_proposals;
+use crate::api::{Approve, Changed, Kind, Permit, Position, Reason, Reject, Revoke, Standing};
+use crate::claims::replaced_by;
+use crate::error::{Error, Result};
+use crate::judge::Judge;
+use crate::log::{Event, Ref};
+use crate::space::Stored;
+use crate::writing::{Writer, check_conditions, last_touch, same_claim};
+
+/// The last entry that bears on a record's inbox item.
+pub(super) fn item_version<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Position {
+    let others = match record.kind() {
+        Kind::Draft => record.links().based_on.iter().filter_map(|&at| judge.lens.shown(at)).collect(),
+        _ if record.key().is_none() => fellow_proposals(judge, record),
+        _ => Vec::new(),
+    };
+    others.into_iter().chain([record]).map(|other| last_touch(judge, other)).max().unwrap_or(record.at)
+}
+
+impl Writer<'_> {
+    /// Finds a record that this person may rule on, as they last saw it.
+    fn ruling_target(&mut self, action: &str, id: &str, version: Option<Position>) -> Result<Ref> {
+        let at = self.target(Permit::Approver, action, id)?;
+        for scope in self.record(at)?.details().scopes.clone().into_iter().flatten() {
+            self.permit(Permit::Approver, &format!("{action} a change to `{scope}`"), &scope, None)?;
+        }
+        let record = self.record(at)?;
+        version.into_iter().try_for_each(|seen| self.check_unchanged("version", seen, |judge| item_version(judge, record)))?;
+        Ok(at)
+    }
+
+    pub fn approve(&mut self, request: &Approve) -> Result<Changed> {
+        let mut at = self.ruling_target("approve", &request.id, request.version)?;
+        let (record, lens) = (self.record(at)?, self.lens());
+        let footing = lens.best_footing(record);
+        if footing.out != Some(Reason::Rejected) || record.kind() == Kind::Draft {
+            self.require_kept(at)?;
+        }
+        match record.kind() {
+            Kind::Draft => return self.approve_draft(at, request),
+            Kind::Task => return Err(Error::invalid("id", "a task needs no approval").help("change it with `set_task`")),
+            _ => {}
+        }
+        let is_replaced = |found: &crate::claims::Replacement| !found.by.terms().temporary && found.times.takeover().0.time <= lens.now;
+        if replaced_by(&lens, record, &footing).iter().any(is_replaced) {
+            return Err(Error::invalid("id", "that record has been replaced").help("to bring its value back, state it anew with `remember`"));
+        }
+        request.when.iter().try_for_each(|when| check_conditions("when", when))?;
+        if request.expires_at.is_some_and(|end| end.start <= self.now) {
+            return Err(Error::invalid("expires_at", "that time has passed").help("to refuse a proposal, `reject` it"));
+        }
+        // Approving again is a review, and keeps the limits of the approval that holds.
+        let when = request.when.clone().or(footing.grant.and_then(|grant| grant.when.cloned())).filter(|when| !when.is_empty());
+        let expires_at = request.expires_at.map(|end| end.start).or(footing.grant.and_then(|grant| grant.terms.expires_at));
+        let was_vouched = record.head.standing == Standing::Vouched;
+        if let Some(changes) = request.changes.as_ref().filter(|changes| !changes.0.is_empty()) {
+            let copy = self.changed_copy(at, changes, true)?;
+            self.permit(Permit::Approver, "approve a record", &copy.scope, None)?;
+            at = self.store(copy, Some(if was_vouched { Standing::Vouched } else { Standing::Proposed }))?;
+        }
+        let (entry, replaced) = self.grant(at, &self.handle.actor.clone(), when, expires_at)?;
+        self.explain(entry, request.reason.as_deref())?;
+        let found = Judge::new(self.lens()).assess_alone(self.record(at)?);
+        let caveat = match found.reasons.first() {
+            Some(Reason::Overridden) => " Another directive outranks it: to take that one's place, it must name it in `replaces`.",
+            Some(Reason::Conflicted) => " It conflicts with another directive: settle that with `resolve`.",
+            _ if replaced.is_empty() => "",
+            _ => " It replaces what stood before.",
+        };
+        Ok(self.changed(Some(at), &replaced, format!("Approved.{caveat}")))
+    }
+
+    pub fn reject(&mut self, request: &Reject) -> Result<Changed> {
+        let at = self.ruling_target("reject", &request.id, request.version)?;
+        let (record, judge) = (self.record(at)?, Judge::new(self.lens()));
+        let footing = judge.lens.best_footing(record);
+        if footing.out == Some(Reason::Rejected) {
+            return Ok(self.changed(Some(at), &[], "Nothing was written: it is rejected already."));
+        }
+        self.require_kept(at)?;
+        let reviewed = record.kind().is_claim() || matches!(record.kind(), Kind::Lesson | Kind::Draft);
+        let under_review = judge.support(record).is_some_and(|support| support.needs_review());
+        let is_history = matches!(record.kind(), Kind::Decision | Kind::Outcome);
+        if is_history || !(under_review || (reviewed && !footing.is_vouched())) {
+            let help = if footing.grant.is_some() { "to withdraw its approval, `revoke` it" } else { "if it is wrong, `retract` it" };
+            return Err(Error::invalid("id", format!("that {} is not a proposal", record.kind())).help(help));
+        }
+        let alike = fellow_proposals(&judge, record).into_iter().filter(|&other| same_claim(&judge, other, record.body));
+        let alike: Vec<Ref> = alike.map(|other| other.at).collect();
+        drop(judge);
+        let entry = self.event(at, Event::Reject);
+        self.explain(entry, request.reason.as_deref())?;
+        alike.iter().for_each(|&other| _ = self.event(other, Event::Reject));
+        Ok(self.changed(Some(at), &alike, "Rejected. What it was drawn from is untouched."))
+    }
+
+    pub fn revoke(&mut self, request: &Revoke) -> Result<Changed> {
+        let at = self.ruling_target("revoke the approval of", &request.id, None)?;
+        let record = self.record(at)?;
+        if record.kind() == Kind::Draft {
+            return Err(Error::invalid("id", "a draft's changes are made when it is approved").help("undo them with another change"));
+        }
+        let Some(grant) = self.lens().best_footing(record).grant else {
+            return Err(Error::invalid("id", "that record has no approval to withdraw")
+                .help("`reject` a proposal; `end` or `retract` what was declared"));
+        };
+        let restored = grant.terms.replaces.clone();
+        let entry = self.event(at, Event::Revoke);
+        self.explain(entry, request.reason.as_deref())?;
+        Ok(self.changed(Some(at), &restored, "Revoked. What stood before stands again."))
+    }
+}
