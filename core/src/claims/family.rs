@@ -88,7 +88,7 @@ pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Clai
         let place = repeated.and_then(|root| claims.binary_search_by_key(&root.at, Claim::at).ok());
         let beside = |claim: &&mut Claim| claim.layer.scope == record.scope() && claim.counts();
         if let Some(claim) = place.and_then(|place| claims.get_mut(place)).filter(beside) {
-            claim.echoes.push(record);
+            claim.echoes.extend((!hidden).then_some(record));
             continue;
         }
         // An echo brings no time of its own: it has its root's, or, once that has gone, none that can be trusted.

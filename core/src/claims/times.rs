@@ -78,7 +78,7 @@ impl Times {
         times
     }
 
-    fn given(record: Stored) -> Self {
+    pub fn given(record: Stored) -> Self {
         let terms = record.terms();
         let order = if record.body.stated_at.is_some() { 0 } else { record.original() };
         let stated = Moment { time: record.stated_at(), order };

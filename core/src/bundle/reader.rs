@@ -1,0 +1,137 @@
+//! The reader: what one recall may see, how it judges a record, and what it finds relevant.
+
+use crate::api::{Kind, Reason, Recall};
+use crate::error::Result;
+use crate::judge::{Assessment, Judge};
+use crate::lens::Lens;
+use crate::limits::{self, at_most};
+use crate::log::Ref;
+use crate::names::{DEFAULT_SCOPE, within};
+use crate::search::{Hit, Query};
+use crate::space::Stored;
+
+const DEFAULT_BUDGET: u32 = 2000;
+
+pub(super) struct Reader<'a> {
+    pub request: &'a Recall,
+    /// Judges evidence, at the times asked about.
+    pub judge: Judge<'a>,
+    /// Judges directives, which is always done now.
+    pub present: Judge<'a>,
+    /// `None` is all of them.
+    pub scopes: Option<&'a [String]>,
+    /// The scopes whose directives govern.
+    pub governed: Vec<&'a str>,
+    pub budget: u32,
+    pub history: bool,
+    vector: Option<&'a [f32]>,
+    /// `None` if it sees them all.
+    partitions: Option<Vec<bool>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(lens: Lens<'a>, request: &'a Recall, vector: Option<&'a [f32]>) -> Result<Self> {
+        let budget = request.budget.unwrap_or(DEFAULT_BUDGET);
+        at_most("budget", budget as usize, limits::BUDGET_TOKENS, "tokens")?;
+        at_most("query", request.query.as_ref().map_or(0, String::len), limits::TEXT_BYTES, "bytes")?;
+        let scopes = lens.scopes(request.scopes.as_deref())?;
+        let lens = Lens { authority_now: true, ..lens.in_setting(request.context.as_ref(), request.session.as_deref(), request.max_age)? };
+        let partitions = (scopes.is_some() || !lens.handle.sensitive).then(|| {
+            lens.space.partitions(|home, part| {
+                let reaches = |scope: &String| within(home, scope) || (part.facts && within(scope, home) && lens.shares(home));
+                (lens.handle.sensitive || !part.sensitive) && scopes.is_none_or(|scopes| scopes.iter().any(reaches))
+            })
+        });
+        Ok(Self {
+            request,
+            present: Judge::new(lens.clone()),
+            judge: Judge::new(lens.at(request.known_at, request.valid_at)),
+            scopes,
+            governed: scopes.map_or_else(|| vec![DEFAULT_SCOPE], |scopes| scopes.iter().map(String::as_str).collect()),
+            budget,
+            history: request.include_history == Some(true),
+            vector,
+            partitions,
+        })
+    }
+
+    pub fn reaches(&self, record: Stored) -> bool {
+        match record.kind().is_directive() {
+            true => self.governed.iter().any(|scope| within(scope, record.scope())),
+            false => self.scopes.is_none_or(|scopes| self.judge.lens.reaches(scopes, record)),
+        }
+    }
+
+    /// Evidence is judged in its own scope. A fact that is shared from above is judged where it is lent.
+    pub fn assess(&self, record: Stored<'a>) -> Assessment<'a> {
+        let home = record.scope();
+        if record.kind().is_directive() {
+            return self.present.assess(if self.reaches(record) { &self.governed } else { std::slice::from_ref(&home) }, record);
+        }
+        let lent = self.scopes.filter(|scopes| record.kind() == Kind::Fact && !scopes.iter().any(|scope| within(home, scope)) && self.reaches(record));
+        let borrowers = lent.into_iter().flatten().filter(|scope| within(scope, home));
+        let best = borrowers.map(|scope| self.judge.assess(&[scope], record)).min_by_key(|found| found.reasons.len());
+        best.unwrap_or_else(|| self.judge.assess(&[home], record))
+    }
+
+    /// The record at `at`, if a bundle may hold it, the request's filters aside.
+    pub fn usable(&self, at: Ref) -> Option<Assessment<'a>> {
+        let record = self.judge.lens.shown(at).filter(|&record| self.reaches(record) && record.is_searchable())?;
+        Some(self.assess(record)).filter(|found| found.is_admissible(self.history))
+    }
+
+    pub fn is_filtered(&self, record: Stored) -> bool {
+        let Recall { kinds, since, until, exclude_thread, .. } = self.request;
+        kinds.as_ref().is_some_and(|kinds| !kinds.contains(&record.kind()))
+            || since.is_some_and(|since| record.stated_at() < since.start)
+            || until.is_some_and(|until| record.stated_at() >= until.start)
+            || (exclude_thread.is_some() && exclude_thread.as_deref() == record.body.thread.as_deref())
+    }
+
+    /// What keeps a piece of evidence out of this bundle, whatever else is in it.
+    pub fn bars(&self, found: &Assessment) -> Vec<Reason> {
+        let mut reasons = if found.is_admissible(self.history) { Vec::new() } else { found.reasons.clone() };
+        reasons.extend(self.is_filtered(found.record).then_some(Reason::Filtered));
+        reasons
+    }
+
+    fn query(&self) -> Option<Query<'_>> {
+        let (text, lens) = (self.request.query.as_deref().filter(|text| !text.trim().is_empty())?, &self.judge.lens);
+        Some(Query { text, vector: self.vector, partitions: self.partitions.as_deref(), before: lens.known, now_ms: lens.known_time })
+    }
+
+    /// The `k` best records with their scores. With no query, the newest.
+    pub fn ranked(&self, k: usize) -> Vec<(Ref, f32)> {
+        let lens = &self.judge.lens;
+        match self.query() {
+            Some(query) => lens.space.index().search(&query, k).iter().map(placed).collect(),
+            None => self.newest(1..=lens.known, k),
+        }
+    }
+
+    /// Those of the ascending `positions` that are relevant, best first.
+    pub fn ranked_among(&self, positions: &[Ref]) -> Vec<(Ref, f32)> {
+        let Some(query) = self.query() else { return self.newest(positions.iter().copied(), usize::MAX) };
+        let docs: Vec<_> = positions.iter().map(|at| at - 1).collect();
+        let mut hits: Vec<_> = self.judge.lens.space.index().score_among(&query, &docs).iter().map(placed).collect();
+        hits.sort_by(|one, other| other.1.total_cmp(&one.1).then(other.0.cmp(&one.0)));
+        hits
+    }
+
+    fn newest(&self, positions: impl Iterator<Item = Ref>, k: usize) -> Vec<(Ref, f32)> {
+        let lens = &self.judge.lens;
+        let records = positions.filter(|&at| at <= lens.known).filter_map(|at| lens.log().record(at));
+        let wanted = records.filter(|&record| record.is_searchable() && !self.is_filtered(record) && self.reaches(record));
+        let mut dated: Vec<_> = wanted.map(|record| std::cmp::Reverse((record.stated_at(), record.at))).collect();
+        if k < dated.len() {
+            dated.select_nth_unstable(k);
+            dated.truncate(k);
+        }
+        dated.sort_unstable();
+        dated.into_iter().map(|entry| (entry.0.1, 0.0)).collect()
+    }
+}
+
+fn placed(hit: &Hit) -> (Ref, f32) {
+    (hit.doc + 1, hit.score)
+}

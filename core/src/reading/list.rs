@@ -1,0 +1,92 @@
+//! `list`: stored records, a page at a time, whether or not they still count.
+
+use super::paging::{cursor_parts, page_size};
+use super::show::show;
+use crate::api::{Kind, List, Listed, Listing};
+use crate::error::Result;
+use crate::judge::Judge;
+use crate::lens::Lens;
+use crate::limits::{self, at_most};
+use crate::log::Ref;
+use crate::names::{fold, fold_attribute, within};
+use crate::space::Stored;
+
+const PAGE: usize = 100;
+
+pub(crate) fn list<'a>(lens: Lens<'a>, request: &'a List) -> Result<Listing> {
+    let (limit, cursor) = (page_size(request.limit, PAGE)?, cursor_parts::<1>(request.cursor.as_deref())?);
+    at_most("ids", request.ids.as_ref().map_or(0, Vec::len), limits::PAGE_ITEMS, "ids")?;
+    at_most("contains", request.contains.as_ref().map_or(0, String::len), limits::PHRASE_BYTES, "bytes")?;
+    lens.scopes(request.scopes.as_deref())?;
+    lens.handle.scope(request.scope.as_deref())?;
+    let judge = Judge::new(lens.in_setting(None, request.session.as_deref(), None)?);
+    let (lens, newest_first) = (&judge.lens, request.newest_first == Some(true));
+    let after = cursor.map(|[at]| at.clamp(0, i64::from(lens.known) + 1) as Ref);
+    let range = if newest_first { 1..after.unwrap_or(lens.known + 1) } else { after.unwrap_or(0) + 1..lens.known + 1 };
+    let positions: Box<dyn DoubleEndedIterator<Item = Ref>> = match &request.ids {
+        Some(ids) => {
+            let named = ids.iter().filter_map(|id| lens.space.find(id)).filter(|at| range.contains(at));
+            Box::new(named.collect::<std::collections::BTreeSet<_>>().into_iter())
+        }
+        None => Box::new(range),
+    };
+    let positions = if newest_first { Box::new(positions.rev()) } else { positions };
+    let filter = Filter::new(request);
+    let records = positions.filter_map(|at| lens.log().record(at)).filter(|&record| filter.admits(&judge, record));
+    let assessed = records.map(|record| judge.assess_alone(record));
+    let mut wanted = assessed.filter(|found| request.statuses.as_ref().is_none_or(|statuses| statuses.contains(&found.status)));
+    let (mut records, mut last) = (Vec::new(), 0);
+    for found in wanted.by_ref().take(limit) {
+        last = found.record.at;
+        let (record, age_days) = (show(lens, found.record), found.age_days(lens.now));
+        records.push(Listed { record, status: found.status, standing: found.footing.standing, age_days, reasons: found.reasons });
+    }
+    let next = wanted.next().map(|_| last.to_string());
+    Ok(Listing { records, next, position: lens.known })
+}
+
+/// A request's filters, with its names folded once.
+struct Filter<'r> {
+    request: &'r List,
+    subject: Option<String>,
+    attribute: Option<String>,
+    words: Option<String>,
+}
+
+impl<'r> Filter<'r> {
+    fn new(request: &'r List) -> Self {
+        let (subject, attribute) = (request.subject.as_deref().map(fold), request.attribute.as_deref().map(fold_attribute));
+        Self { request, subject, attribute, words: request.contains.as_deref().map(fold) }
+    }
+
+    fn admits<'a>(&self, judge: &Judge<'a>, record: Stored<'a>) -> bool {
+        let (List { ids, scope, scopes, kind, kinds, source, writer, origin, thread, since, until, .. }, lens) = (self.request, &judge.lens);
+        let is_named = |attribute: bool, wanted: &Option<String>| {
+            wanted.as_deref().is_none_or(|wanted| {
+                let own = record.key().map(|key| if attribute { fold_attribute(&key.attribute) } else { fold(&key.subject) });
+                own.is_some_and(|own| own == wanted || judge.aliases(&[record.scope()]).names(attribute, wanted).contains(own.as_str()))
+            })
+        };
+        let holds_words = |words: &String| {
+            let key = record.key().map(|key| format!("{} {} {}", key.subject, key.attribute, key.value)).unwrap_or_default();
+            let text = fold(&format!("{} {key}", record.text()));
+            words.split(' ').all(|word| text.contains(word))
+        };
+        kind.is_none_or(|kind| kind == record.kind())
+            && kinds.as_ref().map_or(record.kind() != Kind::Draft || kind.is_some() || ids.is_some(), |kinds| kinds.contains(&record.kind()))
+            && origin.is_none_or(|origin| origin == record.body.origin)
+            && thread.as_deref().is_none_or(|thread| record.body.thread.as_deref() == Some(thread))
+            && source.as_deref().is_none_or(|source| record.source() == Some(source))
+            && writer.as_deref().is_none_or(|writer| record.writer() == writer)
+            && scope.as_deref().is_none_or(|scope| within(record.scope(), scope))
+            && scopes.as_ref().is_none_or(|scopes| scopes.iter().any(|scope| within(record.scope(), scope)))
+            && since.is_none_or(|since| record.stated_at() >= since.start)
+            && until.is_none_or(|until| record.stated_at() < until.start)
+            && (lens.in_session(record) || ids.is_some())
+            && lens.shown(record.at).is_some()
+            && !record.is_past_state(lens.known)
+            && is_named(false, &self.subject)
+            && is_named(true, &self.attribute)
+            && self.words.as_ref().is_none_or(holds_words)
+    }
+}

@@ -1,0 +1,37 @@
+//! The reads of one key, one record or one scope. Each asks the judge, and only words what it hears.
+
+mod check;
+mod history;
+mod inspect;
+mod list;
+mod paging;
+mod report;
+mod show;
+mod unwritten;
+
+pub(crate) use check::check;
+pub(crate) use history::history;
+pub(crate) use inspect::inspect;
+pub(crate) use list::list;
+pub(crate) use paging::{cursor_parts, page_size, shelves_in};
+pub(crate) use report::report;
+pub(crate) use show::{candidate, show};
+pub(crate) use unwritten::unwritten_work;
+
+use std::rc::Rc;
+
+use crate::api::NamedValues;
+use crate::error::Result;
+use crate::lens::Lens;
+use crate::limits::{self, at_most};
+use crate::names::check_name;
+use crate::time::{Duration, NEVER};
+
+impl<'a> Lens<'a> {
+    /// Applies a read's `context`, `session` and `max_age`.
+    pub fn in_setting(self, context: Option<&NamedValues>, session: Option<&'a str>, max_age: Option<Duration>) -> Result<Self> {
+        at_most("context", context.map_or(0, NamedValues::len), limits::SMALL_ITEMS, "names")?;
+        session.iter().try_for_each(|session| check_name("session", session))?;
+        Ok(Self { context: context.cloned().map(Rc::new), session, max_age: max_age.map_or(NEVER, |age| age.0), ..self })
+    }
+}

@@ -1,0 +1,30 @@
+//! What the reads that come in pages share: their size, their cursor and their scopes.
+
+use crate::error::{Error, Result};
+use crate::lens::Lens;
+use crate::limits::{self, at_most};
+use crate::space::Shelf;
+
+pub(crate) fn page_size(limit: Option<u32>, default: usize) -> Result<usize> {
+    match limit.map_or(default, |limit| limit as usize) {
+        0 => Err(Error::invalid("limit", "a page holds at least one item")),
+        size => at_most("limit", size, limits::PAGE_ITEMS, "items").map(|()| size),
+    }
+}
+
+/// A cursor is the place of the last item in its read's order, so it outlasts changes between pages.
+pub(crate) fn cursor_parts<const N: usize>(cursor: Option<&str>) -> Result<Option<[i64; N]>> {
+    let parts = |cursor: &str| cursor.split('.').take(N + 1).map(|part| part.parse().ok()).collect::<Option<Vec<i64>>>()?.try_into().ok();
+    let refusal = || Error::invalid("cursor", "that is not a cursor of this read").help("pass the `next` of the page before");
+    cursor.map(|cursor| parts(cursor).ok_or_else(refusal)).transpose()
+}
+
+/// The shelves in and below these scopes, each once. With none, all of them.
+pub(crate) fn shelves_in<'a>(lens: &Lens<'a>, scopes: Option<&[String]>) -> Vec<(&'a str, &'a Shelf)> {
+    let catalog = &lens.space.catalog;
+    let Some(scopes) = scopes else { return catalog.shelves(None) };
+    let mut shelves: Vec<_> = scopes.iter().flat_map(|scope| catalog.shelves(Some(scope))).collect();
+    shelves.sort_by_key(|&(name, _)| name);
+    shelves.dedup_by_key(|&mut (name, _)| name);
+    shelves
+}
