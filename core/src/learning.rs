@@ -1,7 +1,8 @@
 //! Learning from actions: `decide`, `record_outcome` and `reflect`.
 
 use crate::api::{
-    Decide, Delta, Effect, Kind, Origin, Outcome, RecordOutcome, Reflect, Reflection, Remember, Remembered, Scalar, WritePolicy,
+    Decide, Delta, Effect, Kind, Origin, Outcome, RecordOutcome, Reflect, Reflection, Remember, Remembered, Scalar,
+    WritePolicy,
 };
 use crate::error::{Error, Result};
 use crate::lens::Lens;
@@ -19,7 +20,8 @@ const LEAST_CONFIDENCE: f64 = 0.01;
 /// A decision's outcomes that count and that the handle can read, oldest first.
 pub(crate) fn outcomes<'a>(lens: &Lens<'a>, decision: Stored<'a>) -> Vec<Stored<'a>> {
     let later = decision.linked_from(|links| &links.based_on).filter(|other| other.kind() == Kind::Outcome);
-    let mut found: Vec<Stored> = later.filter(|&outcome| lens.reads(outcome) && lens.footing(outcome).counts()).collect();
+    let mut found: Vec<Stored> =
+        later.filter(|&outcome| lens.reads(outcome) && lens.footing(outcome).counts()).collect();
     found.sort_by_key(|outcome| (outcome.stated_at(), outcome.original()));
     found
 }
@@ -43,7 +45,8 @@ pub(crate) fn deltas(decision: Stored, outcomes: &[Stored]) -> Vec<Delta> {
 /// The share of a decision that went wrong or unmeasured. With no prediction, the last outcome says.
 fn shortfall(deltas: &[Delta], outcomes: &[Stored]) -> f64 {
     if !deltas.is_empty() {
-        return deltas.iter().filter(|delta| delta.missed || delta.observed.is_none()).count() as f64 / deltas.len() as f64;
+        return deltas.iter().filter(|delta| delta.missed || delta.observed.is_none()).count() as f64
+            / deltas.len() as f64;
     }
     match outcomes.last().map(|outcome| outcome.details().outcome) {
         Some(Some(Outcome::Success)) => 0.0,
@@ -54,7 +57,8 @@ fn shortfall(deltas: &[Delta], outcomes: &[Stored]) -> f64 {
 
 /// A full miss halves the confidence, and a full hit closes a quarter of its gap to certainty.
 fn moved(confidence: f64, shortfall: f64) -> f64 {
-    let after = if shortfall > 0.0 { confidence * (1.0 - shortfall / 2.0) } else { confidence + (1.0 - confidence) / 4.0 };
+    let after =
+        if shortfall > 0.0 { confidence * (1.0 - shortfall / 2.0) } else { confidence + (1.0 - confidence) / 4.0 };
     let floor = if confidence > 0.0 { LEAST_CONFIDENCE.min(confidence) } else { LEAST_CONFIDENCE };
     ((after * 1e6).round() / 1e6).max(floor)
 }
@@ -80,8 +84,17 @@ impl Writer<'_> {
         at_most("alternatives", alternatives.len(), limits::SMALL_ITEMS, "alternatives")?;
         let texts = alternatives.iter().flat_map(|other| [Some(&other.text), other.reason.as_ref()]);
         texts.flatten().try_for_each(|text| check_phrase("alternatives", text))?;
-        let given = Remember { kind: Some(Kind::Decision), text: Some(request.text.clone()), confidence: request.confidence, ..request.shared() };
-        let details = Details { prediction: request.prediction.clone(), alternatives: request.alternatives.clone(), ..Details::default() };
+        let given = Remember {
+            kind: Some(Kind::Decision),
+            text: Some(request.text.clone()),
+            confidence: request.confidence,
+            ..request.shared()
+        };
+        let details = Details {
+            prediction: request.prediction.clone(),
+            alternatives: request.alternatives.clone(),
+            ..Details::default()
+        };
         self.remember_with(&given, Links::default(), details)
     }
 
@@ -89,7 +102,8 @@ impl Writer<'_> {
     fn follow_decision(&self, id: &str, given: &mut Remember) -> Result<Stored<'_>> {
         let decision = self.lens().find("decision", id)?;
         if decision.kind() != Kind::Decision {
-            return Err(Error::invalid("decision", format!("that record's kind is `{}`", decision.kind())).help("pass the id that `decide` returned"));
+            return Err(Error::invalid("decision", format!("that record's kind is `{}`", decision.kind()))
+                .help("pass the id that `decide` returned"));
         }
         self.require_kept(decision.at).map_err(|error| Error { path: Some("decision".to_owned()), ..error })?;
         if given.scope.get_or_insert_with(|| decision.scope().to_owned()) != decision.scope() {
@@ -101,8 +115,13 @@ impl Writer<'_> {
 
     pub fn record_outcome(&mut self, request: &RecordOutcome) -> Result<Remembered> {
         request.result.iter().try_for_each(|result| check_named_values("result", result))?;
-        let measured = request.result.iter().flatten().map(|(name, value)| format!("{} was {}", excerpt(name), wording::value(value)));
-        let parts: Vec<String> = request.outcome.map(|outcome| outcome.word().replace('_', " ")).into_iter().chain(measured).collect();
+        let measured = request
+            .result
+            .iter()
+            .flatten()
+            .map(|(name, value)| format!("{} was {}", excerpt(name), wording::value(value)));
+        let parts: Vec<String> =
+            request.outcome.map(|outcome| outcome.word().replace('_', " ")).into_iter().chain(measured).collect();
         if request.text.is_none() && parts.is_empty() {
             return Err(Error::invalid("text", "there is nothing to record").help("give `text`, `result` or `outcome`"));
         }
@@ -123,11 +142,13 @@ impl Writer<'_> {
         let deltas = deltas(decision, &outcomes);
         let confidence_before = decision.details().confidence.unwrap_or(DEFAULT_CONFIDENCE);
         let confidence_after = moved(confidence_before, shortfall(&deltas, &outcomes));
-        let cited = decision.sources().filter_map(|at| lens.shown(at));
-        let sensitive = given.sensitive == Some(true) || cited.chain(outcomes.iter().copied()).chain([decision]).any(Stored::is_sensitive);
+        let cited: Vec<Stored> = decision.sources().filter_map(|at| lens.shown(at)).collect();
+        let sensitive = given.sensitive == Some(true)
+            || cited.into_iter().chain(outcomes.iter().copied()).chain([decision]).any(Stored::is_sensitive);
         let unmeasured = outcomes.is_empty() || deltas.iter().any(|delta| delta.observed.is_none());
         let unapproved = lens.best_footing(decision).grant.is_none();
-        let cares = [(sensitive, "sensitive records"), (unmeasured, "missing data"), (unapproved, "an unapproved decision")];
+        let cares =
+            [(sensitive, "sensitive records"), (unmeasured, "missing data"), (unapproved, "an unapproved decision")];
         let cares: Vec<&str> = cares.into_iter().filter(|&(applies, _)| applies).map(|(_, what)| what).collect();
 
         given.text = Some(request.text.clone().unwrap_or_else(|| drafted_lesson(decision, &deltas, &outcomes)));
@@ -135,13 +156,29 @@ impl Writer<'_> {
         given.when = given.when.take().or_else(|| decision.when().cloned());
         given.based_on.get_or_insert_default().extend(outcomes.iter().map(|outcome| outcome.id().to_owned()));
         (given.confidence, given.derived_by) = (Some(confidence_after), Some("reflect/1".to_owned()));
-        let doubtful = deltas.iter().filter(|delta| delta.missed || delta.observed.is_none()).map(|delta| delta.name.clone());
-        let check_first = Some(request.check_first.clone().unwrap_or_else(|| doubtful.collect())).filter(|checks| !checks.is_empty());
+        let doubtful =
+            deltas.iter().filter(|delta| delta.missed || delta.observed.is_none()).map(|delta| delta.name.clone());
+        let check_first =
+            Some(request.check_first.clone().unwrap_or_else(|| doubtful.collect())).filter(|checks| !checks.is_empty());
+        let cares = cares.join(" and ");
         let lesson = self.remember_with(&given, Links::default(), Details { check_first, ..Details::default() })?;
 
         let write_policy = if cares.is_empty() { WritePolicy::Candidate } else { WritePolicy::RequiresReview };
-        let care = if cares.is_empty() || lesson.effect == Effect::Duplicate { String::new() } else { format!(" It rests on {}.", cares.join(" and ")) };
+        let care = if cares.is_empty() || lesson.effect == Effect::Duplicate {
+            String::new()
+        } else {
+            format!(" It rests on {cares}.")
+        };
         let Remembered { id, effect, message, position, .. } = lesson;
-        Ok(Reflection { id, effect, deltas, confidence_before, confidence_after, write_policy, message: message + &care, position })
+        Ok(Reflection {
+            id,
+            effect,
+            deltas,
+            confidence_before,
+            confidence_after,
+            write_policy,
+            message: message + &care,
+            position,
+        })
     }
 }

@@ -81,14 +81,16 @@ impl<'a> Lens<'a> {
     pub fn reads(&self, record: Stored) -> bool {
         (self.handle.sensitive || !record.is_sensitive())
             && self.handle.scopes.as_ref().is_none_or(|own| self.reaches(own, record))
-            && (record.kind() != Kind::Draft || record.details().scopes.iter().flatten().all(|scope| self.handle.covers(scope)))
+            && (record.kind() != Kind::Draft
+                || record.details().scopes.iter().flatten().all(|scope| self.handle.covers(scope)))
     }
 
     /// Whether reading `scopes` can give this record: it lies in or below one, or is inherited or shared from above.
     pub fn reaches(&self, scopes: &[String], record: Stored) -> bool {
         let home = record.scope();
         let comes_down = || record.kind().is_directive() || (record.kind() == Kind::Fact && self.shares(home));
-        scopes.iter().any(|scope| within(home, scope)) || (scopes.iter().any(|scope| within(scope, home)) && comes_down())
+        scopes.iter().any(|scope| within(home, scope))
+            || (scopes.iter().any(|scope| within(scope, home)) && comes_down())
     }
 
     pub fn shares(&self, scope: &str) -> bool {
@@ -107,7 +109,8 @@ impl<'a> Lens<'a> {
             Some(record) => self.reads(record),
             None => {
                 let scope = self.log().text(head.scope);
-                (self.handle.sensitive || !head.sensitive) && scope.map_or(self.handle.scopes.is_none(), |scope| self.handle.covers(scope))
+                (self.handle.sensitive || !head.sensitive)
+                    && scope.map_or(self.handle.scopes.is_none(), |scope| self.handle.covers(scope))
             }
         };
         readable.then_some(&*head.id)

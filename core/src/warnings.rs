@@ -13,7 +13,11 @@ use crate::writing::latest;
 /// A message names this many values.
 const NAMED: usize = 4;
 
-pub(crate) fn warning<'a>(code: WarningCode, records: impl IntoIterator<Item = Stored<'a>>, message: String) -> Warning {
+pub(crate) fn warning<'a>(
+    code: WarningCode,
+    records: impl IntoIterator<Item = Stored<'a>>,
+    message: String,
+) -> Warning {
     Warning { code, ids: records.into_iter().map(|record| record.id().to_owned()).collect(), message }
 }
 
@@ -24,7 +28,9 @@ fn records<'a>(sides: &[&Side<'a>]) -> Vec<Stored<'a>> {
 }
 
 fn topic(record: Option<&Stored>) -> String {
-    let words = record.map(|record| record.key().map_or_else(|| record.text().into_owned(), |key| format!("{} {}", key.subject, key.attribute)));
+    let words = record.map(|record| {
+        record.key().map_or_else(|| record.text().into_owned(), |key| format!("{} {}", key.subject, key.attribute))
+    });
     quote(&excerpt(&words.unwrap_or_default()))
 }
 
@@ -32,7 +38,12 @@ fn topic(record: Option<&Stored>) -> String {
 fn named(sides: &[&Side]) -> String {
     let name = |side: &&Side| {
         let record = side.latest()?.record;
-        Some(record.key().filter(|_| !record.kind().is_directive()).map_or_else(|| quote(record.id()), |key| quote(&excerpt(&key.value.to_string()))))
+        Some(
+            record
+                .key()
+                .filter(|_| !record.kind().is_directive())
+                .map_or_else(|| quote(record.id()), |key| quote(&excerpt(&key.value.to_string()))),
+        )
     };
     let more = (sides.len() > NAMED).then(|| count(sides.len() - NAMED, "other"));
     sides.iter().take(NAMED).filter_map(name).chain(more).collect::<Vec<_>>().join(", ")
@@ -52,7 +63,11 @@ pub(crate) fn conflict(sides: &[&Side]) -> Warning {
 pub(crate) fn challenged(standing: &Side, challengers: &[Side]) -> Warning {
     let challengers: Vec<&Side> = challengers.iter().collect();
     let own = records(&[standing]);
-    let message = format!("An unreviewed report ({}) contradicts {}. Verify it before acting.", named(&challengers), topic(own.first()));
+    let message = format!(
+        "An unreviewed report ({}) contradicts {}. Verify it before acting.",
+        named(&challengers),
+        topic(own.first())
+    );
     warning(WarningCode::Challenged, own.into_iter().chain(records(&challengers)), message)
 }
 
@@ -66,10 +81,13 @@ pub(crate) fn stale(records: Vec<Stored>) -> Option<Warning> {
 }
 
 pub(crate) fn context_unknown<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Option<Warning> {
-    let conditions = records.iter().flat_map(|&record| [record.when(), lens.best_footing(record).grant.and_then(|grant| grant.when)]);
+    let conditions = records
+        .iter()
+        .flat_map(|&record| [record.when(), lens.best_footing(record).grant.and_then(|grant| grant.when)]);
     let is_missing = |name: &&String| lens.context.as_ref().is_none_or(|context| !context.contains_key(*name));
     let names: BTreeSet<&String> = conditions.flatten().flat_map(|when| when.keys()).filter(is_missing).collect();
     let names = names.iter().take(NAMED * 2).map(|name| quote(&excerpt(name))).collect::<Vec<_>>().join(", ");
-    let message = format!("The context does not give {names}, so {} may or may not apply.", count(records.len(), "record"));
+    let message =
+        format!("The context does not give {names}, so {} may or may not apply.", count(records.len(), "record"));
     (!records.is_empty()).then(|| warning(WarningCode::ContextUnknown, latest(records).iter().copied(), message))
 }

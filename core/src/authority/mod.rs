@@ -4,6 +4,6 @@ mod footing;
 mod permits;
 mod policy;
 
-pub(crate) use footing::{Footing, Granted};
+pub(crate) use footing::Footing;
 pub(crate) use permits::{allows, refusal};
 pub(crate) use policy::InForce;

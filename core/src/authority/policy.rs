@@ -42,7 +42,8 @@ impl<'a> InForce<'a> {
         if space.catalog.policies.is_empty() {
             return policy;
         }
-        let shelves: Vec<_> = scope.into_iter().flat_map(upwards).filter_map(|name| space.catalog.shelf(name)).collect();
+        let shelves: Vec<_> =
+            scope.into_iter().flat_map(upwards).filter_map(|name| space.catalog.shelf(name)).collect();
         let changes = space.catalog.space_policies.iter().chain(shelves.iter().rev().flat_map(|shelf| &shelf.policies));
         changes.filter(|&&at| at <= known).for_each(|&at| policy.change(space, at));
         policy

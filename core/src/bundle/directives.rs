@@ -18,20 +18,35 @@ impl<'a> Selection<'a> {
     pub(super) fn admit_directives(&mut self) -> Result<()> {
         let (governing, disputed) = self.judge_directives();
         let lens = self.reader.present.lens.clone();
-        let items = governing.into_iter().map(|found| Item { line: lines::directive(&lens, &found), found, score: 0.0 });
-        let (mut preferences, required): (Vec<Item>, Vec<Item>) = items.partition(|item| item.found.record.kind() == Kind::Preference);
+        let items =
+            governing.into_iter().map(|found| Item { line: lines::directive(&lens, &found), found, score: 0.0 });
+        let (mut preferences, required): (Vec<Item>, Vec<Item>) =
+            items.partition(|item| item.found.record.kind() == Kind::Preference);
         let mut frame = Page::directives_frame();
         if !required.is_empty() {
-            let needed = required.iter().map(|item| cost(&item.line)).fold(std::mem::take(&mut frame), u32::saturating_add);
+            let needed =
+                required.iter().map(|item| cost(&item.line)).fold(std::mem::take(&mut frame), u32::saturating_add);
             if !self.page.take(needed) {
-                return Err(Error::new(Code::BudgetTooSmall, format!("the constraints and instructions alone take {needed} tokens, and the budget is {}", self.page.budget))
-                    .at("budget")
-                    .help("raise the budget, read fewer scopes, or end some directives; none is ever cut silently"));
+                return Err(Error::new(
+                    Code::BudgetTooSmall,
+                    format!(
+                        "the constraints and instructions alone take {needed} tokens, and the budget is {}",
+                        self.page.budget
+                    ),
+                )
+                .at("budget")
+                .help("raise the budget, read fewer scopes, or end some directives; none is ever cut silently"));
             }
         }
         self.directives = required;
         // This session's come first, then the newest.
-        preferences.sort_by_key(|item| std::cmp::Reverse((item.found.record.session().is_some(), item.found.record.stated_at(), item.found.record.at)));
+        preferences.sort_by_key(|item| {
+            std::cmp::Reverse((
+                item.found.record.session().is_some(),
+                item.found.record.stated_at(),
+                item.found.record.at,
+            ))
+        });
         let fits = preferences.iter().map(|item| cost(&item.line)).fold(frame, u32::saturating_add) <= self.page.room;
         let spared = if fits { 0 } else { ROOM_TO_SAY_SO.min(self.page.room / 3) };
         let mut cut = Vec::new();
@@ -54,7 +69,9 @@ impl<'a> Selection<'a> {
         for Item { found, .. } in &self.directives {
             self.decided.insert(found.record.at, Vec::new());
             let conditions = [found.record.when(), found.footing.grant.and_then(|grant| grant.when)];
-            self.unplaced.extend(conditions.into_iter().find_map(|when| misfit(when, lens.context.as_deref())).map(|_| found.record.at));
+            self.unplaced.extend(
+                conditions.into_iter().find_map(|when| misfit(when, lens.context.as_deref())).map(|_| found.record.at),
+            );
         }
         disputed.iter().for_each(|found| self.warn_of_dispute(found));
         Ok(())
@@ -63,12 +80,18 @@ impl<'a> Selection<'a> {
     /// Returns those that govern, each value once, and one of each key that is in dispute.
     fn judge_directives(&mut self) -> (Vec<Assessment<'a>>, Vec<Assessment<'a>>) {
         let lens = self.reader.present.lens.clone();
-        let shelves = self.reader.governed.iter().flat_map(|scope| upwards(scope)).filter_map(|scope| lens.space.catalog.shelf(scope));
+        let shelves = self
+            .reader
+            .governed
+            .iter()
+            .flat_map(|scope| upwards(scope))
+            .filter_map(|scope| lens.space.catalog.shelf(scope));
         let positions: BTreeSet<Ref> = shelves.flat_map(|shelf| &shelf.directives).copied().collect();
         let (mut governing, mut disputed, mut keys) = (Vec::new(), Vec::new(), BTreeSet::new());
         for record in positions.into_iter().filter_map(|at| lens.shown(at)).filter(|&record| lens.in_session(record)) {
             let found = self.reader.assess(record);
-            let in_dispute = matches!(found.status, Status::Conflicted | Status::Challenged) && found.reasons.iter().all(|&reason| reason == Reason::Conflicted);
+            let in_dispute = matches!(found.status, Status::Conflicted | Status::Challenged)
+                && found.reasons.iter().all(|&reason| reason == Reason::Conflicted);
             let first = found.case.as_ref().and_then(|(case, _)| Some(case.family.claims.first()?.at()));
             disputed.extend((in_dispute && keys.insert(first)).then(|| found.clone()));
             match found.reasons.is_empty() {
@@ -80,9 +103,14 @@ impl<'a> Selection<'a> {
         governing.sort_by_key(|found| (found.record.kind(), found.is_echo(), std::cmp::Reverse(found.record.at)));
         let mut said = BTreeSet::new();
         governing.retain(|found| {
-            let words = found.case.as_ref().filter(|_| found.record.key().is_some()).and_then(|(case, claim)| Some((case.family.claims.first()?.at(), claim.value)));
+            let words = found
+                .case
+                .as_ref()
+                .filter(|_| found.record.key().is_some())
+                .and_then(|(case, claim)| Some((case.family.claims.first()?.at(), claim.value)));
             let text = if words.is_some() { String::new() } else { crate::names::fold(&found.record.text()) };
-            let unsure = misfit(found.record.when(), lens.context.as_deref()).map(|_| crate::conditions::canonical(found.record.when()));
+            let unsure = misfit(found.record.when(), lens.context.as_deref())
+                .map(|_| crate::conditions::canonical(found.record.when()));
             let is_first = said.insert((words, text, unsure));
             (!is_first).then(|| self.leave_out(found.record.at, vec![Reason::Echo]));
             is_first
@@ -94,7 +122,9 @@ impl<'a> Selection<'a> {
     pub(super) fn warn_of_dispute(&mut self, found: &Assessment) {
         let (Some((case, _)), Some(side)) = (&found.case, found.side()) else { return };
         match side.status {
-            Status::Conflicted => self.page.warn(warnings::conflict(&case.verdict.sides.iter().filter(|side| side.status == Status::Conflicted).collect::<Vec<_>>())),
+            Status::Conflicted => self.page.warn(warnings::conflict(
+                &case.verdict.sides.iter().filter(|side| side.status == Status::Conflicted).collect::<Vec<_>>(),
+            )),
             Status::Challenged => self.page.warn(warnings::challenged(side, &case.verdict.challengers)),
             _ => {}
         }

@@ -37,12 +37,17 @@ impl<'a> Selection<'a> {
         'search: loop {
             let hits = self.reader.ranked(k);
             for &(at, score) in hits.iter().skip(seen) {
-                let is_full = self.evidence.len() >= bounds.items || self.page.room < SHORTEST_LINE || failures >= TRIES;
+                let is_full =
+                    self.evidence.len() >= bounds.items || self.page.room < SHORTEST_LINE || failures >= TRIES;
                 runners_up += usize::from(is_full);
                 if runners_up > RUNNERS_UP {
                     break 'search;
                 }
-                failures += usize::from(!self.consider(at, score, if is_full { Bounds { items: 0, ..bounds } } else { bounds }));
+                failures += usize::from(!self.consider(
+                    at,
+                    score,
+                    if is_full { Bounds { items: 0, ..bounds } } else { bounds },
+                ));
             }
             if hits.len() < k || runners_up > 0 || self.evidence.len() >= bounds.items {
                 break;
@@ -51,7 +56,8 @@ impl<'a> Selection<'a> {
         }
         let is_dated = self.evidence.iter().all(|item| item.score == 0.0);
         self.evidence.sort_by(|one, other| match is_dated {
-            true => (other.found.record.stated_at(), other.found.record.at).cmp(&(one.found.record.stated_at(), one.found.record.at)),
+            true => (other.found.record.stated_at(), other.found.record.at)
+                .cmp(&(one.found.record.stated_at(), one.found.record.at)),
             false => other.score.total_cmp(&one.score),
         });
     }
@@ -68,7 +74,8 @@ impl<'a> Selection<'a> {
             failures += usize::from(!self.consider(at, score, bounds));
         }
         // What did not fit the share competes again with the rest.
-        let crowded_out = |at: &Ref, reasons: &Vec<Reason>| *reasons == [Reason::OverBudget] && protected.binary_search(at).is_ok();
+        let crowded_out =
+            |at: &Ref, reasons: &Vec<Reason>| *reasons == [Reason::OverBudget] && protected.binary_search(at).is_ok();
         self.misses.retain(|at| self.decided.get(at).is_none_or(|reasons| !crowded_out(at, reasons)));
         self.decided.retain(|at, reasons| !crowded_out(at, reasons));
     }
@@ -90,7 +97,9 @@ impl<'a> Selection<'a> {
             true
         };
         let heirs = heir.into_iter().filter(|heir| !self.reader.is_filtered(heir.record)).collect::<Vec<_>>();
-        heirs.into_iter().fold(fitted, |fitted, heir| (self.decided.contains_key(&heir.record.at) || self.offer(heir, score, bounds)) && fitted)
+        heirs.into_iter().fold(fitted, |fitted, heir| {
+            (self.decided.contains_key(&heir.record.at) || self.offer(heir, score, bounds)) && fitted
+        })
     }
 
     /// Admits a record, or the one that best says the same, with whatever must or should come along.
@@ -119,7 +128,11 @@ impl<'a> Selection<'a> {
             let out = sides.into_iter().flatten().map(|side| side.record.at).chain([found.record.at]);
             out.for_each(|at| self.leave_out(at, vec![Reason::OverBudget]));
         }
-        if fitted || (found.status == Status::Conflicted && bounds.spared == 0 && (bounds.items > 0 || self.evidence.is_empty())) {
+        if fitted
+            || (found.status == Status::Conflicted
+                && bounds.spared == 0
+                && (bounds.items > 0 || self.evidence.is_empty()))
+        {
             self.warn_of_dispute(&found);
         }
         fitted
@@ -128,11 +141,16 @@ impl<'a> Selection<'a> {
     /// Admits all of these records, or none.
     fn admit(&mut self, group: &[Assessment<'a>], score: f32, bounds: Bounds) -> bool {
         let room = self.page.room.saturating_sub(bounds.spared);
-        let is_long = |found: &Assessment| found.record.body.text.as_ref().is_some_and(|text| text.len() / LONGEST_TOKEN > room as usize);
+        let is_long = |found: &Assessment| {
+            found.record.body.text.as_ref().is_some_and(|text| text.len() / LONGEST_TOKEN > room as usize)
+        };
         if self.evidence.len() + group.len() > bounds.items || group.iter().any(is_long) {
             return false;
         }
-        let items: Vec<Item> = group.iter().map(|found| Item { line: lines::evidence(&self.reader, found), found: found.clone(), score }).collect();
+        let items: Vec<Item> = group
+            .iter()
+            .map(|found| Item { line: lines::evidence(&self.reader, found), found: found.clone(), score })
+            .collect();
         let needed = items.iter().map(|item| cost(&item.line)).fold(0, u32::saturating_add);
         if needed > room || !self.page.take(needed) {
             return false;
@@ -147,9 +165,17 @@ impl<'a> Selection<'a> {
 
     /// Puts a record in the place of one with the same text, if it is fresher or better vouched for, and fits.
     fn take_place(&mut self, found: &Assessment<'a>) -> bool {
-        let merit = |found: &Assessment| (found.status == Status::Current, found.footing.is_vouched(), found.record.details().protected.is_some());
-        let holder = place_of(found).iter().find_map(|place| self.places.get(place)).and_then(|&index| self.evidence.get_mut(index));
-        let Some(holder) = holder.filter(|holder| merit(found) > merit(&holder.found) && found.record.key().is_none()) else { return false };
+        let merit = |found: &Assessment| {
+            (found.status == Status::Current, found.footing.is_vouched(), found.record.details().protected.is_some())
+        };
+        let holder = place_of(found)
+            .iter()
+            .find_map(|place| self.places.get(place))
+            .and_then(|&index| self.evidence.get_mut(index));
+        let Some(holder) = holder.filter(|holder| merit(found) > merit(&holder.found) && found.record.key().is_none())
+        else {
+            return false;
+        };
         let line = lines::evidence(&self.reader, found);
         let Some(room) = (self.page.room + cost(&holder.line)).checked_sub(cost(&line)) else { return false };
         self.page.room = room;

@@ -37,7 +37,12 @@ pub(super) type Places = FxHashMap<Place, usize>;
 pub(super) fn place_of(found: &Assessment) -> Vec<Place> {
     let record = found.record;
     if record.key().is_some() {
-        return found.side().and_then(|side| side.claims.first()).map(|first| Place::Value(first.at())).into_iter().collect();
+        return found
+            .side()
+            .and_then(|side| side.claims.first())
+            .map(|first| Place::Value(first.at()))
+            .into_iter()
+            .collect();
     }
     let status = Some(found.status).filter(|status| !matches!(status, Status::Current | Status::Stale));
     // Two tasks or outcomes with one text are still two.
@@ -52,7 +57,11 @@ impl<'a> Reader<'a> {
         for _ in 0..REACH {
             let next = last.successor?;
             // A key's verdict leads straight to its end, however many versions lie between.
-            let standing = last.case.as_ref().filter(|(_, claim)| !claim.is_many()).and_then(|(case, _)| case.verdict.sides.last()?.latest());
+            let standing = last
+                .case
+                .as_ref()
+                .filter(|(_, claim)| !claim.is_many())
+                .and_then(|(case, _)| case.verdict.sides.last()?.latest());
             let at = standing.map(|claim| claim.at()).filter(|&at| at != last.record.at).unwrap_or(next);
             last = self.assess(self.judge.lens.shown(at).filter(|&record| self.reaches(record))?);
             if last.is_admissible(false) {
@@ -72,7 +81,12 @@ impl<'a> Reader<'a> {
 impl<'a> Selection<'a> {
     /// A query that matches an outdated record brings its successor, unless the record is out for another reason too.
     pub(super) fn heir(&self, old: &Assessment<'a>) -> Option<Assessment<'a>> {
-        let is_outdated = |reason: &Reason| matches!(reason, Reason::Superseded | Reason::Overridden | Reason::Retracted | Reason::AwaitingReview | Reason::Archived);
+        let is_outdated = |reason: &Reason| {
+            matches!(
+                reason,
+                Reason::Superseded | Reason::Overridden | Reason::Retracted | Reason::AwaitingReview | Reason::Archived
+            )
+        };
         (old.successor.is_some() && old.reasons.iter().all(is_outdated)).then(|| self.reader.heir(old))?
     }
 
@@ -80,7 +94,9 @@ impl<'a> Selection<'a> {
     pub(super) fn spokesman(&self, hit: Assessment<'a>) -> Assessment<'a> {
         let better = match hit.side() {
             _ if hit.record.key().is_none() => hit.record.links().echoes.and_then(|root| self.reader.usable(root)),
-            Some(side) if hit.is_echo() || !hit.footing.is_vouched() => self.reader.speaker(side).filter(|other| hit.is_echo() || other.footing.is_vouched()),
+            Some(side) if hit.is_echo() || !hit.footing.is_vouched() => {
+                self.reader.speaker(side).filter(|other| hit.is_echo() || other.footing.is_vouched())
+            }
             _ => None,
         };
         better.filter(|other| !self.reader.is_filtered(other.record)).unwrap_or(hit)
@@ -95,7 +111,10 @@ impl<'a> Selection<'a> {
         let gives_way = record.kind() == Kind::Episode && record.details().protected.is_none() && !self.reader.history;
         let (mut open, mut seen) = (Vec::from_iter(gives_way.then_some(record)), FxHashSet::default());
         while let Some(next) = open.pop().filter(|_| seen.len() < REACH) {
-            for summary in next.linked_from(|links| &links.based_on).filter(|other| other.kind() == Kind::Summary && seen.insert(other.at)) {
+            for summary in next
+                .linked_from(|links| &links.based_on)
+                .filter(|other| other.kind() == Kind::Summary && seen.insert(other.at))
+            {
                 if self.is_in(summary.at) {
                     return Some(Reason::Summarised);
                 }
@@ -118,32 +137,61 @@ impl<'a> Selection<'a> {
     /// The decision that a record is, or follows from.
     fn decision_of(&self, record: Stored<'a>) -> Option<Stored<'a>> {
         let sources = record.links().based_on.iter().filter(|_| matches!(record.kind(), Kind::Outcome | Kind::Lesson));
-        [record].into_iter().chain(sources.filter_map(|&at| self.reader.judge.lens.shown(at))).find(|other| other.kind() == Kind::Decision)
+        [record]
+            .into_iter()
+            .chain(sources.filter_map(|&at| self.reader.judge.lens.shown(at)))
+            .find(|other| other.kind() == Kind::Decision)
     }
 
     /// A decision, its lessons and its outcomes come together, as far as they fit.
     pub(super) fn companions(&self, found: &Assessment<'a>) -> Vec<Assessment<'a>> {
         let Some(decision) = self.decision_of(found.record) else { return Vec::new() };
         let later: Vec<Stored> = decision.linked_from(|links| &links.based_on).collect();
-        let wanted = |record: Stored| self.reader.usable(record.at).filter(|_| !self.is_in(record.at) && !self.reader.is_filtered(record));
-        let latest = |kind: Kind| later.iter().rev().filter(move |other| other.kind() == kind).filter_map(|&other| wanted(other)).take(COMPANIONS);
+        let wanted = |record: Stored| {
+            self.reader.usable(record.at).filter(|_| !self.is_in(record.at) && !self.reader.is_filtered(record))
+        };
+        let latest = |kind: Kind| {
+            later
+                .iter()
+                .rev()
+                .filter(move |other| other.kind() == kind)
+                .filter_map(|&other| wanted(other))
+                .take(COMPANIONS)
+        };
         let mut places = FxHashSet::default();
         let all = latest(Kind::Lesson).chain(wanted(decision)).chain(latest(Kind::Outcome));
-        all.filter(|other| self.displacement(other).is_none() && place_of(other).into_iter().all(|place| places.insert(place))).collect()
+        all.filter(|other| {
+            self.displacement(other).is_none() && place_of(other).into_iter().all(|place| places.insert(place))
+        })
+        .collect()
     }
 
     pub(super) fn warn_of_missed_prediction(&mut self, found: &Assessment<'a>) {
-        let Some(decision) = self.decision_of(found.record).filter(|decision| self.reader.usable(decision.at).is_some()) else { return };
+        let Some(decision) =
+            self.decision_of(found.record).filter(|decision| self.reader.usable(decision.at).is_some())
+        else {
+            return;
+        };
         let mut outcomes = outcomes(&self.reader.judge.lens, decision);
         outcomes.retain(|outcome| self.reader.usable(outcome.at).is_some());
         let shown = |value: &crate::api::Scalar| name(&excerpt(&value.to_string()));
-        let missed = deltas(decision, &outcomes).into_iter().filter(|delta| delta.missed).take(COMPANIONS).filter_map(|delta| {
-            Some(format!("{} was {}, not {}", quote(&excerpt(&delta.name)), shown(delta.observed.as_ref()?), shown(&delta.predicted)))
-        });
+        let missed =
+            deltas(decision, &outcomes).into_iter().filter(|delta| delta.missed).take(COMPANIONS).filter_map(|delta| {
+                Some(format!(
+                    "{} was {}, not {}",
+                    quote(&excerpt(&delta.name)),
+                    shown(delta.observed.as_ref()?),
+                    shown(&delta.predicted)
+                ))
+            });
         let missed = missed.collect::<Vec<_>>().join("; ");
         if !missed.is_empty() {
             let records = [decision].into_iter().chain(outcomes.into_iter().rev().take(COMPANIONS));
-            self.page.warn(warning(WarningCode::PredictionMissed, records, format!("The prediction of decision {} missed: {missed}.", name(decision.id()))));
+            self.page.warn(warning(
+                WarningCode::PredictionMissed,
+                records,
+                format!("The prediction of decision {} missed: {missed}.", name(decision.id())),
+            ));
         }
     }
 }

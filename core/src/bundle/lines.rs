@@ -36,7 +36,8 @@ pub(super) fn evidence<'a>(reader: &Reader<'a>, found: &Assessment<'a>) -> Strin
     };
     let is_report = record.kind().is_claim() && found.footing.standing == Standing::Reported;
     let listed = |label: &str, values: &NamedValues| {
-        let each: Vec<String> = values.iter().map(|(key, value)| format!("{}={}", name(key), name(&value.to_string()))).collect();
+        let each: Vec<String> =
+            values.iter().map(|(key, value)| format!("{}={}", name(key), name(&value.to_string()))).collect();
         format!("{label} {}", each.join(" "))
     };
     let notes = [
@@ -46,26 +47,52 @@ pub(super) fn evidence<'a>(reader: &Reader<'a>, found: &Assessment<'a>) -> Strin
         details.result.as_ref().map(|values| listed("measured", values)),
         details.outcome.map(|outcome| outcome.word().to_owned()),
         details.not_before.map(|time| format!("not before {}", Timestamp(time).minute())),
-        details.check_first.as_ref().map(|checks| format!("check first: {}", checks.iter().map(|check| quote(check)).collect::<Vec<_>>().join(" "))),
+        details.check_first.as_ref().map(|checks| {
+            format!("check first: {}", checks.iter().map(|check| quote(check)).collect::<Vec<_>>().join(" "))
+        }),
         found.under_review().then(|| "under review, as what it rests on has changed".to_owned()),
-        (reader.scopes.is_none_or(|scopes| *scopes != [record.scope()]) && record.scope() != DEFAULT_SCOPE).then(|| format!("in {}", name(record.scope()))),
+        (reader.scopes.is_none_or(|scopes| *scopes != [record.scope()]) && record.scope() != DEFAULT_SCOPE)
+            .then(|| format!("in {}", name(record.scope()))),
     ];
-    line(found, status, reader.judge.lens.known_time, notes.into_iter().flatten().chain(changes_since(reader, record)).collect())
+    line(
+        found,
+        status,
+        reader.judge.lens.known_time,
+        notes.into_iter().flatten().chain(changes_since(reader, record)).collect(),
+    )
 }
 
 fn line(found: &Assessment, status: &str, now: Millis, notes: Vec<String>) -> String {
     let (record, terms, text) = (found.record, found.record.terms(), found.record.text());
     let unsaid = record.key().filter(|key| !text.contains(&key.value.to_string()));
-    let key = unsaid.map(|key| format!(" {}", quote(&format!("{} {}: {}", key.subject, key.attribute, key.value)))).unwrap_or_default();
-    let until = found.case.as_ref().map(|(_, claim)| claim.until()).filter(|&until| until < NEVER && found.status != Status::Unknown);
-    let conditions = [record.when(), found.footing.grant.and_then(|grant| grant.when)].into_iter().flatten().map(condition);
+    let key = unsaid
+        .map(|key| format!(" {}", quote(&format!("{} {}: {}", key.subject, key.attribute, key.value))))
+        .unwrap_or_default();
+    let until = found
+        .case
+        .as_ref()
+        .map(|(_, claim)| claim.until())
+        .filter(|&until| until < NEVER && found.status != Status::Unknown);
+    let conditions =
+        [record.when(), found.footing.grant.and_then(|grant| grant.when)].into_iter().flatten().map(condition);
     let about = [
         Some(match found.age_days(now) {
             Some(days) => format!("{}, {days}d old", Timestamp(found.last_known.unwrap_or(now)).day()),
             None => "undated".to_owned(),
         }),
-        terms.valid_from.filter(|from| Some(from.start) != found.last_known || from.precision.is_some()).map(|from| format!("since {}", from.brief())),
-        until.map(|until| format!("until {}", terms.valid_to.filter(|end| end.end() == until).map_or_else(|| Timestamp(until).day(), |end| end.brief()))),
+        terms
+            .valid_from
+            .filter(|from| Some(from.start) != found.last_known || from.precision.is_some())
+            .map(|from| format!("since {}", from.brief())),
+        until.map(|until| {
+            format!(
+                "until {}",
+                terms
+                    .valid_to
+                    .filter(|end| end.end() == until)
+                    .map_or_else(|| Timestamp(until).day(), |end| end.brief())
+            )
+        }),
         record.source().map(|source| format!("from {}", name(source))),
         Some(format!("{} by {}", record.body.origin, name(record.writer()))),
     ];
@@ -90,7 +117,9 @@ fn changes_since<'a>(reader: &Reader<'a>, record: Stored<'a>) -> Vec<String> {
         _ => return Vec::new(),
     };
     let drawn = episodes.into_iter().flat_map(|episode| episode.linked_from(|links| &links.based_on));
-    let claims = drawn.filter(|&claim| claim.kind().is_claim() && lens.shown(claim.at).is_some() && reader.reaches(claim)).take(DRAWN);
+    let claims = drawn
+        .filter(|&claim| claim.kind().is_claim() && lens.shown(claim.at).is_some() && reader.reaches(claim))
+        .take(DRAWN);
     let mut notes: Vec<String> = Vec::new();
     for found in claims.map(|claim| reader.assess(claim)) {
         let is_change = |reason: &Reason| matches!(reason, Reason::Superseded | Reason::Ended | Reason::Retracted);
@@ -101,8 +130,15 @@ fn changes_since<'a>(reader: &Reader<'a>, record: Stored<'a>) -> Vec<String> {
         let value = |record: Stored<'a>| record.key().map(|key| &key.value);
         let note = match reader.heir(&found) {
             Some(heir) if value(heir.record).is_some() && value(heir.record) == value(found.record) => continue,
-            Some(heir) => format!("changed since, to [{}] {} ({})", name(heir.record.id()), quote(&excerpt(&heir.record.text())), heir.status),
-            None if found.reasons.contains(&Reason::Retracted) => format!("since withdrawn as wrong: {}", quote(&excerpt(&found.record.text()))),
+            Some(heir) => format!(
+                "changed since, to [{}] {} ({})",
+                name(heir.record.id()),
+                quote(&excerpt(&heir.record.text())),
+                heir.status
+            ),
+            None if found.reasons.contains(&Reason::Retracted) => {
+                format!("since withdrawn as wrong: {}", quote(&excerpt(&found.record.text())))
+            }
             None => format!("no longer so: {}", quote(&excerpt(&found.record.text()))),
         };
         notes.extend((notes.len() < CHANGES && !notes.contains(&note)).then_some(note));

@@ -91,11 +91,14 @@ impl<'a> Selection<'a> {
         let lens = &self.reader.judge.lens;
         let unplaced: Vec<_> = self.unplaced.iter().filter_map(|&at| lens.log().record(at)).collect();
         warnings::context_unknown(lens, &unplaced).into_iter().for_each(|warning| self.page.warn(warning));
-        let stale = self.directives.iter().chain(&self.evidence).filter(|item| item.found.stale).map(|item| item.found.record);
+        let stale =
+            self.directives.iter().chain(&self.evidence).filter(|item| item.found.stale).map(|item| item.found.record);
         // Each item's own line says that it is stale, and an empty section says that it is empty.
         self.page.warnings.extend(warnings::stale(stale.collect()));
         if self.evidence.is_empty() {
-            let crowded_out = self.decided.iter().any(|(&at, reasons)| *reasons == [Reason::OverBudget] && lens.log().record(at).is_some_and(|record| record.is_searchable()));
+            let crowded_out = self.decided.iter().any(|(&at, reasons)| {
+                *reasons == [Reason::OverBudget] && lens.log().record(at).is_some_and(|record| record.is_searchable())
+            });
             self.page.nothing_found(crowded_out);
         }
     }
@@ -114,7 +117,12 @@ impl<'a> Selection<'a> {
             records: ids(&|_| true),
             policy_version: InForce::version(lens.space, log.len()),
         };
-        let missed = |&at: &Ref| Some(LeftOut { id: lens.id(at)?.to_owned(), reasons: self.decided.get(&at).filter(|reasons| !reasons.is_empty())?.clone() });
+        let missed = |&at: &Ref| {
+            Some(LeftOut {
+                id: lens.id(at)?.to_owned(),
+                reasons: self.decided.get(&at).filter(|reasons| !reasons.is_empty())?.clone(),
+            })
+        };
         let directive = |Item { found, .. }: &Item| Directive {
             record: show(&self.reader.present.lens, found.record),
             authorised_by: lines::authoriser(found).to_owned(),

@@ -23,7 +23,9 @@ pub(crate) fn quote(text: &str) -> String {
             '\n' => quoted.push_str("\\n"),
             '\t' => quoted.push_str("\\t"),
             '<' if opens_tag(text.get(place + 1..).unwrap_or_default()) => quoted.push_str("\\u003c"),
-            _ if is_invisible(letter) => quoted.extend(letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
+            _ if is_invisible(letter) => {
+                quoted.extend(letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")))
+            }
             _ => quoted.push(letter),
         }
     }
@@ -33,6 +35,8 @@ pub(crate) fn quote(text: &str) -> String {
 
 /// A name, in quotes unless it is one plain word.
 pub(super) fn name(name: &str) -> String {
-    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, ':' | '-' | '_' | '.' | '/' | '@' | '#'));
+    let is_plain = name
+        .chars()
+        .all(|letter| letter.is_alphanumeric() || matches!(letter, ':' | '-' | '_' | '.' | '/' | '@' | '#'));
     if is_plain { name.to_owned() } else { quote(name) }
 }

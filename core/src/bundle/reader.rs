@@ -35,10 +35,14 @@ impl<'a> Reader<'a> {
         at_most("budget", budget as usize, limits::BUDGET_TOKENS, "tokens")?;
         at_most("query", request.query.as_ref().map_or(0, String::len), limits::TEXT_BYTES, "bytes")?;
         let scopes = lens.scopes(request.scopes.as_deref())?;
-        let lens = Lens { authority_now: true, ..lens.in_setting(request.context.as_ref(), request.session.as_deref(), request.max_age)? };
+        let lens = Lens {
+            authority_now: true,
+            ..lens.in_setting(request.context.as_ref(), request.session.as_deref(), request.max_age)?
+        };
         let partitions = (scopes.is_some() || !lens.handle.sensitive).then(|| {
             lens.space.partitions(|home, part| {
-                let reaches = |scope: &String| within(home, scope) || (part.facts && within(scope, home) && lens.shares(home));
+                let reaches =
+                    |scope: &String| within(home, scope) || (part.facts && within(scope, home) && lens.shares(home));
                 (lens.handle.sensitive || !part.sensitive) && scopes.is_none_or(|scopes| scopes.iter().any(reaches))
             })
         });
@@ -66,9 +70,13 @@ impl<'a> Reader<'a> {
     pub fn assess(&self, record: Stored<'a>) -> Assessment<'a> {
         let home = record.scope();
         if record.kind().is_directive() {
-            return self.present.assess(if self.reaches(record) { &self.governed } else { std::slice::from_ref(&home) }, record);
+            return self
+                .present
+                .assess(if self.reaches(record) { &self.governed } else { std::slice::from_ref(&home) }, record);
         }
-        let lent = self.scopes.filter(|scopes| record.kind() == Kind::Fact && !scopes.iter().any(|scope| within(home, scope)) && self.reaches(record));
+        let lent = self.scopes.filter(|scopes| {
+            record.kind() == Kind::Fact && !scopes.iter().any(|scope| within(home, scope)) && self.reaches(record)
+        });
         let borrowers = lent.into_iter().flatten().filter(|scope| within(scope, home));
         let best = borrowers.map(|scope| self.judge.assess(&[scope], record)).min_by_key(|found| found.reasons.len());
         best.unwrap_or_else(|| self.judge.assess(&[home], record))
@@ -97,7 +105,13 @@ impl<'a> Reader<'a> {
 
     fn query(&self) -> Option<Query<'_>> {
         let (text, lens) = (self.request.query.as_deref().filter(|text| !text.trim().is_empty())?, &self.judge.lens);
-        Some(Query { text, vector: self.vector, partitions: self.partitions.as_deref(), before: lens.known, now_ms: lens.known_time })
+        Some(Query {
+            text,
+            vector: self.vector,
+            partitions: self.partitions.as_deref(),
+            before: lens.known,
+            now_ms: lens.known_time,
+        })
     }
 
     /// The `k` best records with their scores. With no query, the newest.
@@ -121,7 +135,8 @@ impl<'a> Reader<'a> {
     fn newest(&self, positions: impl Iterator<Item = Ref>, k: usize) -> Vec<(Ref, f32)> {
         let lens = &self.judge.lens;
         let records = positions.filter(|&at| at <= lens.known).filter_map(|at| lens.log().record(at));
-        let wanted = records.filter(|&record| record.is_searchable() && !self.is_filtered(record) && self.reaches(record));
+        let wanted =
+            records.filter(|&record| record.is_searchable() && !self.is_filtered(record) && self.reaches(record));
         let mut dated: Vec<_> = wanted.map(|record| std::cmp::Reverse((record.stated_at(), record.at))).collect();
         if k < dated.len() {
             dated.select_nth_unstable(k);

@@ -22,7 +22,9 @@ pub(crate) fn why(lens: Lens, request: &Why, aids: &Aids) -> Result<Explanation>
 /// A receipt lists only the closest misses. For any other record, it says no more than that it was not among them.
 fn by_receipt(lens: &Lens, record: Stored, id: &str, receipts: &[Receipt]) -> Result<Vec<Reason>> {
     let receipt = receipts.iter().find(|receipt| receipt.id == id).ok_or_else(|| {
-        Error::new(Code::NotFound, "no logged recall has that receipt").at("receipt").help("pass the `receipt` of a recall made with `log`")
+        Error::new(Code::NotFound, "no logged recall has that receipt")
+            .at("receipt")
+            .help("pass the `receipt` of a recall made with `log`")
     })?;
     let lists = |ids: &[String]| ids.iter().any(|id| id == record.id());
     Ok(match receipt.left_out.iter().find(|miss| miss.id == record.id()) {
@@ -49,7 +51,10 @@ fn by_recall<'a>(lens: Lens<'a>, request: &'a Recall, record: Stored<'a>, aids: 
         reasons.push(Reason::OutOfScope);
     } else if record.kind() == Kind::Draft {
         reasons.extend(reasons.is_empty().then_some(Reason::Filtered));
-    } else if decided.is_none() && !is_directive && !reasons.iter().any(|reason| matches!(reason, Reason::NotYetRecorded | Reason::Filtered)) {
+    } else if decided.is_none()
+        && !is_directive
+        && !reasons.iter().any(|reason| matches!(reason, Reason::NotYetRecorded | Reason::Filtered))
+    {
         let displaced = reasons.is_empty().then(|| selection.displacement(&found)).flatten();
         let is_relevant = !reader.ranked_among(&[record.at]).is_empty();
         reasons.extend(displaced.into_iter().chain((!is_relevant).then_some(Reason::NotRelevant)));
@@ -90,6 +95,7 @@ pub(crate) fn explain(reasons: &[Reason]) -> String {
         Reason::NotRelevant => "it does not bear on the question",
         Reason::OverBudget => "there was no room for it",
     };
-    let verdict = if matches!(reasons.first(), Some(Reason::Governs | Reason::Relevant)) { "included" } else { "left out" };
+    let verdict =
+        if matches!(reasons.first(), Some(Reason::Governs | Reason::Relevant)) { "included" } else { "left out" };
     format!("It is {verdict} because {}.", reasons.iter().map(clause).collect::<Vec<_>>().join(", and "))
 }

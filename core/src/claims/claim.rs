@@ -173,7 +173,8 @@ impl Claim<'_> {
             false => other.start() <= self.start() || !other.times.stated.is_after(self.times.stated),
         };
         let same_layer = self.layer.number == other.layer.number && self.layer.rank != Rank::Constraint;
-        self.is_temporary() && (other.under.contains(&self.at()) || (same_layer && began_first && self.disagrees(other)))
+        self.is_temporary()
+            && (other.under.contains(&self.at()) || (same_layer && began_first && self.disagrees(other)))
     }
 
     pub fn phase(&self, time: Millis) -> Phase {

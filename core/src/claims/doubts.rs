@@ -23,7 +23,10 @@ pub(crate) fn displaced(
         let mut found: Vec<Doubt> = Vec::new();
         for doubt in stopped.chain(gone.iter().filter_map(|rival| rivalled(was, rival))) {
             let covers = |other: &Doubt| {
-                other.from <= doubt.from && other.until >= doubt.until && other.yields >= doubt.yields && other.scope == doubt.scope
+                other.from <= doubt.from
+                    && other.until >= doubt.until
+                    && other.yields >= doubt.yields
+                    && other.scope == doubt.scope
             };
             if !outlived(lens, survivor, doubt.cause) && !found.iter().any(covers) {
                 found.push(doubt);
@@ -58,7 +61,9 @@ fn rivalled(survivor: &Claim, gone: &Claim) -> Option<Doubt> {
         && theirs.session.is_none_or(|session| own.session == Some(session))
         && (own.rank, theirs.rank) != (Rank::Constraint, Rank::Constraint)
         && compatible(own.when, theirs.when);
-    let won = own.outranks(theirs) || survivor.stands_above(gone) || (gone.yields(from) && !survivor.yields(from) && own.number == theirs.number);
+    let won = own.outranks(theirs)
+        || survivor.stands_above(gone)
+        || (gone.yields(from) && !survivor.yields(from) && own.number == theirs.number);
     (met && !won).then(|| Doubt {
         cause: gone.at(),
         from,

@@ -35,9 +35,14 @@ impl<'a> Family<'a> {
         if !lens.revive && records.iter().any(expired) {
             let before = claims_of(&Lens { revive: true, ..lens.clone() }, records);
             let is_gone = |at: Ref| lens.log().record(at).is_some_and(|record| record.is_expired(lens.now));
-            for (at, doubt) in displaced(lens, &before.iter().collect::<Vec<_>>(), &claims.iter().collect::<Vec<_>>(), &is_gone) {
+            for (at, doubt) in
+                displaced(lens, &before.iter().collect::<Vec<_>>(), &claims.iter().collect::<Vec<_>>(), &is_gone)
+            {
                 let place = claims.binary_search_by_key(&at, Claim::at).ok();
-                place.and_then(|place| claims.get_mut(place)).into_iter().for_each(|claim| claim.times.doubts.push(doubt));
+                place
+                    .and_then(|place| claims.get_mut(place))
+                    .into_iter()
+                    .for_each(|claim| claim.times.doubts.push(doubt));
             }
         }
         let reaches = |doubt: &Doubt| {
@@ -84,7 +89,8 @@ pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Clai
         }
         let root = record.links().echoes.filter(|_| footing.grant.is_none());
         let root = root.map(|root| lens.log().record(lens.log().latest_version(root, lens.known)));
-        let repeated = root.flatten().filter(|root| root.key().map(|key| &key.value) == record.key().map(|key| &key.value));
+        let repeated =
+            root.flatten().filter(|root| root.key().map(|key| &key.value) == record.key().map(|key| &key.value));
         let place = repeated.and_then(|root| claims.binary_search_by_key(&root.at, Claim::at).ok());
         let beside = |claim: &&mut Claim| claim.layer.scope == record.scope() && claim.counts();
         if let Some(claim) = place.and_then(|place| claims.get_mut(place)).filter(beside) {
@@ -134,7 +140,8 @@ fn number(claims: &mut [Claim]) {
     for claim in claims {
         let Layer { when, session, rank, .. } = claim.layer;
         let next = layers.len() as u32;
-        claim.layer.number = *layers.entry((claim.record.head.scope, conditions::canonical(when), session, rank)).or_insert(next);
+        claim.layer.number =
+            *layers.entry((claim.record.head.scope, conditions::canonical(when), session, rank)).or_insert(next);
         let (value, next) = (claim.record.key().map(|key| &key.value), values.len() as u32);
         claim.value = *values.entry((value, claim.hidden && !shown.contains(&value))).or_insert(next);
     }

@@ -185,7 +185,9 @@ impl Changes {
             let after = old.times.sighted.into_iter().map(Moment::bound).fold(old.times.start.bound(), Moment::max);
             let grounds = if old.weak { &[Ground::Any][..] } else { &[Ground::Date, Ground::Window] };
             for ground in grounds.iter().copied().chain(accounts(old).map(Ground::Account)) {
-                let Some(queue) = queues.get(&(old.layer.number, old.is_vouched(), ground, old.is_many())) else { continue };
+                let Some(queue) = queues.get(&(old.layer.number, old.is_vouched(), ground, old.is_many())) else {
+                    continue;
+                };
                 // A sighting inside a window does not contradict it, and no window is longer than a year.
                 let after = match ground {
                     Ground::Any => Moment::given(-NEVER),
@@ -222,7 +224,8 @@ impl Changes {
             let (layer, value) = (claim.layer.number, claim.value);
             let before = known.partition_point(|&entry| entry < (layer, value, change.start)).checked_sub(1);
             let last = before.and_then(|place| known.get(place)).filter(|entry| (entry.0, entry.1) == (layer, value));
-            let outlasts = claim.times.last_known(NEVER) >= Some(change.start) || claim.record.terms().valid_to.is_some();
+            let outlasts =
+                claim.times.last_known(NEVER) >= Some(change.start) || claim.record.terms().valid_to.is_some();
             let has_gap = change.undated && claim.record.kind().is_claim() && !claim.weak && !outlasts;
             let sure = last.filter(|_| has_gap).map_or(change.start, |&(.., time)| time + 1);
             let Change { by, vouched, certain: until, .. } = change;

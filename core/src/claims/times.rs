@@ -71,7 +71,8 @@ impl Times {
         }
         let approved = footing.grant.map(|grant| Moment { time: grant.time, order: grant.at });
         let in_time = |moment: &Moment| record.terms().valid_to.is_none_or(|end| moment.time < end.start);
-        if let Some(first) = first_confirmed.into_iter().chain(approved).filter(in_time).min().filter(|_| times.undated) {
+        if let Some(first) = first_confirmed.into_iter().chain(approved).filter(in_time).min().filter(|_| times.undated)
+        {
             (times.start, times.certain, times.undated) = (first, first.time, false);
             times.sight(first);
         }

@@ -35,7 +35,13 @@ impl<'a> Scene<'a> {
             let held = claim.start() < claim.stop.until || claim.stop.cause == Cause::Ended;
             let weight = |claim: &Rc<Claim>| {
                 let ended = claim.stop.cause == Cause::Ended;
-                (claim.is_vouched() && !claim.is_temporary(), claim.layer.scope.len(), claim.stop.until, ended, claim.at())
+                (
+                    claim.is_vouched() && !claim.is_temporary(),
+                    claim.layer.scope.len(),
+                    claim.stop.until,
+                    ended,
+                    claim.at(),
+                )
             };
             self.lapsed = self.lapsed.take().into_iter().chain(held.then(|| claim.clone())).max_by_key(weight);
         }
@@ -100,7 +106,8 @@ impl<'a> Side<'a> {
         let sound: Vec<_> = self.claims.iter().filter(|claim| judge.is_sound(claim, time)).collect();
         let weighed = if sound.is_empty() { self.claims.iter().collect() } else { sound.clone() };
         let all_sound = sound.len() == self.claims.len();
-        let known = weighed.iter().flat_map(|claim| [claim.last_known(), family.last_seen(claim).filter(|_| all_sound)]);
+        let known =
+            weighed.iter().flat_map(|claim| [claim.last_known(), family.last_seen(claim).filter(|_| all_sound)]);
         self.last_known = known.flatten().max();
         self.fresh_for = weighed.iter().map(|claim| judge.fresh_for(claim.record)).max().unwrap_or(NEVER);
         let stands = self.claims.iter().any(|claim| claim.until() > judge.lens.known_time);
@@ -211,13 +218,16 @@ fn outranked(live: &[&Rc<Claim>], lapsed: Option<&Rc<Claim>>, time: Millis) -> F
     let mut tops: Vec<&Rc<Claim>> = live.to_vec();
     tops.sort_by_key(|claim| (claim.layer.number, claim.is_many(), claim.yields(time), std::cmp::Reverse(claim.at())));
     tops.dedup_by_key(|claim| claim.layer.number);
-    let exceptions: Vec<_> = live.iter().filter(|claim| claim.is_temporary() && claim.phase(time) == Phase::Firm).collect();
+    let exceptions: Vec<_> =
+        live.iter().filter(|claim| claim.is_temporary() && claim.phase(time) == Phase::Firm).collect();
     let mut strong: Vec<_> = live.iter().filter(|claim| !claim.yields(time)).collect();
     strong.sort_by_key(|claim| claim.is_many());
     let shadow = lapsed.filter(|last| last.layer.rank == Rank::Evidence && last.is_vouched() && !last.is_temporary());
     for &claim in live {
         let is_nearer = |other: &Claim| {
-            other.layer.rank == Rank::Evidence && other.layer.scope != claim.layer.scope && within(other.layer.scope, claim.layer.scope)
+            other.layer.rank == Rank::Evidence
+                && other.layer.scope != claim.layer.scope
+                && within(other.layer.scope, claim.layer.scope)
         };
         let beside = |other: &Claim| other.is_many() && claim.is_many() && !is_nearer(other);
         let winner = (tops.iter().copied().find(|top| top.layer.outranks(&claim.layer) && !beside(top)))
@@ -234,7 +244,8 @@ fn outranked(live: &[&Rc<Claim>], lapsed: Option<&Rc<Claim>>, time: Millis) -> F
 
 /// Sorts the claims that remain into sides: conflicted, unknown, or for now current.
 fn contend<'a>(family: &Family<'a>, live: &[&Rc<Claim<'a>>], time: Millis) -> Vec<Side<'a>> {
-    let (firm, unsure): (Vec<_>, Vec<_>) = live.iter().copied().cloned().partition(|claim| claim.phase(time) == Phase::Firm);
+    let (firm, unsure): (Vec<_>, Vec<_>) =
+        live.iter().copied().cloned().partition(|claim| claim.phase(time) == Phase::Firm);
     let mut sides = Side::group(firm, Status::Current);
     let mark = |sides: &mut [Side], status| sides.iter_mut().for_each(|side| side.status = status);
     if sides.len() > 1 && !sides.iter().all(Side::is_many) {

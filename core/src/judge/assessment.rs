@@ -33,7 +33,12 @@ impl<'a> Assessment<'a> {
     /// The side that it is on.
     pub fn side(&self) -> Option<&Side<'a>> {
         let (case, claim) = self.case.as_ref()?;
-        let within = !self.reasons.iter().any(|reason| matches!(reason, Reason::Superseded | Reason::Ended | Reason::Overridden | Reason::NotYetValid | Reason::AwaitingReview));
+        let within = !self.reasons.iter().any(|reason| {
+            matches!(
+                reason,
+                Reason::Superseded | Reason::Ended | Reason::Overridden | Reason::NotYetValid | Reason::AwaitingReview
+            )
+        });
         case.verdict.side_of(claim).or_else(|| case.verdict.standing(claim.value)).filter(|_| within)
     }
 
@@ -188,14 +193,17 @@ impl<'a> Judge<'a> {
         };
         let out_of_use = found.support.as_ref().is_some_and(|support| support.out_from <= lens.valid_at);
         let elsewhere = !lens.in_session(found.record);
-        [availability, out_of_use.then_some(Reason::SupportChanged), elsewhere.then_some(Reason::OtherSession)].into_iter().flatten()
+        [availability, out_of_use.then_some(Reason::SupportChanged), elsewhere.then_some(Reason::OtherSession)]
+            .into_iter()
+            .flatten()
     }
 
     /// A summary shows the worst status among the claims whose content it holds.
     fn worst_source(&self, summary: Stored<'a>) -> Status {
         let (mut open, mut seen, mut worst) = (vec![summary], FxHashSet::default(), Status::Current);
         while let Some(next) = open.pop() {
-            let sources = next.links().based_on.iter().filter(|&&at| seen.insert(at)).filter_map(|&at| self.lens.shown(at));
+            let sources =
+                next.links().based_on.iter().filter(|&&at| seen.insert(at)).filter_map(|&at| self.lens.shown(at));
             for source in sources {
                 open.push(source);
                 if source.kind().is_claim() || source.kind() == Kind::Lesson {

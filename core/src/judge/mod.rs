@@ -105,15 +105,19 @@ impl<'a> Judge<'a> {
         let mut found: Vec<Ref> = Vec::new();
         for lists in shelves.flat_map(|shelf| spellings.iter().filter_map(|spelling| shelf.keys.get(spelling))) {
             for list in [&lists.vouched, &lists.unvouched, &lists.approved] {
-                let middle = around.map(|record| list.partition_point(|&entry| entry < (record.nominal_start(), record.at)));
-                let (from, count) = middle.map_or((0, usize::MAX), |middle| (middle.saturating_sub(GLANCE), 2 * GLANCE));
+                let middle =
+                    around.map(|record| list.partition_point(|&entry| entry < (record.nominal_start(), record.at)));
+                let (from, count) =
+                    middle.map_or((0, usize::MAX), |middle| (middle.saturating_sub(GLANCE), 2 * GLANCE));
                 found.extend(list.first().into_iter().chain(list.iter().skip(from).take(count)).map(|&(_, at)| at));
             }
         }
         if let Some(record) = around {
             let named = record.links().replaces.iter().copied().chain(record.links().echoes);
             let named = named.filter_map(|at| space.record(at)).filter(|other| other.head.scope == record.head.scope);
-            found.extend(named.filter(|&other| Key::of(other).is_some_and(|key| spellings.contains(&key))).map(|other| other.at));
+            found.extend(
+                named.filter(|&other| Key::of(other).is_some_and(|key| spellings.contains(&key))).map(|other| other.at),
+            );
             found.push(record.at);
         }
         found.sort_unstable();
@@ -200,7 +204,8 @@ impl<'a> Judge<'a> {
             _ => false,
         };
         let latest = log.referrers(record.head.source).iter().rfind(announces);
-        record.kind() == Kind::Fact && latest.is_some_and(|&at| at > claim.times.renewed && log.text(at) != Some(version))
+        record.kind() == Kind::Fact
+            && latest.is_some_and(|&at| at > claim.times.renewed && log.text(at) != Some(version))
     }
 
     pub fn fresh_for(&self, record: Stored<'a>) -> Millis {

@@ -71,14 +71,20 @@ impl<'a> Judge<'a> {
     }
 
     fn has_support(&self, record: Stored) -> bool {
-        let excepted = || record.events(self.lens.known).any(|happening| matches!(happening.event, Event::Exception(_)));
+        let excepted =
+            || record.events(self.lens.known).any(|happening| matches!(happening.event, Event::Exception(_)));
         record.kind() != Kind::Draft && (record.sources().next().is_some() || excepted())
     }
 
     fn weigh_sources(&self, record: Stored<'a>) -> Support {
         let (log, kind) = (self.lens.log(), record.kind());
-        let mut support =
-            Support { out_from: NEVER, firm_from: NEVER, withdrawn: Vec::new(), outdated: Vec::new(), exceptions: Vec::new() };
+        let mut support = Support {
+            out_from: NEVER,
+            firm_from: NEVER,
+            withdrawn: Vec::new(),
+            outdated: Vec::new(),
+            exceptions: Vec::new(),
+        };
         let mut accepted = &Grant::default();
         for happening in record.events(self.lens.known) {
             match happening.event {
@@ -134,7 +140,11 @@ impl<'a> Judge<'a> {
         let log = self.lens.log();
         let Some(source) = log.record(at) else {
             let erasure = log.erased_by(at).and_then(|by| log.entry(by)).map(|entry| &entry.act);
-            return if matches!(erasure, Some(Act::Erase(deletion)) if deletion.expired) { Fate::STANDS } else { Fate::WITHDRAWN };
+            return if matches!(erasure, Some(Act::Erase(deletion)) if deletion.expired) {
+                Fate::STANDS
+            } else {
+                Fate::WITHDRAWN
+            };
         };
         if source.kind() == Kind::Task || (source.body.terms.is_none() && !source.is_referred_to()) {
             return Fate::STANDS;

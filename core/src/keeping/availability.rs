@@ -20,10 +20,13 @@ impl Writer<'_> {
             return Ok(self.changed(Some(at), &[], format!("Nothing was written: it is {was} already.")));
         }
         let versions = std::iter::successors(Some(log.latest_version(at, log.len())), |&at| log.links(at).corrects);
-        let changes = versions.flat_map(|at| log.events(at, log.len())).filter(|happening| matches!(happening.event, Event::Availability(_)));
+        let changes = versions
+            .flat_map(|at| log.events(at, log.len()))
+            .filter(|happening| matches!(happening.event, Event::Availability(_)));
         let setter = changes.map(|happening| happening.at).max().map(|entry| log.actor(entry));
         if was != Availability::Available && setter != Some(&self.handle.actor) && !self.is_authority(record.scope()) {
-            return Err(Error::new(Code::Forbidden, format!("an authority has {was} this record")).help("draft the change with `propose`"));
+            return Err(Error::new(Code::Forbidden, format!("an authority has {was} this record"))
+                .help("draft the change with `propose`"));
         }
         let entry = self.event(at, Event::Availability(request.state));
         self.explain(entry, request.reason.as_deref())?;
@@ -43,7 +46,8 @@ impl Writer<'_> {
             return Err(Error::invalid("exception", "an exception is another record, and neither is a draft"));
         }
         let mut noted = record.events(self.space.position()).map(|happening| happening.event);
-        let is_new = !noted.any(|event| *event == Event::Exception(exception.at)) && !record.links().exceptions.contains(&exception.at);
+        let is_new = !noted.any(|event| *event == Event::Exception(exception.at))
+            && !record.links().exceptions.contains(&exception.at);
         let exception = exception.at;
         drop(noted);
         if let Mode::Rehearsal(touched) = &mut self.mode {
@@ -53,6 +57,10 @@ impl Writer<'_> {
             return Ok(self.changed(Some(at), &[exception], "Nothing was written: that exception is noted already."));
         }
         self.event(at, Event::Exception(exception));
-        Ok(self.changed(Some(at), &[exception], "Noted. The record is up for review; approving it again accepts the exception."))
+        Ok(self.changed(
+            Some(at),
+            &[exception],
+            "Noted. The record is up for review; approving it again accepts the exception.",
+        ))
     }
 }

@@ -24,7 +24,10 @@ use crate::writing::{Mode, Writer};
 enum Manner {
     /// The records had expired.
     Sweep,
-    Named { marker: bool, by_id: bool },
+    Named {
+        marker: bool,
+        by_id: bool,
+    },
 }
 
 impl Writer<'_> {
@@ -33,9 +36,13 @@ impl Writer<'_> {
         if let Mode::Applying { scopes, .. } = &self.mode {
             records.retain(|record| scopes.iter().any(|scope| within(record.scope(), scope)));
         }
-        let named = records.iter().map(|record| (record.at, record.scope().to_owned(), record.writer() == self.handle.actor));
+        let named =
+            records.iter().map(|record| (record.at, record.scope().to_owned(), record.writer() == self.handle.actor));
         let named: Vec<_> = named.collect();
-        self.refuse_agents("erase", named.first().map(|(_, scope, _)| scope).or(request.scope.as_ref()).map(String::as_str))?;
+        self.refuse_agents(
+            "erase",
+            named.first().map(|(_, scope, _)| scope).or(request.scope.as_ref()).map(String::as_str),
+        )?;
         // One record speaks for all of its scope that the actor wrote, and one for all the rest.
         let mut checked = BTreeSet::new();
         for (at, scope, own) in &named {
@@ -52,10 +59,12 @@ impl Writer<'_> {
     pub fn sweep(&mut self, request: &Sweep) -> Result<Erasure> {
         self.refuse_agents("sweep", None)?;
         let lens = self.lens();
-        let due = self.space.catalog.expiries.range(..=(self.now, Ref::MAX)).filter_map(|&(_, at)| self.space.record(at));
-        let (allowed, denied): (Vec<Stored>, Vec<Stored>) = due
-            .filter(|&record| self.handle.covers(record.scope()) && lens.reads(record))
-            .partition(|&record| allows(&lens, Permit::Eraser, &InForce::now(self.space, record.scope()), Some(record)));
+        let due =
+            self.space.catalog.expiries.range(..=(self.now, Ref::MAX)).filter_map(|&(_, at)| self.space.record(at));
+        let (allowed, denied): (Vec<Stored>, Vec<Stored>) =
+            due.filter(|&record| self.handle.covers(record.scope()) && lens.reads(record)).partition(|&record| {
+                allows(&lens, Permit::Eraser, &InForce::now(self.space, record.scope()), Some(record))
+            });
         let reach = Reach { gone: allowed.iter().map(|record| record.at).collect(), ..Reach::default() };
         if let Some(scope) = denied.first().filter(|_| allowed.is_empty()).map(|record| record.scope().to_owned()) {
             self.permit(Permit::Eraser, "sweep", &scope, None)?;
@@ -78,28 +87,42 @@ impl Writer<'_> {
         gone.sort_by_key(|record| record.at);
         let listed = gone.iter().filter(|record| !record.is_past_state(lens.known));
         let erased = lens.ids(listed.map(|record| record.at));
-        let near = gone.iter().filter(|record| manner != Manner::Sweep && record.kind() != Kind::Draft).flat_map(|record| {
-            record.links().based_on.iter().copied().chain(record.dependents().map(|other| other.at))
-        });
+        let near =
+            gone.iter().filter(|record| manner != Manner::Sweep && record.kind() != Kind::Draft).flat_map(|record| {
+                record.links().based_on.iter().copied().chain(record.dependents().map(|other| other.at))
+            });
         let near: BTreeSet<Ref> = near.chain(reach.twins.iter().copied()).collect();
         let review = lens.ids(near.into_iter().filter(|at| !reach.gone.contains(at) && lens.shown(*at).is_some()));
         if !dry_run && !gone.is_empty() {
             let salt = self.space.catalog.markers.salt().map_or_else(|| hex::encode(self.seed), str::to_owned);
-            let marked = gone.iter().filter(|record| matches!(manner, Manner::Named { marker: true, .. }) && record.kind() != Kind::Draft);
-            let markers: BTreeSet<String> = marked.flat_map(|record| markers_of(&salt, record.scope(), record.body)).collect();
+            let marked = gone
+                .iter()
+                .filter(|record| matches!(manner, Manner::Named { marker: true, .. }) && record.kind() != Kind::Draft);
+            let markers: BTreeSet<String> =
+                marked.flat_map(|record| markers_of(&salt, record.scope(), record.body)).collect();
             let mut entries: Vec<Ref> = gone.iter().map(|record| record.at).collect();
             for (survivor, doubt) in doubts(&lens, &gone, &reach.gone, manner) {
                 self.event(survivor, Event::Doubt(doubt));
             }
             let eraser = self.name(&self.handle.actor.clone());
-            entries.extend(traces(&self.space.log, reach, eraser, matches!(manner, Manner::Named { by_id: false, .. })));
+            entries.extend(traces(
+                &self.space.log,
+                reach,
+                eraser,
+                matches!(manner, Manner::Named { by_id: false, .. }),
+            ));
             entries.sort_unstable();
             let salt = if markers.is_empty() { String::new() } else { salt };
-            let deletion = Deletion { entries, expired: manner == Manner::Sweep, salt, markers: markers.into_iter().collect() };
+            let deletion =
+                Deletion { entries, expired: manner == Manner::Sweep, salt, markers: markers.into_iter().collect() };
             self.push(Act::Erase(Box::new(deletion)), None);
         }
         let verb = if dry_run { "Nothing was written: this was a dry run. It would erase" } else { "Erased" };
-        let advice = if review.is_empty() { String::new() } else { format!(" Look at the {} in `review`, which may hold the same content.", count(review.len(), "record")) };
+        let advice = if review.is_empty() {
+            String::new()
+        } else {
+            format!(" Look at the {} in `review`, which may hold the same content.", count(review.len(), "record"))
+        };
         let message = format!("{verb} {}.{advice}", count(erased.len(), "record"));
         Erasure { erased, review, dry_run, complete: true, message, position: self.position() }
     }
@@ -127,9 +150,15 @@ fn doubts<'a>(lens: &Lens<'a>, gone: &[Stored<'a>], positions: &FxHashSet<Ref>, 
     let plain = Judge::new(Lens::new(lens.space, &host, lens.now));
     for source in gone.iter().filter(|_| manner == Manner::Sweep) {
         for dependent in source.dependents().filter(|other| !positions.contains(&other.at)) {
-            let blames = |support: &std::rc::Rc<crate::judge::Support>| support.out_from < NEVER && [&support.withdrawn, &support.outdated].iter().any(|list| list.contains(&source.at));
+            let blames = |support: &std::rc::Rc<crate::judge::Support>| {
+                support.out_from < NEVER
+                    && [&support.withdrawn, &support.outdated].iter().any(|list| list.contains(&source.at))
+            };
             if let Some(support) = plain.support(dependent).filter(blames) {
-                note((dependent.at, Doubt { cause: source.at, from: support.out_from, until: NEVER, yields: false, scope: None }));
+                note((
+                    dependent.at,
+                    Doubt { cause: source.at, from: support.out_from, until: NEVER, yields: false, scope: None },
+                ));
             }
         }
     }

@@ -18,7 +18,10 @@ use crate::space::{Key, Stored};
 pub(crate) fn select<'a>(lens: &Lens<'a>, request: &Erase) -> Result<Vec<Stored<'a>>> {
     let Erase { ids, scope, subject, source, actor, .. } = request;
     let those = |test: &dyn Fn(Stored<'a>) -> bool| {
-        lens.log().records().filter(|&record| test(record) && lens.handle.covers(record.scope()) && lens.reads(record)).collect()
+        lens.log()
+            .records()
+            .filter(|&record| test(record) && lens.handle.covers(record.scope()) && lens.reads(record))
+            .collect()
     };
     match (ids, scope, subject, source, actor) {
         (Some(ids), None, None, None, None) => {
@@ -26,16 +29,24 @@ pub(crate) fn select<'a>(lens: &Lens<'a>, request: &Erase) -> Result<Vec<Stored<
             let found = ids.iter().enumerate().map(|(index, id)| lens.locate(&format!("ids[{index}]"), id));
             Ok(found.collect::<Result<BTreeSet<Ref>>>()?.into_iter().filter_map(|at| lens.log().record(at)).collect())
         }
-        (None, Some(scope), None, None, None) => lens.handle.scope(Some(scope)).map(|_| those(&|record| within(record.scope(), scope))),
+        (None, Some(scope), None, None, None) => {
+            lens.handle.scope(Some(scope)).map(|_| those(&|record| within(record.scope(), scope)))
+        }
         (None, None, Some(subject), None, None) => {
             let (judge, folded) = (Judge::new(lens.clone()), fold(subject));
             let is_about = |record: Stored<'a>| {
-                record.key().is_some_and(|key| judge.aliases(&[record.scope()]).names(false, &folded).contains(fold(&key.subject).as_str()))
+                record.key().is_some_and(|key| {
+                    judge.aliases(&[record.scope()]).names(false, &folded).contains(fold(&key.subject).as_str())
+                })
             };
             check_name("subject", subject).map(|()| those(&is_about))
         }
-        (None, None, None, Some(source), None) => check_name("source", source).map(|()| those(&|record| record.source() == Some(source))),
-        (None, None, None, None, Some(actor)) => names::check_actor("actor", actor).map(|()| those(&|record| record.writer() == actor)),
+        (None, None, None, Some(source), None) => {
+            check_name("source", source).map(|()| those(&|record| record.source() == Some(source)))
+        }
+        (None, None, None, None, Some(actor)) => {
+            names::check_actor("actor", actor).map(|()| those(&|record| record.writer() == actor))
+        }
         _ => Err(Error::invalid("", "give exactly one of `ids`, `scope`, `subject`, `source` and `actor`")
             .help("to see what would go, add `dry_run`")),
     }
@@ -58,7 +69,8 @@ impl Said {
 
     fn is_repeated_by(&self, record: Stored) -> bool {
         self.scopes.contains(&record.head.scope)
-            && (value_of(record).is_some_and(|value| self.values.contains(&value)) || text_of(record).is_some_and(|text| self.texts.contains(&text)))
+            && (value_of(record).is_some_and(|value| self.values.contains(&value))
+                || text_of(record).is_some_and(|text| self.texts.contains(&text)))
     }
 
     /// Whether a draft's calls or reason give an erased text, or an erased value with its subject.
@@ -74,11 +86,15 @@ impl Said {
             }
         }
         let others = draft.details().scopes.iter().flatten();
-        let touches = |scope: Ref| scope == draft.head.scope || others.clone().any(|other| other == draft.log.name(scope));
+        let touches =
+            |scope: Ref| scope == draft.head.scope || others.clone().any(|other| other == draft.log.name(scope));
         let reason = draft.body.text.as_deref().map(fold).unwrap_or_default();
         named.is_some_and(|name| words.contains(&fold(name)))
             || self.texts.iter().any(|(scope, text)| (words.contains(text) || quotes(&reason, text)) && touches(*scope))
-            || self.values.iter().any(|(scope, key, value)| words.contains(value) && words.contains(&key.subject) && touches(*scope))
+            || self
+                .values
+                .iter()
+                .any(|(scope, key, value)| words.contains(value) && words.contains(&key.subject) && touches(*scope))
     }
 }
 
@@ -116,7 +132,10 @@ impl Reach {
             let (mut copies, mut twins) = (Vec::new(), Vec::new());
             for record in lens.log().records().filter(|record| !reach.gone.contains(&record.at)) {
                 if record.kind() == Kind::Draft {
-                    copies.extend((lens.handle.covers(record.scope()) && reach.said.is_held_by(record, named)).then_some(record.at));
+                    copies.extend(
+                        (lens.handle.covers(record.scope()) && reach.said.is_held_by(record, named))
+                            .then_some(record.at),
+                    );
                 } else if reach.said.is_repeated_by(record) {
                     let footing = lens.best_footing(record);
                     let is_proposal = footing.standing == Standing::Proposed || record.links().repeats.is_some();
@@ -140,10 +159,18 @@ impl Reach {
             open.extend({ earlier }.find(|&at| log.record(at).is_some()));
             open.extend(record.linked_from(|links| &links.based_on).map(|other| other.at));
             let keeps_content = |copy: &Stored| {
-                let (text, value) = (|record| text_of(record).map(|text| text.1), |record| value_of(record).map(|value| value.2));
-                copy.kind() == Kind::Task || (text(record).is_some() && text(record) == text(*copy)) || (value(record).is_some() && value(record) == value(*copy))
+                let (text, value) =
+                    (|record| text_of(record).map(|text| text.1), |record| value_of(record).map(|value| value.2));
+                copy.kind() == Kind::Task
+                    || (text(record).is_some() && text(record) == text(*copy))
+                    || (value(record).is_some() && value(record) == value(*copy))
             };
-            open.extend(log.correction(at, log.len()).and_then(|copy| log.record(copy)).filter(keeps_content).map(|copy| copy.at));
+            open.extend(
+                log.correction(at, log.len())
+                    .and_then(|copy| log.record(copy))
+                    .filter(keeps_content)
+                    .map(|copy| copy.at),
+            );
         }
     }
 }

@@ -27,12 +27,29 @@ pub(super) fn traces(log: &Log, reach: &Reach, eraser: Ref, scopes: bool) -> Vec
     let (mut aliases, mut versions) = (Vec::new(), Vec::new());
     for (at, entry) in (1..).zip(log.entries()) {
         let (has_content, record) = (log.content(at).is_some(), concerns(log, at));
-        let goes = record.is_some_and(|record| is_gone(record) || (matches!(entry.act, Act::Note { .. }) && repeats(log, reach, at, record)));
+        let goes = record.is_some_and(|record| {
+            is_gone(record) || (matches!(entry.act, Act::Note { .. }) && repeats(log, reach, at, record))
+        });
         let names = if goes { &mut freed } else { &mut needed };
         match &entry.act {
-            Act::Assert(head) => names.extend([entry.actor, head.source].into_iter().chain((scopes || !goes).then_some(head.scope))),
-            Act::Event { event, .. } => names.extend([entry.actor].into_iter().chain(if let Event::Doubt(doubt) = &**event { doubt.scope } else { None })),
-            Act::Policy(change) => names.extend([&change.owners, &change.trusted].into_iter().flatten().flatten().chain(&change.scope).chain([&entry.actor])),
+            Act::Assert(head) => {
+                names.extend([entry.actor, head.source].into_iter().chain((scopes || !goes).then_some(head.scope)))
+            }
+            Act::Event { event, .. } => {
+                names.extend([entry.actor].into_iter().chain(if let Event::Doubt(doubt) = &**event {
+                    doubt.scope
+                } else {
+                    None
+                }))
+            }
+            Act::Policy(change) => names.extend(
+                [&change.owners, &change.trusted]
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .chain(&change.scope)
+                    .chain([&entry.actor]),
+            ),
             Act::Note { .. } | Act::Erase(_) => _ = names.insert(entry.actor),
             Act::Alias { scope, .. } if has_content => aliases.push((at, *scope)),
             Act::Version { source, .. } if has_content => versions.push((at, *source)),
@@ -64,6 +81,8 @@ fn repeats(log: &Log, reach: &Reach, note: Ref, about: Ref) -> bool {
     }
     let (reason, own) = (fold(reason), Key::of(record));
     let texts = reach.said.texts.iter().filter(|(scope, _)| *scope == record.head.scope).map(|(_, text)| text);
-    let values = reach.said.values.iter().filter(|(scope, key, _)| *scope == record.head.scope && (Some(key) == own.as_ref() || quotes(&reason, &key.subject)));
+    let values = reach.said.values.iter().filter(|(scope, key, _)| {
+        *scope == record.head.scope && (Some(key) == own.as_ref() || quotes(&reason, &key.subject))
+    });
     texts.chain(values.map(|(.., value)| value)).any(|words| quotes(&reason, words))
 }

@@ -2,14 +2,14 @@
 
 use crate::api::{Answer, Batched, Read, Receipt, RememberedMany, SetPolicy, Write};
 use crate::error::Result;
+use crate::handle::Handle;
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
-use crate::writing::{Mode, Writer};
-use crate::{bundle, reading, review};
-use crate::handle::Handle;
 use crate::log::Entry;
 use crate::space::Space;
 use crate::time::Millis;
+use crate::writing::{Mode, Writer};
+use crate::{bundle, reading, review};
 
 /// Who is calling and when: all that the core is told of the world.
 #[derive(Debug, Clone, Copy)]
@@ -65,7 +65,8 @@ pub fn write(space: &mut Space, call: &Call, request: &Write) -> Result<(Answer,
     let (answer, position) = decided?;
     entries.truncate((position - base) as usize);
     if !entries.is_empty() && !matches!(request, Write::Erase(_) | Write::Sweep(_)) {
-        at_most("", position as usize, limits::SPACE_ENTRIES, "entries in one space").map_err(|error| error.help("spread the records over several spaces"))?;
+        at_most("", position as usize, limits::SPACE_ENTRIES, "entries in one space")
+            .map_err(|error| error.help("spread the records over several spaces"))?;
     }
     Ok((answer, entries))
 }
@@ -73,7 +74,16 @@ pub fn write(space: &mut Space, call: &Call, request: &Write) -> Result<(Answer,
 /// Starts a write. A new space first gets its default policy, from the host.
 fn begin<'w>(space: &'w mut Space, call: &Call) -> Result<Writer<'w>> {
     let (base, now) = (space.position(), Lens::new(space, call.handle, call.now).now);
-    let mut writer = Writer { space, handle: Handle::default(), now, seed: call.seed, base, primed: base, mode: Mode::Direct, bulk: false };
+    let mut writer = Writer {
+        space,
+        handle: Handle::default(),
+        now,
+        seed: call.seed,
+        base,
+        primed: base,
+        mode: Mode::Direct,
+        bulk: false,
+    };
     call.defaults.filter(|_| base == 0).into_iter().try_for_each(|defaults| writer.set_policy(defaults).map(drop))?;
     Ok(Writer { handle: call.handle.clone(), primed: writer.space.position(), ..writer })
 }

@@ -46,14 +46,22 @@ pub(super) fn disputes(verdict: &Verdict) -> Vec<Warning> {
 
 fn warnings<'a>(judge: &Judge<'a>, case: &Case<'a>) -> Vec<Warning> {
     let (lens, sides) = (&judge.lens, case.verdict.sides.iter());
-    let stale = sides.filter(|side| side.stale && matches!(side.status, Status::Stale | Status::Challenged)).filter_map(|side| Some(side.latest()?.record));
+    let stale = sides
+        .filter(|side| side.stale && matches!(side.status, Status::Stale | Status::Challenged))
+        .filter_map(|side| Some(side.latest()?.record));
     let unplaced = case.family.claims.iter().filter(|claim| {
         let own = lens.misfit(claim.record, claim.layer.when);
         let by_grant = claim.footing.closed == Some(Reason::ContextUnknown) && own != Some(Reason::ContextMismatch);
-        !claim.hidden && (claim.start()..claim.until()).contains(&lens.valid_at) && (by_grant || (claim.counts() && own == Some(Reason::ContextUnknown)))
+        !claim.hidden
+            && (claim.start()..claim.until()).contains(&lens.valid_at)
+            && (by_grant || (claim.counts() && own == Some(Reason::ContextUnknown)))
     });
     let unplaced: Vec<_> = unplaced.map(|claim| claim.record).collect();
-    disputes(&case.verdict).into_iter().chain(warnings::stale(stale.collect())).chain(warnings::context_unknown(lens, &unplaced)).collect()
+    disputes(&case.verdict)
+        .into_iter()
+        .chain(warnings::stale(stale.collect()))
+        .chain(warnings::context_unknown(lens, &unplaced))
+        .collect()
 }
 
 fn sentence(verdict: &Verdict, candidates: &[Candidate], topic: &str, awaited: bool) -> String {
@@ -61,18 +69,29 @@ fn sentence(verdict: &Verdict, candidates: &[Candidate], topic: &str, awaited: b
         let chosen = verdict.sides.iter().zip(candidates).filter(|(side, _)| test(side));
         chosen.take(8).map(|(_, candidate)| wording::value(&candidate.value)).collect::<Vec<_>>().join(joint)
     };
-    let values = listed(&|side| side.status == verdict.status, if matches!(verdict.status, Status::Conflicted | Status::Unknown) { " or " } else { ", " });
-    let leading = verdict.sides.iter().zip(candidates).find(|(side, _)| side.status == verdict.status).map(|(_, candidate)| candidate);
+    let values = listed(
+        &|side| side.status == verdict.status,
+        if matches!(verdict.status, Status::Conflicted | Status::Unknown) { " or " } else { ", " },
+    );
+    let leading = verdict
+        .sides
+        .iter()
+        .zip(candidates)
+        .find(|(side, _)| side.status == verdict.status)
+        .map(|(_, candidate)| candidate);
     let age = match leading.and_then(|candidate| candidate.age_days) {
         Some(0) => "last confirmed today".to_owned(),
         Some(days) => format!("last confirmed {} ago", count(days as usize, "day")),
         None => "with no date".to_owned(),
     };
-    let report = if leading.is_some_and(|candidate| !candidate.vouched) { ", by an agent's unreviewed report" } else { "" };
+    let report =
+        if leading.is_some_and(|candidate| !candidate.vouched) { ", by an agent's unreviewed report" } else { "" };
     let subject = capitalised(topic);
     match verdict.status {
         Status::Current => format!("{subject} is {values}{report}, {age}."),
-        Status::Stale => format!("{subject} was last known to be {values}{report}, {age}. Verify it before relying on it."),
+        Status::Stale => {
+            format!("{subject} was last known to be {values}{report}, {age}. Verify it before relying on it.")
+        }
         Status::Challenged => format!("{subject} stands at {values}, {age}, but a contrary report awaits a ruling."),
         Status::Conflicted => format!("Sources disagree on {topic}: {values}. Someone must rule, with `resolve`."),
         Status::Ended => format!("{subject} was {values}, and that has ended."),

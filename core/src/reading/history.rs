@@ -19,7 +19,9 @@ pub(crate) fn history<'a>(lens: Lens<'a>, request: &'a History) -> Result<Timeli
     let judge = Judge::new(lens.at(request.known_at, None).in_setting(request.context.as_ref(), None, None)?);
     let lens = &judge.lens;
     let records = judge.gather(&[scope], &key, None).into_iter().filter(|&record| {
-        lens.shown(record.at).is_some() && lens.in_session(record) && lens.misfit(record, record.when()) != Some(Reason::ContextMismatch)
+        lens.shown(record.at).is_some()
+            && lens.in_session(record)
+            && lens.misfit(record, record.when()) != Some(Reason::ContextMismatch)
     });
     let mut changes: Vec<_> = records.flat_map(|record| changes(lens, record)).collect();
     changes.sort_by_key(|change| change.position);
@@ -66,7 +68,10 @@ fn periods<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>) -> Vec<Period> {
         }
         turn.starting.iter().for_each(|claim| scene.add(claim, time));
         if is_new {
-            let firm = scene.present.iter().filter(|claim| claim.phase(time) == Phase::Firm && !claim.hidden && !claim.yields(time));
+            let firm = scene
+                .present
+                .iter()
+                .filter(|claim| claim.phase(time) == Phase::Firm && !claim.hidden && !claim.yields(time));
             held = firm.map(|claim| (claim.layer.number, claim.value)).collect();
         }
     }
@@ -78,9 +83,17 @@ fn periods<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>) -> Vec<Period> {
 fn period<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>, scene: &Scene<'a>, from: Millis, until: Millis) -> Period {
     let now = judge.lens.known_time;
     let is_present = (from..until).contains(&now);
-    let mut verdict = if is_present { judge.rule(family.clone(), now).verdict } else { Verdict::new(judge, family, scene, until - 1) };
+    let mut verdict = if is_present {
+        judge.rule(family.clone(), now).verdict
+    } else {
+        Verdict::new(judge, family, scene, until - 1)
+    };
     if !is_present {
-        verdict.sides.iter_mut().filter(|side| side.status == Status::Stale && !side.unsound).for_each(|side| side.status = Status::Current);
+        verdict
+            .sides
+            .iter_mut()
+            .filter(|side| side.status == Status::Stale && !side.unsound)
+            .for_each(|side| side.status = Status::Current);
     }
     let current = values(verdict.sides.iter().filter(|side| side.status == Status::Current));
     let bound = |time: Millis| (time > DAWN && time <= *WRITABLE.end()).then_some(Timestamp(time));
@@ -95,10 +108,13 @@ fn period<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>, scene: &Scene<'a>, fro
 
 /// Adds a period, or lengthens the last if it gives the same answer.
 fn extend(periods: &mut Vec<Period>, mut next: Period) {
-    let in_question = |period: &Period| period.candidates.iter().map(|candidate| candidate.value.clone()).collect::<FxHashSet<_>>();
+    let in_question =
+        |period: &Period| period.candidates.iter().map(|candidate| candidate.value.clone()).collect::<FxHashSet<_>>();
     match periods.last_mut() {
         None if next.status == Status::Unknown && next.candidates.is_empty() => {}
-        Some(last) if last.status == next.status && last.value == next.value && in_question(last) == in_question(&next) => {
+        Some(last)
+            if last.status == next.status && last.value == next.value && in_question(last) == in_question(&next) =>
+        {
             next.valid_from = last.valid_from;
             *last = next;
         }

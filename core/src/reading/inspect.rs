@@ -20,7 +20,13 @@ pub(crate) fn inspect(lens: Lens, request: &Inspect, receipts: &[Receipt]) -> Re
     let judge = Judge::new(lens);
     let (lens, found) = (&judge.lens, judge.assess_alone(record));
     let grant = found.footing.grant;
-    let opponents: Vec<Ref> = found.opponents().iter().filter(|_| found.status != Status::Unknown).flat_map(|side| &side.claims).map(|claim| claim.at()).collect();
+    let opponents: Vec<Ref> = found
+        .opponents()
+        .iter()
+        .filter(|_| found.status != Status::Unknown)
+        .flat_map(|side| &side.claims)
+        .map(|claim| claim.at())
+        .collect();
     let admitted = |receipt: &&Receipt| receipt.directives.iter().chain(&receipt.evidence).any(|id| id == record.id());
     let instant = |time| WRITABLE.contains(&time).then_some(Timestamp(time));
     Ok(Inspection {
@@ -43,7 +49,11 @@ pub(crate) fn inspect(lens: Lens, request: &Inspect, receipts: &[Receipt]) -> Re
         approved_when: grant.and_then(|grant| grant.when.cloned()),
         approved_until: grant.and_then(|grant| grant.terms.expires_at).map(Timestamp),
         changes: changes(lens, record),
-        used_in: receipts.iter().filter(admitted).map(|receipt| Use { receipt: receipt.id.clone(), at: Timestamp(receipt.at) }).collect(),
+        used_in: receipts
+            .iter()
+            .filter(admitted)
+            .map(|receipt| Use { receipt: receipt.id.clone(), at: Timestamp(receipt.at) })
+            .collect(),
         allowed: allowed(&judge, &found),
         dependents: dependents(lens, record),
         position: lens.known,
@@ -55,7 +65,12 @@ fn dependents(lens: &Lens, record: Stored) -> Vec<String> {
     while let Some(next) = open.pop() {
         open.extend(next.dependents().filter(|other| lens.reads(*other) && found.insert(other.at)));
     }
-    found.into_iter().filter_map(|at| lens.shown(at)).filter(|other| !other.is_past_state(lens.known)).map(|other| other.id().to_owned()).collect()
+    found
+        .into_iter()
+        .filter_map(|at| lens.shown(at))
+        .filter(|other| !other.is_past_state(lens.known))
+        .map(|other| other.id().to_owned())
+        .collect()
 }
 
 /// The operations that make sense for a record as it stands, and that the handle holds the permit for.
@@ -63,7 +78,8 @@ fn allowed<'a>(judge: &Judge<'a>, found: &Assessment<'a>) -> Vec<String> {
     let (lens, record, footing) = (&judge.lens, found.record, found.footing);
     let (kind, kept) = (record.kind(), footing.out.is_none());
     let is_memory = !matches!(kind, Kind::Draft | Kind::Task);
-    let awaits = footing.standing != Standing::Vouched && (kind.is_claim() || matches!(kind, Kind::Lesson | Kind::Draft));
+    let awaits =
+        footing.standing != Standing::Vouched && (kind.is_claim() || matches!(kind, Kind::Lesson | Kind::Draft));
     let fits = |op: &str| match op {
         "confirm" | "end" => kept && is_memory && !found.reasons.contains(&Reason::Ended),
         "correct" | "add_exception" => kept && is_memory,
@@ -78,21 +94,37 @@ fn allowed<'a>(judge: &Judge<'a>, found: &Assessment<'a>) -> Vec<String> {
         _ => false,
     };
     let policy = judge.policy(record.scope());
-    let permitted = OPERATIONS.iter().filter(|row| fits(row.name) && lens.handle.covers(record.scope()) && allows(lens, row.permit, &policy, Some(record)));
+    let permitted = OPERATIONS.iter().filter(|row| {
+        fits(row.name) && lens.handle.covers(record.scope()) && allows(lens, row.permit, &policy, Some(record))
+    });
     permitted.map(|row| row.name.to_owned()).collect()
 }
 
 fn message(lens: &Lens, found: &Assessment) -> String {
     let record = found.record;
     let source = record.source().map(|source| format!(", from {}", quoted(source))).unwrap_or_default();
-    let written = format!("This {} was {} by {} on {}{source}.", record.kind(), record.body.origin, record.writer(), Timestamp(record.stated_at()).day());
+    let written = format!(
+        "This {} was {} by {} on {}{source}.",
+        record.kind(),
+        record.body.origin,
+        record.writer(),
+        Timestamp(record.stated_at()).day()
+    );
     let trust = match (found.footing.grant, found.footing.standing) {
-        (Some(grant), _) => Some(format!("{} approved it on {}.", lens.log().actor(grant.at), Timestamp(grant.time).day())),
-        (None, Standing::Reported) if record.kind().is_claim() => Some("It is an agent's unreviewed report.".to_owned()),
+        (Some(grant), _) => {
+            Some(format!("{} approved it on {}.", lens.log().actor(grant.at), Timestamp(grant.time).day()))
+        }
+        (None, Standing::Reported) if record.kind().is_claim() => {
+            Some("It is an agent's unreviewed report.".to_owned())
+        }
         _ => None,
     };
     let state = if found.reasons.is_empty() { format!("It is {}.", found.status) } else { explain(&found.reasons) };
-    let protection = record.details().protected.as_deref().map(|reason| format!("It is protected: {}.", quoted(reason)));
-    let kept = record.expires_at().map_or_else(|| "It is kept until it is erased.".to_owned(), |end| format!("It is kept until {}.", Timestamp(end).minute()));
+    let protection =
+        record.details().protected.as_deref().map(|reason| format!("It is protected: {}.", quoted(reason)));
+    let kept = record.expires_at().map_or_else(
+        || "It is kept until it is erased.".to_owned(),
+        |end| format!("It is kept until {}.", Timestamp(end).minute()),
+    );
     [Some(written), trust, Some(state), protection, Some(kept)].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

@@ -34,12 +34,19 @@ pub(crate) fn list<'a>(lens: Lens<'a>, request: &'a List) -> Result<Listing> {
     let filter = Filter::new(request);
     let records = positions.filter_map(|at| lens.log().record(at)).filter(|&record| filter.admits(&judge, record));
     let assessed = records.map(|record| judge.assess_alone(record));
-    let mut wanted = assessed.filter(|found| request.statuses.as_ref().is_none_or(|statuses| statuses.contains(&found.status)));
+    let mut wanted =
+        assessed.filter(|found| request.statuses.as_ref().is_none_or(|statuses| statuses.contains(&found.status)));
     let (mut records, mut last) = (Vec::new(), 0);
     for found in wanted.by_ref().take(limit) {
         last = found.record.at;
         let (record, age_days) = (show(lens, found.record), found.age_days(lens.now));
-        records.push(Listed { record, status: found.status, standing: found.footing.standing, age_days, reasons: found.reasons });
+        records.push(Listed {
+            record,
+            status: found.status,
+            standing: found.footing.standing,
+            age_days,
+            reasons: found.reasons,
+        });
     }
     let next = wanted.next().map(|_| last.to_string());
     Ok(Listing { records, next, position: lens.known })
@@ -55,25 +62,33 @@ struct Filter<'r> {
 
 impl<'r> Filter<'r> {
     fn new(request: &'r List) -> Self {
-        let (subject, attribute) = (request.subject.as_deref().map(fold), request.attribute.as_deref().map(fold_attribute));
+        let (subject, attribute) =
+            (request.subject.as_deref().map(fold), request.attribute.as_deref().map(fold_attribute));
         Self { request, subject, attribute, words: request.contains.as_deref().map(fold) }
     }
 
     fn admits<'a>(&self, judge: &Judge<'a>, record: Stored<'a>) -> bool {
-        let (List { ids, scope, scopes, kind, kinds, source, writer, origin, thread, since, until, .. }, lens) = (self.request, &judge.lens);
+        let (List { ids, scope, scopes, kind, kinds, source, writer, origin, thread, since, until, .. }, lens) =
+            (self.request, &judge.lens);
         let is_named = |attribute: bool, wanted: &Option<String>| {
             wanted.as_deref().is_none_or(|wanted| {
-                let own = record.key().map(|key| if attribute { fold_attribute(&key.attribute) } else { fold(&key.subject) });
-                own.is_some_and(|own| own == wanted || judge.aliases(&[record.scope()]).names(attribute, wanted).contains(own.as_str()))
+                let own =
+                    record.key().map(|key| if attribute { fold_attribute(&key.attribute) } else { fold(&key.subject) });
+                own.is_some_and(|own| {
+                    own == wanted || judge.aliases(&[record.scope()]).names(attribute, wanted).contains(own.as_str())
+                })
             })
         };
         let holds_words = |words: &String| {
-            let key = record.key().map(|key| format!("{} {} {}", key.subject, key.attribute, key.value)).unwrap_or_default();
+            let key =
+                record.key().map(|key| format!("{} {} {}", key.subject, key.attribute, key.value)).unwrap_or_default();
             let text = fold(&format!("{} {key}", record.text()));
             words.split(' ').all(|word| text.contains(word))
         };
         kind.is_none_or(|kind| kind == record.kind())
-            && kinds.as_ref().map_or(record.kind() != Kind::Draft || kind.is_some() || ids.is_some(), |kinds| kinds.contains(&record.kind()))
+            && kinds.as_ref().map_or(record.kind() != Kind::Draft || kind.is_some() || ids.is_some(), |kinds| {
+                kinds.contains(&record.kind())
+            })
             && origin.is_none_or(|origin| origin == record.body.origin)
             && thread.as_deref().is_none_or(|thread| record.body.thread.as_deref() == Some(thread))
             && source.as_deref().is_none_or(|source| record.source() == Some(source))

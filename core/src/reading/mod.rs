@@ -29,9 +29,19 @@ use crate::time::{Duration, NEVER};
 
 impl<'a> Lens<'a> {
     /// Applies a read's `context`, `session` and `max_age`.
-    pub fn in_setting(self, context: Option<&NamedValues>, session: Option<&'a str>, max_age: Option<Duration>) -> Result<Self> {
+    pub fn in_setting(
+        self,
+        context: Option<&NamedValues>,
+        session: Option<&'a str>,
+        max_age: Option<Duration>,
+    ) -> Result<Self> {
         at_most("context", context.map_or(0, NamedValues::len), limits::SMALL_ITEMS, "names")?;
         session.iter().try_for_each(|session| check_name("session", session))?;
-        Ok(Self { context: context.cloned().map(Rc::new), session, max_age: max_age.map_or(NEVER, |age| age.0), ..self })
+        Ok(Self {
+            context: context.cloned().map(Rc::new),
+            session,
+            max_age: max_age.map_or(NEVER, |age| age.0),
+            ..self
+        })
     }
 }

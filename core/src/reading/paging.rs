@@ -14,8 +14,11 @@ pub(crate) fn page_size(limit: Option<u32>, default: usize) -> Result<usize> {
 
 /// A cursor is the place of the last item in its read's order, so it outlasts changes between pages.
 pub(crate) fn cursor_parts<const N: usize>(cursor: Option<&str>) -> Result<Option<[i64; N]>> {
-    let parts = |cursor: &str| cursor.split('.').take(N + 1).map(|part| part.parse().ok()).collect::<Option<Vec<i64>>>()?.try_into().ok();
-    let refusal = || Error::invalid("cursor", "that is not a cursor of this read").help("pass the `next` of the page before");
+    let parts = |cursor: &str| {
+        cursor.split('.').take(N + 1).map(|part| part.parse().ok()).collect::<Option<Vec<i64>>>()?.try_into().ok()
+    };
+    let refusal =
+        || Error::invalid("cursor", "that is not a cursor of this read").help("pass the `next` of the page before");
     cursor.map(|cursor| parts(cursor).ok_or_else(refusal)).transpose()
 }
 

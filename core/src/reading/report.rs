@@ -28,12 +28,20 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
     let (lens, shelves) = (&judge.lens, shelves_in(&judge.lens, scopes));
     let mut tally = Tally { after: after.map_or(0, |[at]| at), limit, ..Tally::default() };
     shelves.iter().for_each(|&(scope, shelf)| tally.add_shelf(&judge, scope, shelf));
-    let is_listed = |record: &Stored| lens.shown(record.at).is_some() && record.session().is_none() && !record.is_past_state(lens.known);
-    let is_open = |task: &Stored<'a>| matches!(task.details().state, Some(TaskState::Pending | TaskState::Deferred)) && lens.footing(*task).out.is_none();
+    let is_listed = |record: &Stored| {
+        lens.shown(record.at).is_some() && record.session().is_none() && !record.is_past_state(lens.known)
+    };
+    let is_open = |task: &Stored<'a>| {
+        matches!(task.details().state, Some(TaskState::Pending | TaskState::Deferred))
+            && lens.footing(*task).out.is_none()
+    };
     let tasks = shelves.iter().flat_map(|(_, shelf)| &shelf.tasks).filter_map(|&at| lens.log().record(at));
     let mut tasks: Vec<Stored> = tasks.filter(is_listed).filter(is_open).collect();
     tasks.sort_by_key(|task| task.at);
-    let in_scope = |record: &Stored| record.kind() != Kind::Draft && scopes.is_none_or(|scopes| scopes.iter().any(|scope| within(record.scope(), scope)));
+    let in_scope = |record: &Stored| {
+        record.kind() != Kind::Draft
+            && scopes.is_none_or(|scopes| scopes.iter().any(|scope| within(record.scope(), scope)))
+    };
     let records = lens.log().records().filter(in_scope).filter(is_listed).count() as u32;
     let Tally { mut page, counts, mut stale, disputes, .. } = tally;
     stale.sort_by_key(|record| record.at);
@@ -42,7 +50,12 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
         facts: page.into_values().collect(),
         counts: Counts { records, open_tasks: tasks.len() as u32, ..counts },
         tasks: tasks.into_iter().map(|task| show(lens, task)).collect(),
-        warnings: disputes.into_values().flatten().chain(warnings::stale(stale)).chain(unwritten_work(&judge, scopes)).collect(),
+        warnings: disputes
+            .into_values()
+            .flatten()
+            .chain(warnings::stale(stale))
+            .chain(unwritten_work(&judge, scopes))
+            .collect(),
         head: head.to_owned(),
         next,
         position: lens.known,
@@ -64,7 +77,9 @@ struct Tally<'a> {
 impl<'a> Tally<'a> {
     fn add_shelf(&mut self, judge: &Judge<'a>, scope: &'a str, shelf: &'a Shelf) {
         let mut seen = FxHashSet::default();
-        for record in shelf.fact_writes.iter().filter_map(|&at| judge.lens.shown(at)).filter(|record| record.session().is_none()) {
+        for record in
+            shelf.fact_writes.iter().filter_map(|&at| judge.lens.shown(at)).filter(|record| record.session().is_none())
+        {
             let key = Key::of(record).map(|key| judge.canonical(&[scope], key));
             if key.is_none() || seen.insert((key, canonical(record.when()))) {
                 let judge = judge.within(record.when());
@@ -75,20 +90,30 @@ impl<'a> Tally<'a> {
 
     fn add(&mut self, judge: &Judge<'a>, first: Stored<'a>, case: &Case<'a>) {
         let verdict = &case.verdict;
-        let is_own = |claim: &&Rc<Claim<'a>>| claim.layer.scope == first.scope() && crate::conditions::same(claim.layer.when, first.when());
+        let is_own = |claim: &&Rc<Claim<'a>>| {
+            claim.layer.scope == first.scope() && crate::conditions::same(claim.layer.when, first.when())
+        };
         let in_use = |claim: &&Rc<Claim<'a>>| judge.lens.availability(claim.record) == Availability::Available;
         let leading = verdict.sides.iter().filter(|side| side.status == verdict.status && side.status != Status::Ended);
         let shown = leading.filter_map(|side| Some((side, side.claims.iter().filter(is_own).rfind(in_use)?)));
         let Some((side, latest)) = shown.max_by_key(|(_, claim)| claim.at()) else { return };
         self.counts.facts += 1;
         let Counts { current, stale, conflicted, challenged, .. } = &mut self.counts;
-        let counters = [(Status::Current, current), (Status::Stale, stale), (Status::Conflicted, conflicted), (Status::Challenged, challenged)];
+        let counters = [
+            (Status::Current, current),
+            (Status::Stale, stale),
+            (Status::Conflicted, conflicted),
+            (Status::Challenged, challenged),
+        ];
         counters.into_iter().filter(|(status, _)| *status == verdict.status).for_each(|(_, counter)| *counter += 1);
-        let aged = verdict.sides.iter().filter(|side| side.stale && matches!(side.status, Status::Stale | Status::Challenged));
+        let aged =
+            verdict.sides.iter().filter(|side| side.stale && matches!(side.status, Status::Stale | Status::Challenged));
         self.stale.extend(aged.filter_map(|side| Some(side.latest()?.record)));
         self.disputes.extend(Some((first.at, disputes(verdict))).filter(|(_, warnings)| !warnings.is_empty()));
         let is_full = self.page.len() > self.limit;
-        if i64::from(first.at) > self.after && !(is_full && self.page.last_key_value().is_some_and(|(&last, _)| last < first.at)) {
+        if i64::from(first.at) > self.after
+            && !(is_full && self.page.last_key_value().is_some_and(|(&last, _)| last < first.at))
+        {
             let writes = case.family.claims.iter().filter(is_own).filter(|claim| claim.counts() && !claim.hidden);
             self.page.insert(first.at, fact(judge, case, side, latest.record, cadence(writes, judge.lens.known)));
             is_full.then(|| self.page.pop_last());
@@ -104,18 +129,29 @@ fn touches<'a>(claim: &Claim<'a>, known: Ref) -> impl Iterator<Item = Ref> + use
 
 /// Twice the median time between a key's writes, once there are three at different times.
 fn cadence<'c, 'a: 'c>(claims: impl Iterator<Item = &'c Rc<Claim<'a>>>, known: Ref) -> Option<Duration> {
-    let when = |claim: &'c Rc<Claim<'a>>| touches(claim, known).filter_map(move |at| if at == claim.at() { Some(claim.record.stated_at()) } else { claim.record.log.time(at) });
+    let when = |claim: &'c Rc<Claim<'a>>| {
+        touches(claim, known).filter_map(move |at| {
+            if at == claim.at() { Some(claim.record.stated_at()) } else { claim.record.log.time(at) }
+        })
+    };
     let mut times: Vec<Millis> = claims.flat_map(when).collect();
     times.sort_unstable();
     times.dedup();
-    let mut gaps: Vec<Millis> = times.iter().zip(times.iter().skip(1)).map(|(earlier, later)| later - earlier).collect();
+    let mut gaps: Vec<Millis> =
+        times.iter().zip(times.iter().skip(1)).map(|(earlier, later)| later - earlier).collect();
     gaps.sort_unstable();
     let twice = 2 * gaps.get(gaps.len() / 2).filter(|_| gaps.len() >= 2)?;
     let unit = [DAY, HOUR].into_iter().find(|&unit| twice >= unit).unwrap_or(MINUTE);
     Some(Duration((twice + unit - 1) / unit * unit))
 }
 
-fn fact<'a>(judge: &Judge<'a>, case: &Case<'a>, side: &Side<'a>, record: Stored<'a>, suggested_fresh_for: Option<Duration>) -> StandingFact {
+fn fact<'a>(
+    judge: &Judge<'a>,
+    case: &Case<'a>,
+    side: &Side<'a>,
+    record: Stored<'a>,
+    suggested_fresh_for: Option<Duration>,
+) -> StandingFact {
     let (lens, claims) = (&judge.lens, case.verdict.sides.iter().flat_map(|side| &side.claims));
     let updated = claims.flat_map(|claim| touches(claim, lens.known)).max().unwrap_or(record.at);
     StandingFact {

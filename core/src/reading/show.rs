@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::api::{Availability, Candidate, Change, ChangeType, Json, Origin, Record, Standing, Status, Values, WhileChallenged};
+use crate::api::{
+    Availability, Candidate, Change, ChangeType, Json, Origin, Record, Standing, Status, Values, WhileChallenged,
+};
 use crate::authority::InForce;
 use crate::claims::{Side, Times, Verdict};
 use crate::judge::Judge;
@@ -68,7 +70,9 @@ pub(crate) fn show(lens: &Lens, record: Stored) -> Record {
 
 /// Those that it was written with, and those that were added.
 fn exceptions(lens: &Lens, record: Stored) -> Vec<Ref> {
-    let added = record.events(lens.known).filter_map(|happening| if let Event::Exception(other) = happening.event { Some(*other) } else { None });
+    let added = record
+        .events(lens.known)
+        .filter_map(|happening| if let Event::Exception(other) = happening.event { Some(*other) } else { None });
     record.links().exceptions.iter().copied().chain(added).collect()
 }
 
@@ -77,7 +81,10 @@ pub(crate) fn candidate(side: &Side, standing: bool, now: Millis) -> Option<Cand
     let value = side.latest()?.record.key()?.value.clone();
     let all = || side.claims.iter().chain(&side.noted);
     // Neither an echo nor an unapproved inference is a source of its own.
-    let noted = side.noted.iter().filter(|claim| claim.record.body.origin != Origin::Inferred && claim.record.links().echoes.is_none());
+    let noted = side
+        .noted
+        .iter()
+        .filter(|claim| claim.record.body.origin != Origin::Inferred && claim.record.links().echoes.is_none());
     let observed = side.claims.iter().chain(noted).map(|claim| claim.record);
     let sources: BTreeSet<&str> = observed.map(|record| record.source().unwrap_or(record.writer())).collect();
     Some(Candidate {
@@ -94,7 +101,8 @@ pub(crate) fn candidate(side: &Side, standing: bool, now: Millis) -> Option<Cand
 }
 
 pub(super) fn candidates(verdict: &Verdict, now: Millis, most: usize) -> Vec<Candidate> {
-    let sides = verdict.sides.iter().map(|side| (side, true)).chain(verdict.challengers.iter().map(|side| (side, false)));
+    let sides =
+        verdict.sides.iter().map(|side| (side, true)).chain(verdict.challengers.iter().map(|side| (side, false)));
     sides.filter_map(|(side, standing)| candidate(side, standing, now)).take(most).collect()
 }
 
@@ -102,7 +110,12 @@ pub(super) fn candidates(verdict: &Verdict, now: Millis, most: usize) -> Vec<Can
 pub(super) fn safe_value<'a>(judge: &Judge<'a>, verdict: &Verdict<'a>) -> Option<Values> {
     let is_safe = |side: &&Side<'a>| match side.status {
         Status::Current => true,
-        Status::Challenged => !side.stale && side.latest().is_some_and(|claim| judge.policy(claim.layer.scope).while_challenged == WhileChallenged::Warn),
+        Status::Challenged => {
+            !side.stale
+                && side
+                    .latest()
+                    .is_some_and(|claim| judge.policy(claim.layer.scope).while_challenged == WhileChallenged::Warn)
+        }
         _ => false,
     };
     values(verdict.sides.iter().filter(is_safe))
@@ -129,7 +142,13 @@ pub(super) fn changes(lens: &Lens, record: Stored) -> Vec<Change> {
             actor: log.actor(position).to_owned(),
             recorded_at: Timestamp(log.time(position).unwrap_or_default()),
             at: at.map(Timestamp),
-            reason: log.referrers(position).iter().take(1).find(is_note).and_then(|&note| log.text(note)).map(Into::into),
+            reason: log
+                .referrers(position)
+                .iter()
+                .take(1)
+                .find(is_note)
+                .and_then(|&note| log.text(note))
+                .map(Into::into),
             policy_version: InForce::version(lens.space, position),
             position,
         }

@@ -33,23 +33,35 @@ pub(crate) fn unwritten_work<'a>(judge: &Judge<'a>, scopes: Option<&[String]>) -
     if !catalog.policies.iter().any(asks) {
         return Vec::new();
     }
-    let watched = |scope: &'a str| scopes.is_none_or(|own| own.iter().any(|above| within(scope, above))) && judge.policy(scope).write_through;
+    let watched = |scope: &'a str| {
+        scopes.is_none_or(|own| own.iter().any(|above| within(scope, above))) && judge.policy(scope).write_through
+    };
     let (mut work, mut closed): (BTreeMap<&str, Work>, BTreeSet<Ref>) = Default::default();
     for &at in catalog.closes.iter().rev().take(RECENT) {
         let Some(Entry { act: Act::Close { scope, records }, time, .. }) = log.entry(at) else { continue };
         closed.extend(records);
-        log.text(*scope).filter(|scope| watched(scope)).into_iter().for_each(|scope| work.entry(scope).or_default().closes.push((*time, at)));
+        log.text(*scope)
+            .filter(|scope| watched(scope))
+            .into_iter()
+            .for_each(|scope| work.entry(scope).or_default().closes.push((*time, at)));
     }
-    let lapsed = catalog.expiries.range(..=(lens.now, Ref::MAX)).rev().take(RECENT).filter(|(_, at)| !closed.contains(at));
+    let lapsed =
+        catalog.expiries.range(..=(lens.now, Ref::MAX)).rev().take(RECENT).filter(|(_, at)| !closed.contains(at));
     for (time, record) in lapsed.filter_map(|&(time, at)| Some((time, log.record(at)?))) {
-        let is_last = |session: &&str| catalog.sessions.get(*session).and_then(|records| records.last()) == Some(&record.at);
-        if let Some(session) = record.session().filter(is_last).filter(|_| lens.reads(record) && watched(record.scope())) {
+        let is_last =
+            |session: &&str| catalog.sessions.get(*session).and_then(|records| records.last()) == Some(&record.at);
+        if let Some(session) =
+            record.session().filter(is_last).filter(|_| lens.reads(record) && watched(record.scope()))
+        {
             work.entry(record.scope()).or_default().timeouts.insert(session, (time, 0));
         }
     }
-    for (scope, shelf) in shelves_in(lens, scopes).into_iter().filter(|&(scope, shelf)| !shelf.tasks.is_empty() && watched(scope)) {
+    for (scope, shelf) in
+        shelves_in(lens, scopes).into_iter().filter(|&(scope, shelf)| !shelf.tasks.is_empty() && watched(scope))
+    {
         let tasks = shelf.tasks.iter().rev().take(RECENT).filter_map(|&at| lens.shown(at));
-        let done = tasks.filter(|&task| task.details().state == Some(TaskState::Done) && lens.footing(task).out.is_none());
+        let done =
+            tasks.filter(|&task| task.details().state == Some(TaskState::Done) && lens.footing(task).out.is_none());
         work.entry(scope).or_default().tasks.extend(done);
     }
     work.into_iter().filter_map(|(scope, work)| warn(scope, work, last_fact(judge, scope))).collect()
@@ -62,7 +74,13 @@ fn last_fact(judge: &Judge, scope: &str) -> Instant {
         let record = if let Some(Entry { act: Act::Event { record, .. }, .. }) = log.entry(at) { *record } else { at };
         log.record(record).is_some_and(|fact| fact.session().is_none() && lens.reads(fact))
     };
-    let last = lens.space.catalog.shelves(Some(scope)).into_iter().filter_map(|(_, shelf)| shelf.fact_writes.iter().rfind(durable)).max();
+    let last = lens
+        .space
+        .catalog
+        .shelves(Some(scope))
+        .into_iter()
+        .filter_map(|(_, shelf)| shelf.fact_writes.iter().rfind(durable))
+        .max();
     last.and_then(|&at| Some((log.time(at)?, at))).unwrap_or((DAWN, 0))
 }
 
@@ -71,7 +89,15 @@ fn warn(scope: &str, mut work: Work, since: Instant) -> Option<Warning> {
     work.tasks.retain(|task| task.at > since.1);
     work.tasks.reverse();
     let parts = [(sessions, "session", "ended"), (work.tasks.len(), "task", "finished")];
-    let parts: Vec<String> = parts.into_iter().filter(|part| part.0 > 0).map(|(number, noun, verb)| format!("{} {verb}", count(number, noun))).collect();
-    let message = format!("{} in {} since a fact was last written there. Its facts may be behind.", parts.join(" and "), quote(scope));
+    let parts: Vec<String> = parts
+        .into_iter()
+        .filter(|part| part.0 > 0)
+        .map(|(number, noun, verb)| format!("{} {verb}", count(number, noun)))
+        .collect();
+    let message = format!(
+        "{} in {} since a fact was last written there. Its facts may be behind.",
+        parts.join(" and "),
+        quote(scope)
+    );
     (!parts.is_empty()).then(|| warning(WarningCode::UnwrittenWork, latest(&work.tasks).iter().copied(), message))
 }

@@ -27,7 +27,9 @@ impl Writer<'_> {
             self.permit(Permit::Approver, &format!("{action} a change to `{scope}`"), &scope, None)?;
         }
         let record = self.record(at)?;
-        version.into_iter().try_for_each(|seen| self.check_unchanged("version", seen, |judge| item_version(judge, record)))?;
+        version
+            .into_iter()
+            .try_for_each(|seen| self.check_unchanged("version", seen, |judge| item_version(judge, record)))?;
         Ok(at)
     }
 
@@ -40,20 +42,30 @@ impl Writer<'_> {
         }
         match record.kind() {
             Kind::Draft => return self.approve_draft(at, request),
-            Kind::Task => return Err(Error::invalid("id", "a task needs no approval").help("change it with `set_task`")),
+            Kind::Task => {
+                return Err(Error::invalid("id", "a task needs no approval").help("change it with `set_task`"));
+            }
             _ => {}
         }
-        let is_replaced = |found: &crate::claims::Replacement| !found.by.terms().temporary && found.times.takeover().0.time <= lens.now;
+        let is_replaced = |found: &crate::claims::Replacement| {
+            !found.by.terms().temporary && found.times.takeover().0.time <= lens.now
+        };
         if replaced_by(&lens, record, &footing).iter().any(is_replaced) {
-            return Err(Error::invalid("id", "that record has been replaced").help("to bring its value back, state it anew with `remember`"));
+            return Err(Error::invalid("id", "that record has been replaced")
+                .help("to bring its value back, state it anew with `remember`"));
         }
         request.when.iter().try_for_each(|when| check_conditions("when", when))?;
         if request.expires_at.is_some_and(|end| end.start <= self.now) {
             return Err(Error::invalid("expires_at", "that time has passed").help("to refuse a proposal, `reject` it"));
         }
         // Approving again is a review, and keeps the limits of the approval that holds.
-        let when = request.when.clone().or(footing.grant.and_then(|grant| grant.when.cloned())).filter(|when| !when.is_empty());
-        let expires_at = request.expires_at.map(|end| end.start).or(footing.grant.and_then(|grant| grant.terms.expires_at));
+        let when = request
+            .when
+            .clone()
+            .or(footing.grant.and_then(|grant| grant.when.cloned()))
+            .filter(|when| !when.is_empty());
+        let expires_at =
+            request.expires_at.map(|end| end.start).or(footing.grant.and_then(|grant| grant.terms.expires_at));
         let was_vouched = record.head.standing == Standing::Vouched;
         if let Some(changes) = request.changes.as_ref().filter(|changes| !changes.0.is_empty()) {
             let copy = self.changed_copy(at, changes, true)?;
@@ -64,7 +76,9 @@ impl Writer<'_> {
         self.explain(entry, request.reason.as_deref())?;
         let found = Judge::new(self.lens()).assess_alone(self.record(at)?);
         let caveat = match found.reasons.first() {
-            Some(Reason::Overridden) => " Another directive outranks it: to take that one's place, it must name it in `replaces`.",
+            Some(Reason::Overridden) => {
+                " Another directive outranks it: to take that one's place, it must name it in `replaces`."
+            }
             Some(Reason::Conflicted) => " It conflicts with another directive: settle that with `resolve`.",
             _ if replaced.is_empty() => "",
             _ => " It replaces what stood before.",
@@ -84,10 +98,15 @@ impl Writer<'_> {
         let under_review = judge.support(record).is_some_and(|support| support.needs_review());
         let is_history = matches!(record.kind(), Kind::Decision | Kind::Outcome);
         if is_history || !(under_review || (reviewed && !footing.is_vouched())) {
-            let help = if footing.grant.is_some() { "to withdraw its approval, `revoke` it" } else { "if it is wrong, `retract` it" };
+            let help = if footing.grant.is_some() {
+                "to withdraw its approval, `revoke` it"
+            } else {
+                "if it is wrong, `retract` it"
+            };
             return Err(Error::invalid("id", format!("that {} is not a proposal", record.kind())).help(help));
         }
-        let alike = fellow_proposals(&judge, record).into_iter().filter(|&other| same_claim(&judge, other, record.body));
+        let alike =
+            fellow_proposals(&judge, record).into_iter().filter(|&other| same_claim(&judge, other, record.body));
         let alike: Vec<Ref> = alike.map(|other| other.at).collect();
         drop(judge);
         let entry = self.event(at, Event::Reject);
@@ -100,7 +119,8 @@ impl Writer<'_> {
         let at = self.ruling_target("revoke the approval of", &request.id, None)?;
         let record = self.record(at)?;
         if record.kind() == Kind::Draft {
-            return Err(Error::invalid("id", "a draft's changes are made when it is approved").help("undo them with another change"));
+            return Err(Error::invalid("id", "a draft's changes are made when it is approved")
+                .help("undo them with another change"));
         }
         let Some(grant) = self.lens().best_footing(record).grant else {
             return Err(Error::invalid("id", "that record has no approval to withdraw")

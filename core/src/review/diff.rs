@@ -3,7 +3,9 @@
 use serde_json::Value;
 
 use super::drafts::pin;
-use crate::api::{Availability, Diff, DiffLine, Erase, Others, Remember, RowAction, RowChange, Scalar, Status, SyncTable, Write};
+use crate::api::{
+    Availability, Diff, DiffLine, Erase, Others, Remember, RowAction, RowChange, Scalar, Status, SyncTable, Write,
+};
 use crate::judge::Judge;
 use crate::keeping::select;
 use crate::space::{Key, Stored};
@@ -58,7 +60,8 @@ pub(super) fn change(key: Option<(&str, &str)>, before: Option<&Scalar>, after: 
 }
 
 pub(super) fn period(from: Option<Time>, to: Option<Time>) -> String {
-    let bound = |word: &str, time: Option<Time>| time.map(|time| format!(", {word} {}", time.brief())).unwrap_or_default();
+    let bound =
+        |word: &str, time: Option<Time>| time.map(|time| format!(", {word} {}", time.brief())).unwrap_or_default();
     bound("starting", from) + &bound("until", to)
 }
 
@@ -72,7 +75,10 @@ pub(super) fn of_calls<'a>(judge: &Judge<'a>, draft: Stored<'a>) -> Diff {
             Write::RememberMany(request) => request.records.iter().map(|record| of_record(judge, record)).collect(),
             Write::EndSession(request) => {
                 let updates = request.updates.iter().flatten().map(|record| of_record(judge, record));
-                [plain(write.name(), format!("Close the session {}.", quoted(&request.session)))].into_iter().chain(updates).collect()
+                [plain(write.name(), format!("Close the session {}.", quoted(&request.session)))]
+                    .into_iter()
+                    .chain(updates)
+                    .collect()
             }
             Write::SyncTable(request) => of_table(judge, request),
             Write::Erase(request) => vec![of_erasure(judge, request)],
@@ -91,45 +97,94 @@ fn of_record(judge: &Judge, given: &Remember) -> DiffLine {
         let case = judge.within(given.when.as_ref()).case(&[scope], Key::new(kind.is_directive(), subject, attribute));
         Some(case.verdict.sides.iter().find(|side| side.status != Status::Ended)?.latest()?.record)
     });
-    let (old, after) = (named.or(standing), given.value.clone().unwrap_or_else(|| Scalar::Text(given.text.clone().unwrap_or_default())));
+    let (old, after) = (
+        named.or(standing),
+        given.value.clone().unwrap_or_else(|| Scalar::Text(given.text.clone().unwrap_or_default())),
+    );
     let before = old.map(gist);
     let words = change(key, before.as_ref(), &after, given.many == Some(true));
-    let text = given.text.as_deref().filter(|_| key.is_some()).map(|text| format!(": {}", quoted(text))).unwrap_or_default();
+    let text =
+        given.text.as_deref().filter(|_| key.is_some()).map(|text| format!(": {}", quoted(text))).unwrap_or_default();
     let role = if kind == crate::api::Kind::Fact { String::new() } else { format!(", as a standing {kind}") };
-    let sentence = format!("{words}{}{}{role}{text}.", wording::conditions(given.when.as_ref()), period(given.valid_from, given.valid_to));
+    let sentence = format!(
+        "{words}{}{}{role}{text}.",
+        wording::conditions(given.when.as_ref()),
+        period(given.valid_from, given.valid_to)
+    );
     let (subject, attribute) = (given.subject.clone(), given.attribute.clone());
-    DiffLine { id: old.map(|old| old.id().to_owned()), subject, attribute, before, after: Some(after), ..plain("remember", sentence) }
+    DiffLine {
+        id: old.map(|old| old.id().to_owned()),
+        subject,
+        attribute,
+        before,
+        after: Some(after),
+        ..plain("remember", sentence)
+    }
 }
 
 fn of_table(judge: &Judge, request: &SyncTable) -> Vec<DiffLine> {
     let steps = plan_sync(&judge.lens, request).map(|plan| plan.steps).unwrap_or_default();
-    let (kept, changed): (Vec<_>, Vec<_>) = steps.into_iter().map(|step| step.change).partition(|row| row.action == RowAction::Confirm);
+    let (kept, changed): (Vec<_>, Vec<_>) =
+        steps.into_iter().map(|step| step.change).partition(|row| row.action == RowAction::Confirm);
     let line = |row: RowChange| {
         let RowChange { id, subject, attribute, before, after, .. } = row;
         let words = match &after {
             Some(after) => change(Some((&subject, &attribute)), before.as_ref(), after, false),
-            None => format!("End {} as {}", before.as_ref().map(wording::value).unwrap_or_default(), wording::key(&subject, &attribute)),
+            None => format!(
+                "End {} as {}",
+                before.as_ref().map(wording::value).unwrap_or_default(),
+                wording::key(&subject, &attribute)
+            ),
         };
-        DiffLine { id, subject: Some(subject), attribute: Some(attribute), before, after, ..plain("sync", format!("{words}.")) }
+        DiffLine {
+            id,
+            subject: Some(subject),
+            attribute: Some(attribute),
+            before,
+            after,
+            ..plain("sync", format!("{words}."))
+        }
     };
-    let confirmed = (!kept.is_empty()).then(|| plain("sync", format!("Confirm {} of {}.", count(kept.len(), "unchanged row"), quoted(&request.source))));
+    let confirmed = (!kept.is_empty()).then(|| {
+        plain("sync", format!("Confirm {} of {}.", count(kept.len(), "unchanged row"), quoted(&request.source)))
+    });
     changed.into_iter().map(line).chain(confirmed).collect()
 }
 
 fn of_erasure(judge: &Judge, request: &Erase) -> DiffLine {
     let records = select(&judge.lens, request).unwrap_or_default();
-    let ways = [("in", &request.scope), ("about", &request.subject), ("from", &request.source), ("written by", &request.actor)];
+    let ways = [
+        ("in", &request.scope),
+        ("about", &request.subject),
+        ("from", &request.source),
+        ("written by", &request.actor),
+    ];
     let which = ways.into_iter().find_map(|(word, name)| Some(format!(" {word} {}", quoted(name.as_ref()?))));
     match (records.as_slice(), which) {
-        (&[only], None) => about("erase", only, format!("Erase {} for good, with whatever was drawn from it.", wording::claim(only))),
-        (_, which) => plain("erase", format!("Erase {}{} for good, with whatever was drawn from them.", count(records.len(), "record"), which.unwrap_or_default())),
+        (&[only], None) => {
+            about("erase", only, format!("Erase {} for good, with whatever was drawn from it.", wording::claim(only)))
+        }
+        (_, which) => plain(
+            "erase",
+            format!(
+                "Erase {}{} for good, with whatever was drawn from them.",
+                count(records.len(), "record"),
+                which.unwrap_or_default()
+            ),
+        ),
     }
 }
 
 /// Every field of a call but those left out, so that nothing is approved unseen.
 fn fields(args: &Value, left_out: &[&str]) -> String {
     let all = args.as_object().into_iter().flatten().filter(|(name, _)| !left_out.contains(&name.as_str()));
-    let spelt = all.map(|(name, value)| format!("{} {}", name.replace('_', " "), value.as_str().map_or_else(|| wording::excerpt(&value.to_string()), quoted)));
+    let spelt = all.map(|(name, value)| {
+        format!(
+            "{} {}",
+            name.replace('_', " "),
+            value.as_str().map_or_else(|| wording::excerpt(&value.to_string()), quoted)
+        )
+    });
     spelt.collect::<Vec<_>>().join(", ")
 }
 
@@ -137,7 +192,15 @@ fn of_write(judge: &Judge, write: &Write, args: &Value) -> DiffLine {
     let (op, find) = (write.name(), |id: &str| judge.lens.find("id", id).ok());
     let target = args.get("decision").or(args.get("id")).and_then(Value::as_str).and_then(find);
     let it = target.map_or_else(|| "a record that is not stored".to_owned(), wording::claim);
-    let day = |time: Option<Time>| time.map(|time| format!(", as of {}", time.precision.map_or_else(|| crate::time::Timestamp(time.start).day(), |_| time.brief()))).unwrap_or_default();
+    let day = |time: Option<Time>| {
+        time.map(|time| {
+            format!(
+                ", as of {}",
+                time.precision.map_or_else(|| crate::time::Timestamp(time.start).day(), |_| time.brief())
+            )
+        })
+        .unwrap_or_default()
+    };
     let mut after = None;
     let words = match write {
         Write::Confirm(request) => format!("Confirm {it}{}", day(request.at)),
@@ -147,10 +210,17 @@ fn of_write(judge: &Judge, write: &Write, args: &Value) -> DiffLine {
             let changes = Value::Object(request.changes.0.clone());
             let main = if changes.get("value").is_some() { "value" } else { "text" };
             after = changes.get(main).and_then(|value| Scalar::try_from(value.clone()).ok());
-            let rest = Some(fields(&changes, &[main])).filter(|rest| !rest.is_empty()).map(|rest| format!(", with {rest}"));
-            format!("Correct {it}{}{}", after.as_ref().map(|after| format!(" to {}", wording::value(after))).unwrap_or_default(), rest.unwrap_or_default())
+            let rest =
+                Some(fields(&changes, &[main])).filter(|rest| !rest.is_empty()).map(|rest| format!(", with {rest}"));
+            format!(
+                "Correct {it}{}{}",
+                after.as_ref().map(|after| format!(" to {}", wording::value(after))).unwrap_or_default(),
+                rest.unwrap_or_default()
+            )
         }
-        Write::Resolve(request) if request.others == Some(Others::Wrong) => format!("Keep {it}, and withdraw its rivals as never true"),
+        Write::Resolve(request) if request.others == Some(Others::Wrong) => {
+            format!("Keep {it}, and withdraw its rivals as never true")
+        }
         Write::Resolve(_) => format!("Keep {it}, and mark its rivals as outdated"),
         Write::Reject(_) => format!("Reject {it}"),
         Write::Revoke(_) => format!("Withdraw the approval of {it}"),
@@ -159,12 +229,21 @@ fn of_write(judge: &Judge, write: &Write, args: &Value) -> DiffLine {
             Availability::Archived => format!("Archive {it}"),
             Availability::Suppressed => format!("Keep {it} out of every answer"),
         },
-        Write::AddException(request) => format!("Note {} against {it}", find(&request.exception).map_or_else(|| "a record".to_owned(), wording::claim)),
+        Write::AddException(request) => format!(
+            "Note {} against {it}",
+            find(&request.exception).map_or_else(|| "a record".to_owned(), wording::claim)
+        ),
         Write::Alias(request) => {
             let name = quoted(request.subject.as_deref().or(request.attribute.as_deref()).unwrap_or_default());
-            format!("Treat {name} and {} as {}", quoted(&request.same_as), if request.undo == Some(true) { "different things" } else { "the same thing" })
+            format!(
+                "Treat {name} and {} as {}",
+                quoted(&request.same_as),
+                if request.undo == Some(true) { "different things" } else { "the same thing" }
+            )
         }
-        Write::SourceChanged(request) => format!("Note that {} is now at version {}", quoted(&request.source), quoted(&request.version)),
+        Write::SourceChanged(request) => {
+            format!("Note that {} is now at version {}", quoted(&request.source), quoted(&request.version))
+        }
         Write::SetPolicy(_) => format!("Change the policy: {}", fields(args, &[])),
         Write::SetTask(_) => format!("Set a task: {}", fields(args, &["id"])),
         Write::Sweep(_) => "Erase whatever has expired".to_owned(),
@@ -172,5 +251,8 @@ fn of_write(judge: &Judge, write: &Write, args: &Value) -> DiffLine {
         _ => format!("Record what was learnt from {it}: {}", fields(args, &["id", "decision"])),
     };
     let sentence = format!("{words}.");
-    DiffLine { after, ..target.map_or_else(|| plain(op, sentence.clone()), |record| about(op, record, sentence.clone())) }
+    DiffLine {
+        after,
+        ..target.map_or_else(|| plain(op, sentence.clone()), |record| about(op, record, sentence.clone()))
+    }
 }

@@ -16,7 +16,9 @@ impl WriteCall {
         let args = if self.args.0.is_null() { &serde_json::json!({}) } else { &self.args.0 };
         let nest = |error: Error| if error.path.as_deref() == Some("op") { error } else { error.at("args") };
         match Request::parse(&self.op, args).map_err(nest)? {
-            Request::Write(Write::Batch(_)) => Err(Error::invalid("op", "a batch cannot be nested").help("list its calls here")),
+            Request::Write(Write::Batch(_)) => {
+                Err(Error::invalid("op", "a batch cannot be nested").help("list its calls here"))
+            }
             Request::Write(write) => Ok(write),
             Request::Read(read) => Err(Error::invalid("op", format!("`{}` is not a write", read.name()))),
         }
@@ -25,7 +27,8 @@ impl WriteCall {
 
 /// Fills in what the proposer left to its own scope and moment, which are not the approver's.
 pub(super) fn pin(write: &mut Write, scope: &str, time: Millis, is_new: impl Fn(Option<&str>) -> bool) {
-    let (place, then) = (|field: &mut Option<String>| _ = field.get_or_insert_with(|| scope.to_owned()), Time::exact(time));
+    let (place, then) =
+        (|field: &mut Option<String>| _ = field.get_or_insert_with(|| scope.to_owned()), Time::exact(time));
     let record = |record: &mut Remember| {
         place(&mut record.scope);
         if record.origin != Some(Origin::Imported) {
@@ -52,7 +55,9 @@ pub(super) fn pin(write: &mut Write, scope: &str, time: Millis, is_new: impl Fn(
 impl Writer<'_> {
     pub fn propose(&mut self, request: &Propose) -> Result<Drafted> {
         if request.calls.is_empty() {
-            return Err(Error::invalid("calls", "there is nothing to propose").help("give each write as `op` and `args`"));
+            return Err(
+                Error::invalid("calls", "there is nothing to propose").help("give each write as `op` and `args`")
+            );
         }
         request.reason.iter().try_for_each(|reason| check_phrase("reason", reason))?;
         let stored = request.id.as_deref().and_then(|id| self.lens().shown(self.space.find(id)?));
@@ -106,7 +111,8 @@ impl Writer<'_> {
         let mut new = Prepared::new(&self.lens(), &self.handle.actor, &given, Links::default(), details)?;
         new.body.kind = Kind::Draft;
         new.body.text = request.reason.as_deref().filter(|reason| !reason.trim().is_empty()).map(Into::into);
-        new.sensitive = touched.sensitive || touched.records.iter().filter_map(|&at| self.space.record(at)).any(|named| named.is_sensitive());
+        new.sensitive = touched.sensitive
+            || touched.records.iter().filter_map(|&at| self.space.record(at)).any(|named| named.is_sensitive());
         new.links.based_on = touched.records.into_iter().collect();
         Ok(new)
     }
@@ -115,17 +121,31 @@ impl Writer<'_> {
         let draft = self.record(at)?;
         let policy = InForce::now(self.space, draft.scope());
         let message = match self.lens().footing(draft).is_open() {
-            true => format!("Drafted. Nothing changes until {} approves it from the inbox.", any_of(&policy.owners, "a person")),
+            true => format!(
+                "Drafted. Nothing changes until {} approves it from the inbox.",
+                any_of(&policy.owners, "a person")
+            ),
             false => "Nothing was written: this draft has been ruled on already.".to_owned(),
         };
         let diff = of_calls(&Judge::new(crate::lens::Lens { blind: true, ..self.lens() }), draft);
-        Ok(Drafted { id: draft.id().to_owned(), diff, owners: policy.owner_names(), message, position: self.position() })
+        Ok(Drafted {
+            id: draft.id().to_owned(),
+            diff,
+            owners: policy.owner_names(),
+            message,
+            position: self.position(),
+        })
     }
 
     pub(super) fn approve_draft(&mut self, at: Ref, request: &Approve) -> Result<Changed> {
-        let limits = [("changes", request.changes.is_some()), ("when", request.when.is_some()), ("expires_at", request.expires_at.is_some())];
+        let limits = [
+            ("changes", request.changes.is_some()),
+            ("when", request.when.is_some()),
+            ("expires_at", request.expires_at.is_some()),
+        ];
         if let Some((field, _)) = limits.into_iter().find(|&(_, given)| given) {
-            return Err(Error::invalid(field, "a draft is approved whole, or not at all").help("reject it, and make the change that you want"));
+            return Err(Error::invalid(field, "a draft is approved whole, or not at all")
+                .help("reject it, and make the change that you want"));
         }
         let draft = self.record(at)?;
         if self.lens().footing(draft).grant.is_some() {
@@ -145,9 +165,17 @@ impl Writer<'_> {
             writer.run(&write).map(drop).map_err(|error| error.at("args"))
         });
         self.mode = Mode::Direct;
-        applied.map_err(|error| Error { message: format!("the draft can no longer be applied: {}", error.message), ..error })?;
+        applied.map_err(|error| Error {
+            message: format!("the draft can no longer be applied: {}", error.message),
+            ..error
+        })?;
         related.extend(self.lens().ids(entry + 1..=self.space.position()));
         let related = crate::writing::latest(&related).to_vec();
-        Ok(Changed { id: Some(id), related, message: "Approved. The change is applied.".to_owned(), position: self.position() })
+        Ok(Changed {
+            id: Some(id),
+            related,
+            message: "Approved. The change is applied.".to_owned(),
+            position: self.position(),
+        })
     }
 }

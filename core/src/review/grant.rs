@@ -26,7 +26,8 @@ pub(super) fn displaced_by<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Sto
             && side_by_side(other.record, record)
             && matches!(other.layer.rank, Rank::Evidence | Rank::Approved)
             && other.start() <= judge.lens.now.max(claim.start())
-            && other.start().max(claim.start()) < other.until().min(record.terms().valid_to.map_or(Millis::MAX, |end| end.end()))
+            && other.start().max(claim.start())
+                < other.until().min(record.terms().valid_to.map_or(Millis::MAX, |end| end.end()))
     };
     family.claims.iter().filter(|other| gives_way(other)).map(|other| other.record).collect()
 }
@@ -36,12 +37,21 @@ pub(super) fn fellow_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec
     let lens = &judge.lens;
     let mut found: Vec<Stored> = if record.key().is_some() {
         let family = judge.beside(record).family_of(&[record.scope()], record);
-        let open = family.claims.iter().filter(|claim| claim.footing.is_open() && claim.is_proposal(lens.now.max(claim.start())));
+        let open = family
+            .claims
+            .iter()
+            .filter(|claim| claim.footing.is_open() && claim.is_proposal(lens.now.max(claim.start())));
         open.map(|claim| claim.record).collect()
     } else {
         let listed = lens.space.catalog.shelf(record.scope()).into_iter().flat_map(|shelf| &shelf.reviewable);
-        let alike = listed.filter_map(|&at| lens.log().record(at)).filter(|&other| other.kind() == record.kind() && same_claim(judge, other, record.body));
-        alike.filter(|&other| other.kind() != Kind::Draft && lens.footing(other).is_open() && !lens.footing(other).counts()).collect()
+        let alike = listed
+            .filter_map(|&at| lens.log().record(at))
+            .filter(|&other| other.kind() == record.kind() && same_claim(judge, other, record.body));
+        alike
+            .filter(|&other| {
+                other.kind() != Kind::Draft && lens.footing(other).is_open() && !lens.footing(other).counts()
+            })
+            .collect()
     };
     found.retain(|&other| other.at != record.at && lens.reads(other) && side_by_side(other, record));
     found.dedup_by_key(|other| other.at);
@@ -50,7 +60,13 @@ pub(super) fn fellow_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec
 
 impl Writer<'_> {
     /// Approves a record in a person's name. Returns the entry, and the records that it replaces.
-    pub fn grant(&mut self, at: Ref, person: &str, when: Option<Conditions>, expires_at: Option<Millis>) -> Result<(Ref, Vec<Ref>)> {
+    pub fn grant(
+        &mut self,
+        at: Ref,
+        person: &str,
+        when: Option<Conditions>,
+        expires_at: Option<Millis>,
+    ) -> Result<(Ref, Vec<Ref>)> {
         let (record, judge) = (self.record(at)?, Judge::new(self.lens()));
         let mut earlier = record.events(judge.lens.known).filter_map(|happening| match happening.event {
             Event::Grant(grant) => Some(grant.clone()),
@@ -62,7 +78,9 @@ impl Writer<'_> {
         }
         // What stands only elsewhere or in the grant's own context gives way too.
         let everywhere = Judge::new(Lens { everywhere: true, ..self.lens() });
-        grant.replaces.extend([&judge, &everywhere].into_iter().flat_map(|judge| displaced_by(judge, record)).map(|other| other.at));
+        grant.replaces.extend(
+            [&judge, &everywhere].into_iter().flat_map(|judge| displaced_by(judge, record)).map(|other| other.at),
+        );
         grant.replaces.sort_unstable();
         grant.replaces.dedup();
         if let Some(support) = judge.support(record) {
@@ -71,11 +89,20 @@ impl Writer<'_> {
         }
         let replaced = grant.replaces.iter().chain(&record.links().replaces).copied().collect();
         drop((judge, everywhere, earlier));
-        let entry = self.push_as(person, Act::Event { record: at, event: Box::new(Event::Grant(grant)) }, when.map(Content::Conditions));
+        let entry = self.push_as(
+            person,
+            Act::Event { record: at, event: Box::new(Event::Grant(grant)) },
+            when.map(Content::Conditions),
+        );
         let record = self.record(at)?;
-        let stands_beside = |other: &Stored| record.terms().many && other.terms().many && other.key().map(|key| &key.value) != record.key().map(|key| &key.value);
+        let stands_beside = |other: &Stored| {
+            record.terms().many
+                && other.terms().many
+                && other.key().map(|key| &key.value) != record.key().map(|key| &key.value)
+        };
         let fellows = fellow_proposals(&Judge::new(self.lens()), record);
-        for other in fellows.into_iter().filter(|other| !stands_beside(other)).map(|other| other.at).collect::<Vec<_>>() {
+        for other in fellows.into_iter().filter(|other| !stands_beside(other)).map(|other| other.at).collect::<Vec<_>>()
+        {
             self.push_as(person, Act::Event { record: other, event: Box::new(Event::Settle { by: at }) }, None);
         }
         Ok((entry, replaced))

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use super::approve::item_version;
 use super::diff::{about, change, gist, joined, of_calls, period};
 use super::questions::{Question, questions};
-use crate::api::{Candidate, Diff, DiffLine, Inbox, InboxItem, InboxPage, ItemType, Kind, KnownAt, Permit, Position, Status};
+use crate::api::{
+    Candidate, Diff, DiffLine, Inbox, InboxItem, InboxPage, ItemType, Kind, KnownAt, Permit, Position, Status,
+};
 use crate::authority::allows;
 use crate::claims::{Rank, Side};
 use crate::error::Result;
@@ -23,7 +25,8 @@ pub(crate) fn inbox<'a>(lens: Lens<'a>, request: &'a Inbox) -> Result<InboxPage>
     let (limit, after) = (page_size(request.limit, PAGE)?, cursor_parts::<3>(request.cursor.as_deref())?);
     let judge = Judge::new(Lens { authority_now: true, ..lens });
     let shelves = shelves_in(&judge.lens, judge.lens.scopes(request.scopes.as_deref())?);
-    let mut all: Vec<Question> = shelves.into_iter().flat_map(|(scope, shelf)| questions(&judge, scope, shelf)).collect();
+    let mut all: Vec<Question> =
+        shelves.into_iter().flat_map(|(scope, shelf)| questions(&judge, scope, shelf)).collect();
     if let Some(since) = request.since {
         let then = judge.lens.clone().at(Some(since), None).known_time;
         all.retain(|question| match (since, changed(&judge, question)) {
@@ -31,10 +34,15 @@ pub(crate) fn inbox<'a>(lens: Lens<'a>, request: &'a Inbox) -> Result<InboxPage>
             (KnownAt::Time(_), (_, time)) => time >= then,
         });
     }
-    let order = |question: &Question| [question.rank().into(), question.due, question.records.first().map_or(0, |record| record.at.into())];
+    let order = |question: &Question| {
+        [question.rank().into(), question.due, question.records.first().map_or(0, |record| record.at.into())]
+    };
     all.sort_by_key(order);
     let rest = all.get(all.partition_point(|question| Some(order(question)) <= after)..).unwrap_or_default();
-    let next = rest.get(limit - 1).filter(|_| rest.len() > limit).map(|last| order(last).map(|part| part.to_string()).join("."));
+    let next = rest
+        .get(limit - 1)
+        .filter(|_| rest.len() > limit)
+        .map(|last| order(last).map(|part| part.to_string()).join("."));
     let items = rest.iter().take(limit).filter_map(|question| item(&judge, question)).collect();
     Ok(InboxPage { items, total: all.len() as u32, next, position: judge.lens.known })
 }
@@ -44,10 +52,19 @@ fn changed<'a>(judge: &Judge<'a>, question: &Question<'a>) -> (Position, Millis)
     let log = judge.lens.log();
     let mut records = question.records.clone();
     records.dedup_by(|one, other| one.key().is_some() && one.when() == other.when());
-    let supports = question.records.iter().filter(|_| question.kind == ItemType::SupportChanged).filter_map(|&record| judge.support(record));
-    let sources: BTreeSet<_> = supports.flat_map(|support| [support.withdrawn.clone(), support.outdated.clone()].concat()).collect();
-    let causes = sources.into_iter().filter_map(|at| log.erased_by(at).or_else(|| Some(last_touch(judge, judge.lens.shown(at)?))));
-    let own = records.into_iter().map(|record| if record.kind() == Kind::Draft { item_version(judge, record) } else { last_touch(judge, record) });
+    let supports = question
+        .records
+        .iter()
+        .filter(|_| question.kind == ItemType::SupportChanged)
+        .filter_map(|&record| judge.support(record));
+    let sources: BTreeSet<_> =
+        supports.flat_map(|support| [support.withdrawn.clone(), support.outdated.clone()].concat()).collect();
+    let causes = sources
+        .into_iter()
+        .filter_map(|at| log.erased_by(at).or_else(|| Some(last_touch(judge, judge.lens.shown(at)?))));
+    let own = records.into_iter().map(|record| {
+        if record.kind() == Kind::Draft { item_version(judge, record) } else { last_touch(judge, record) }
+    });
     let version = own.chain(causes).max().unwrap_or(0);
     (version, log.time(version).unwrap_or(question.due).max(question.due))
 }
@@ -55,10 +72,17 @@ fn changed<'a>(judge: &Judge<'a>, question: &Question<'a>) -> (Position, Millis)
 fn item<'a>(judge: &Judge<'a>, question: &Question<'a>) -> Option<InboxItem> {
     let (lens, &last) = (&judge.lens, question.records.last()?);
     let (policy, (version, updated_at)) = (judge.policy(last.scope()), changed(judge, question));
-    let permit = if matches!(question.kind, ItemType::Proposal | ItemType::SupportChanged) { Permit::Approver } else { Permit::Authority };
+    let permit = if matches!(question.kind, ItemType::Proposal | ItemType::SupportChanged) {
+        Permit::Approver
+    } else {
+        Permit::Authority
+    };
     let scopes = last.details().scopes.iter().flatten().map(String::as_str).chain([last.scope()]);
-    let cited = |record: &Stored| if record.kind() == Kind::Draft { record.links().supported_by.clone() } else { record.sources().collect() };
-    let evidence: BTreeSet<_> = question.records.iter().flat_map(cited).filter(|&at| lens.shown(at).is_some()).collect();
+    let cited = |record: &Stored| {
+        if record.kind() == Kind::Draft { record.links().supported_by.clone() } else { record.sources().collect() }
+    };
+    let evidence: BTreeSet<_> =
+        question.records.iter().flat_map(cited).filter(|&at| lens.shown(at).is_some()).collect();
     let proposed = proposed(question);
     Some(InboxItem {
         r#type: question.kind,
@@ -82,12 +106,15 @@ fn item<'a>(judge: &Judge<'a>, question: &Question<'a>) -> Option<InboxItem> {
 /// The values that a question proposes for its key.
 fn proposed<'a>(question: &Question<'a>) -> Vec<Side<'a>> {
     let case = question.case.as_ref().filter(|_| question.kind == ItemType::Proposal);
-    let claims = case.into_iter().flat_map(|case| question.records.iter().filter_map(|record| case.family.get(record.at).cloned()));
+    let claims = case
+        .into_iter()
+        .flat_map(|case| question.records.iter().filter_map(|record| case.family.get(record.at).cloned()));
     Side::group(claims, Status::Challenged)
 }
 
 fn candidates(question: &Question, proposed: &[Side], now: Millis) -> Vec<Candidate> {
-    let standing = question.case.iter().flat_map(|case| &case.verdict.sides).filter(|side| side.status != Status::Ended);
+    let standing =
+        question.case.iter().flat_map(|case| &case.verdict.sides).filter(|side| side.status != Status::Ended);
     let sides = standing.map(|side| (side, true)).chain(proposed.iter().map(|side| (side, false)));
     sides.filter_map(|(side, standing)| candidate(side, standing, now)).take(LISTED_IDS).collect()
 }
@@ -112,11 +139,20 @@ fn diff<'a>(judge: &Judge<'a>, question: &Question<'a>, proposed: &[Side<'a>], l
             proposed.iter().rev().take(LISTED_IDS).rev().filter_map(line).collect()
         }
         ItemType::Conflict => {
-            let rivals: Vec<Stored> = sides.filter(|side| side.status == Status::Conflicted).filter_map(|side| Some(side.latest()?.record)).take(LISTED_IDS).collect();
+            let rivals: Vec<Stored> = sides
+                .filter(|side| side.status == Status::Conflicted)
+                .filter_map(|side| Some(side.latest()?.record))
+                .take(LISTED_IDS)
+                .collect();
             let values: Vec<String> = rivals.iter().take(5).map(|&rival| wording::value(&gist(rival))).collect();
             let key = last.key().map(|key| wording::key(&key.subject, &key.attribute)).unwrap_or_default();
-            let keep = |&rival: &Stored| DiffLine { before: None, after: Some(gist(rival)), ..about("resolve", rival, format!("Keep {}.", wording::claim(rival))) };
-            let sentence = format!("Sources disagree on {key}{}: {}.", wording::conditions(last.when()), values.join(" or "));
+            let keep = |&rival: &Stored| DiffLine {
+                before: None,
+                after: Some(gist(rival)),
+                ..about("resolve", rival, format!("Keep {}.", wording::claim(rival)))
+            };
+            let sentence =
+                format!("Sources disagree on {key}{}: {}.", wording::conditions(last.when()), values.join(" or "));
             return Diff { changes: rivals.iter().map(keep).collect(), sentence };
         }
         ItemType::Revalidate => vec![revalidation(judge, last)],
@@ -130,13 +166,19 @@ fn proposal<'a>(judge: &Judge<'a>, record: Stored<'a>, times: usize, standing: O
     let (before, after, terms) = (named.or(standing).map(gist), gist(record), record.terms());
     let words = change(record.key().map(|key| (&*key.subject, &*key.attribute)), before.as_ref(), &after, terms.many);
     let seen = if times > 1 { format!(" (seen {times} times)") } else { String::new() };
-    let sentence = format!("{words}{}{}{seen}.", wording::conditions(record.when()), period(terms.valid_from, terms.valid_to));
+    let sentence =
+        format!("{words}{}{}{seen}.", wording::conditions(record.when()), period(terms.valid_from, terms.valid_to));
     DiffLine { before, after: Some(after), ..about("approve", record, sentence) }
 }
 
 fn revalidation<'a>(judge: &Judge<'a>, record: Stored<'a>) -> DiffLine {
     let question = match record.key() {
-        Some(key) => format!("is {}{} still {}?", wording::key(&key.subject, &key.attribute), wording::conditions(record.when()), wording::value(&key.value)),
+        Some(key) => format!(
+            "is {}{} still {}?",
+            wording::key(&key.subject, &key.attribute),
+            wording::conditions(record.when()),
+            wording::value(&key.value)
+        ),
         None => format!("is this still so: {}?", wording::claim(record)),
     };
     let age = match judge.assess_alone(record).last_known.map(|last| age_days(last, judge.lens.now)) {
@@ -153,5 +195,8 @@ fn shaken<'a>(judge: &Judge<'a>, record: Stored<'a>) -> DiffLine {
         Some(support) if !support.outdated.is_empty() => "Something that it rests on is no longer so.",
         _ => "An exception to it was noted.",
     };
-    DiffLine { after: Some(gist(record)), ..about("approve", record, format!("Keep {}? {cause}", wording::claim(record))) }
+    DiffLine {
+        after: Some(gist(record)),
+        ..about("approve", record, format!("Keep {}? {cause}", wording::claim(record)))
+    }
 }

@@ -37,14 +37,18 @@ fn check_policy(request: &SetPolicy) -> Result<()> {
             let path = format!("{field}[{index}]");
             names::check_actor(&path, actor).and_then(|()| check_word(&path, actor))?;
             if field == "owners" && Role::of(actor) != Role::Person {
-                return Err(Error::invalid(&path, "an owner is a person").help("write person:NAME; a feed or an agent goes in `trusted`"));
+                return Err(Error::invalid(&path, "an owner is a person")
+                    .help("write person:NAME; a feed or an agent goes in `trusted`"));
             }
         }
     }
     if request.challenge_after == Some(0) {
         return Err(Error::invalid("challenge_after", "it takes at least one observation to challenge a fact"));
     }
-    request.scope.iter().try_for_each(|scope| names::check_scope("scope", scope).and_then(|()| check_word("scope", scope)))
+    request
+        .scope
+        .iter()
+        .try_for_each(|scope| names::check_scope("scope", scope).and_then(|()| check_word("scope", scope)))
 }
 
 impl Writer<'_> {
@@ -71,15 +75,23 @@ impl Writer<'_> {
     fn stage_policy(&mut self, request: &SetPolicy) {
         let SetPolicy { while_challenged, challenge_after, share, accept_quoted, write_through, .. } = *request;
         let (fresh_for, keep_for) = (request.fresh_for.clone(), request.keep_for.clone());
-        let settings = Settings { fresh_for, keep_for, while_challenged, challenge_after, share, accept_quoted, write_through };
+        let settings =
+            Settings { fresh_for, keep_for, while_challenged, challenge_after, share, accept_quoted, write_through };
         if settings == Settings::default() && request.owners.is_none() && request.trusted.is_none() {
             return;
         }
         let scope = request.scope.as_deref().map(|scope| self.name(scope));
-        let [owners, trusted] = [&request.owners, &request.trusted].map(|actors| Some(actors.as_ref()?.iter().map(|actor| self.name(actor)).collect()));
-        let (act, content) = (Act::Policy(Box::new(PolicyChange { scope, owners, trusted })), Some(Content::Settings(Box::new(settings))));
+        let [owners, trusted] = [&request.owners, &request.trusted]
+            .map(|actors| Some(actors.as_ref()?.iter().map(|actor| self.name(actor)).collect()));
+        let (act, content) = (
+            Act::Policy(Box::new(PolicyChange { scope, owners, trusted })),
+            Some(Content::Settings(Box::new(settings))),
+        );
         let catalog = &self.space.catalog;
-        let earlier = request.scope.as_deref().map_or(Some(&catalog.space_policies), |scope| Some(&catalog.shelf(scope)?.policies));
+        let earlier = request
+            .scope
+            .as_deref()
+            .map_or(Some(&catalog.space_policies), |scope| Some(&catalog.shelf(scope)?.policies));
         let last = earlier.and_then(|changes| self.space.entry(*changes.last()?)).filter(|_| self.position() > 0);
         if last.is_none_or(|last| (&last.act, &last.content) != (&act, &content)) {
             self.push(act, content);
@@ -93,7 +105,10 @@ impl Writer<'_> {
         self.permit(Permit::HostOrPerson, "end a session", &scope, None)?;
         let (lens, listed) = (self.lens(), self.space.catalog.sessions.get(request.session.as_str()));
         let kept = listed.into_iter().flatten().filter_map(|&at| self.space.record(at));
-        let records: Box<[Ref]> = kept.filter(|record| self.handle.covers(record.scope()) && !record.is_expired(self.now)).map(|record| record.at).collect();
+        let records: Box<[Ref]> = kept
+            .filter(|record| self.handle.covers(record.scope()) && !record.is_expired(self.now))
+            .map(|record| record.at)
+            .collect();
         let expired = lens.ids(records.iter().copied());
         let name = self.name(&scope);
         // The close comes first, so that its updates count as written since.

@@ -44,17 +44,26 @@ pub(super) fn questions<'a>(judge: &Judge<'a>, scope: &'a str, shelf: &'a Shelf)
     let (log, owned) = (judge.lens.log(), !judge.policy(scope).owners.is_empty());
     let aliased = !judge.aliases(&[scope]).is_empty();
     let is_quiet = |lists: &KeyLists| match (lists.vouched.as_slice(), lists.unvouched.is_empty()) {
-        (&[(_, only)], true) => !owned && !aliased && log.referrers(only).is_empty() && log.links(only).all().next().is_none(),
+        (&[(_, only)], true) => {
+            !owned && !aliased && log.referrers(only).is_empty() && log.links(only).all().next().is_none()
+        }
         _ => false,
     };
     let mut seen = FxHashSet::default();
-    let keys = shelf.keys.iter().filter(|(_, lists)| !is_quiet(lists)).map(|(key, _)| judge.canonical(&[scope], key.clone()));
-    let mut found: Vec<Question> = keys.filter(|key| seen.insert(key.clone())).flat_map(|key| about_key(judge, scope, &key)).collect();
-    let mut loose: Vec<_> = shelf.reviewable.iter().chain(shelf.fact_writes.iter().filter(|_| owned)).copied().collect();
+    let keys =
+        shelf.keys.iter().filter(|(_, lists)| !is_quiet(lists)).map(|(key, _)| judge.canonical(&[scope], key.clone()));
+    let mut found: Vec<Question> =
+        keys.filter(|key| seen.insert(key.clone())).flat_map(|key| about_key(judge, scope, &key)).collect();
+    let mut loose: Vec<_> =
+        shelf.reviewable.iter().chain(shelf.fact_writes.iter().filter(|_| owned)).copied().collect();
     loose.sort_unstable();
     loose.dedup();
     let mut proposals: BTreeMap<_, Vec<Stored>> = BTreeMap::new();
-    for record in loose.into_iter().filter_map(|at| judge.lens.shown(at)).filter(|record| record.key().is_none() && record.session().is_none()) {
+    for record in loose
+        .into_iter()
+        .filter_map(|at| judge.lens.shown(at))
+        .filter(|record| record.key().is_none() && record.session().is_none())
+    {
         let footing = judge.lens.footing(record);
         if footing.standing != Standing::Proposed || footing.closed.is_some() {
             found.extend(about_record(judge, record));
@@ -63,7 +72,12 @@ pub(super) fn questions<'a>(judge: &Judge<'a>, scope: &'a str, shelf: &'a Shelf)
             proposals.entry((record.kind(), text, canonical(record.when()))).or_default().push(record);
         }
     }
-    found.extend(proposals.into_values().map(|records| Question { kind: ItemType::Proposal, records, case: None, due: DAWN }));
+    found.extend(proposals.into_values().map(|records| Question {
+        kind: ItemType::Proposal,
+        records,
+        case: None,
+        due: DAWN,
+    }));
     found
 }
 
@@ -82,7 +96,8 @@ fn about_record<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Option<Question<'a
 fn due_at<'a>(judge: &Judge<'a>, side: &Side<'a>) -> Option<Millis> {
     let (claim, now) = (side.latest()?, judge.lens.now);
     let (record, kind) = (claim.record, claim.record.kind());
-    let in_use = matches!(side.status, Status::Current | Status::Stale) && judge.lens.availability(record) == Availability::Available;
+    let in_use = matches!(side.status, Status::Current | Status::Stale)
+        && judge.lens.availability(record) == Availability::Available;
     let owned = kind == Kind::Fact && !judge.policy(record.scope()).owners.is_empty();
     if !in_use || !(owned || (kind.is_directive() && claim.doubts(now).next().is_some())) {
         return None;
@@ -102,9 +117,15 @@ fn about_key<'a>(judge: &Judge<'a>, scope: &'a str, key: &Key) -> Vec<Question<'
     let mut found = Vec::new();
     for (place, (claims, &when)) in groups.values().zip(&whens).enumerate() {
         let crossing = whens.iter().take(place).filter(|&&other| {
-            whens.len() <= PAIRED_CONDITIONS && compatible(when, other) && !includes(when, other) && !includes(other, when)
+            whens.len() <= PAIRED_CONDITIONS
+                && compatible(when, other)
+                && !includes(when, other)
+                && !includes(other, when)
         });
-        let cases = [None].iter().chain(crossing).map(|&other| judge.in_context(example([when, other])).case(&[scope], key.clone()));
+        let cases = [None]
+            .iter()
+            .chain(crossing)
+            .map(|&other| judge.in_context(example([when, other])).case(&[scope], key.clone()));
         let cases: Vec<_> = cases.collect();
         let disputed = cases.iter().find_map(|case| conflict(case, claims));
         found.extend(disputed.or_else(|| undisputed(&judge.within(when), cases.first()?, claims)));
@@ -115,31 +136,45 @@ fn about_key<'a>(judge: &Judge<'a>, scope: &'a str, key: &Key) -> Vec<Question<'
 fn conflict<'a>(case: &Rc<Case<'a>>, own: &[&Rc<Claim<'a>>]) -> Option<Question<'a>> {
     let is_disputed = |side: &&Side| side.status == Status::Conflicted;
     own.iter().find_map(|claim| case.verdict.side_of(claim).filter(is_disputed))?;
-    let mut records: Vec<Stored> = case.verdict.sides.iter().filter(is_disputed).flat_map(|side| &side.claims).map(|claim| claim.record).collect();
+    let mut records: Vec<Stored> =
+        case.verdict.sides.iter().filter(is_disputed).flat_map(|side| &side.claims).map(|claim| claim.record).collect();
     records.sort_by_key(|record| record.at);
     Some(Question { kind: ItemType::Conflict, records, case: Some(case.clone()), due: DAWN })
 }
 
 fn undisputed<'a>(judge: &Judge<'a>, case: &Rc<Case<'a>>, own: &[&Rc<Claim<'a>>]) -> Option<Question<'a>> {
     let (verdict, now) = (&case.verdict, judge.lens.now);
-    let ask = |kind, records: Vec<Stored<'a>>, due| (!records.is_empty()).then(|| Question { kind, records, case: Some(case.clone()), due });
-    let challenging: FxHashSet<_> = verdict.challengers.iter().flat_map(|side| &side.claims).map(|claim| claim.at()).collect();
+    let ask = |kind, records: Vec<Stored<'a>>, due| {
+        (!records.is_empty()).then(|| Question { kind, records, case: Some(case.clone()), due })
+    };
+    let challenging: FxHashSet<_> =
+        verdict.challengers.iter().flat_map(|side| &side.claims).map(|claim| claim.at()).collect();
     let is_proposed = |claim: &Claim| {
         let (record, standing) = (claim.record, verdict.standing(claim.value));
         let repeats = standing.is_some_and(|side| side.claims.iter().any(|other| other.record.kind() == record.kind()))
             && record.terms().valid_to.is_none()
             && record.links().replaces.is_empty();
         let withdrawn = !claim.times.ends.is_empty() && claim.stop.until <= now;
-        claim.footing.is_open() && (!claim.counts() || challenging.contains(&claim.at())) && record.links().repeats.is_none() && !repeats && !withdrawn
+        claim.footing.is_open()
+            && (!claim.counts() || challenging.contains(&claim.at()))
+            && record.links().repeats.is_none()
+            && !repeats
+            && !withdrawn
     };
     let is_shaken = |claim: &Claim<'a>| {
-        claim.counts() && claim.until() > now && judge.support(claim.record).is_some_and(|support| support.needs_review())
+        claim.counts()
+            && claim.until() > now
+            && judge.support(claim.record).is_some_and(|support| support.needs_review())
     };
-    let those = |test: &dyn Fn(&Claim<'a>) -> bool| own.iter().filter(|claim| test(claim)).map(|claim| claim.record).collect();
-    ask(ItemType::Proposal, those(&is_proposed), DAWN).or_else(|| ask(ItemType::SupportChanged, those(&is_shaken), DAWN)).or_else(|| {
-        let mut sides: Vec<&Side> = own.iter().filter_map(|claim| verdict.side_of(claim)).collect();
-        sides.dedup_by_key(|side| side.value);
-        let (due, side) = sides.into_iter().filter_map(|side| Some((due_at(judge, side)?, side))).min_by_key(|&(due, _)| due)?;
-        ask(ItemType::Revalidate, side.claims.iter().map(|claim| claim.record).collect(), due)
-    })
+    let those =
+        |test: &dyn Fn(&Claim<'a>) -> bool| own.iter().filter(|claim| test(claim)).map(|claim| claim.record).collect();
+    ask(ItemType::Proposal, those(&is_proposed), DAWN)
+        .or_else(|| ask(ItemType::SupportChanged, those(&is_shaken), DAWN))
+        .or_else(|| {
+            let mut sides: Vec<&Side> = own.iter().filter_map(|claim| verdict.side_of(claim)).collect();
+            sides.dedup_by_key(|side| side.value);
+            let (due, side) =
+                sides.into_iter().filter_map(|side| Some((due_at(judge, side)?, side))).min_by_key(|&(due, _)| due)?;
+            ask(ItemType::Revalidate, side.claims.iter().map(|claim| claim.record).collect(), due)
+        })
 }

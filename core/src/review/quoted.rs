@@ -31,14 +31,22 @@ impl Writer<'_> {
                 && fold(&episode.text()).contains(&quote)
         })?;
         // Words that a person has since taken back, or gone back on, approve nothing.
-        let was_withdrawn = |earlier: Stored| {
+        let was_withdrawn = |earlier| {
             let footing = lens.best_footing(earlier);
-            (footing.out.is_some() || footing.closed == Some(Reason::ApprovalEnded)) && same_claim(&judge, earlier, &new.body)
+            (footing.out.is_some() || footing.closed == Some(Reason::ApprovalEnded))
+                && same_claim(&judge, earlier, &new.body)
         };
         let key = new.body.key().map(|key| Key::new(true, &key.subject, &key.attribute));
         let rivals = key.into_iter().flat_map(|key| judge.gather(&[&new.scope], &key, None));
-        let is_later = |rival: Stored| {
-            let said = rival.links().based_on.iter().filter_map(|&at| log.record(at)).map(|source| (source.stated_at(), source.at)).max();
+        let is_later = |at| {
+            let Some(rival) = log.record(at) else { return false };
+            let said = rival
+                .links()
+                .based_on
+                .iter()
+                .filter_map(|&at| log.record(at))
+                .map(|source| (source.stated_at(), source.at))
+                .max();
             let beside = rival.terms().many && new.body.terms.as_ref().is_some_and(|terms| terms.many);
             rival.scope() == new.scope
                 && rival.body.origin != Origin::Declared
@@ -47,7 +55,8 @@ impl Writer<'_> {
                 && !same_claim(&judge, rival, &new.body)
                 && said.unwrap_or((rival.stated_at(), rival.at)) > (episode.stated_at(), episode.at)
         };
-        let overtaken = episode.linked_from(|links| &links.based_on).any(was_withdrawn) || { rivals }.any(is_later);
+        let overtaken = episode.linked_from(|links| &links.based_on).any(was_withdrawn)
+            || rivals.map(|rival| rival.at).any(is_later);
         (!overtaken).then(|| episode.writer().to_owned())
     }
 }

@@ -205,7 +205,9 @@ impl Catalog {
                 toggle(&mut shelf.fact_writes, at, add);
             }
             Event::Grant(_) => shelf.file_claim(record, |lists| &mut lists.approved, add),
-            Event::Exception(_) | Event::Doubt(_) if record.key().is_none() => toggle(&mut shelf.reviewable, record.at, add),
+            Event::Exception(_) | Event::Doubt(_) if record.key().is_none() => {
+                toggle(&mut shelf.reviewable, record.at, add)
+            }
             Event::Reject => toggle(&mut shelf.rejections, record.at, add),
             _ => {}
         });

@@ -20,7 +20,8 @@ impl Writer<'_> {
             let help = if record.kind() == Kind::Task { "change it with `set_task`" } else { "approve or reject it" };
             return Err(Error::invalid("id", format!("there is no way to {action} a {}", record.kind())).help(help));
         }
-        seen.into_iter().try_for_each(|seen| self.check_unchanged("if_position", seen, |judge| last_touch(judge, record)))?;
+        seen.into_iter()
+            .try_for_each(|seen| self.check_unchanged("if_position", seen, |judge| last_touch(judge, record)))?;
         Ok(at)
     }
 
@@ -29,10 +30,12 @@ impl Writer<'_> {
         let (lens, log) = (self.lens(), &self.space.log);
         let Some(reason) = lens.footing(self.record(at)?).out else { return Ok(()) };
         Err(match log.correction(at, log.len()) {
-            Some(_) => Error::invalid("id", "that record was corrected").help(match lens.id(log.latest_version(at, log.len())) {
-                Some(id) => format!("its place was taken by `{id}`"),
-                None => "use the correction".to_owned(),
-            }),
+            Some(_) => Error::invalid("id", "that record was corrected").help(
+                match lens.id(log.latest_version(at, log.len())) {
+                    Some(id) => format!("its place was taken by `{id}`"),
+                    None => "use the correction".to_owned(),
+                },
+            ),
             None => Error::invalid("id", format!("that record was {reason}")).help("state it anew with `remember`"),
         })
     }
@@ -43,7 +46,12 @@ impl Writer<'_> {
         let family = judge.beside(record).family_of(&[record.scope()], record);
         let (root, scope) = (family.holder(record).map_or(at, |claim| claim.at()), record.scope().to_owned());
         drop((family, judge));
-        self.permit(Permit::AuthorityOrWriter, &format!("{action} the claim that this record repeats"), &scope, Some(root))?;
+        self.permit(
+            Permit::AuthorityOrWriter,
+            &format!("{action} the claim that this record repeats"),
+            &scope,
+            Some(root),
+        )?;
         Ok(root)
     }
 
@@ -54,10 +62,12 @@ impl Writer<'_> {
         check_past("at", time, self.now)?;
         let record = self.record(at)?;
         if request.at.is_some_and(|at| record.terms().valid_from.is_some_and(|from| at.end() < from.start)) {
-            return Err(Error::invalid("at", "that is before the record's `valid_from`").help("to move its start, `correct` it"));
+            return Err(Error::invalid("at", "that is before the record's `valid_from`")
+                .help("to move its start, `correct` it"));
         }
         let family = Judge::glancing(self.lens()).beside(record).family_of(&[record.scope()], record);
-        if let Some(claim) = family.get(at).filter(|claim| claim.stop.cause == Cause::Ended && claim.stop.until <= time) {
+        if let Some(claim) = family.get(at).filter(|claim| claim.stop.cause == Cause::Ended && claim.stop.until <= time)
+        {
             return Err(Error::invalid("id", format!("that record ended on {}", Timestamp(claim.stop.until).day()))
                 .help("if it holds again, state it anew with `remember`; if it never ended, `correct` it"));
         }
@@ -66,9 +76,13 @@ impl Writer<'_> {
         let found = Judge::glancing(crate::lens::Lens { blind: true, ..self.lens() }).assess_alone(self.record(at)?);
         let caveat = match found.status {
             _ if found.reasons.contains(&Reason::AwaitingReview) => " It still awaits approval.",
-            _ if found.reasons.contains(&Reason::SupportChanged) => " What it rests on has changed, so it still needs approving again.",
+            _ if found.reasons.contains(&Reason::SupportChanged) => {
+                " What it rests on has changed, so it still needs approving again."
+            }
             Status::Conflicted => " It conflicts with another claim: settle that with `resolve`.",
-            Status::Superseded => " It has been superseded since: to make it stand again, state it anew with `remember`.",
+            Status::Superseded => {
+                " It has been superseded since: to make it stand again, state it anew with `remember`."
+            }
             _ => "",
         };
         Ok(self.changed(Some(named), &[], format!("Confirmed as of {}.{caveat}", Timestamp(time).minute())))
@@ -80,14 +94,18 @@ impl Writer<'_> {
         let at = self.root_of(named, "end")?;
         let record = self.record(at)?;
         if request.at.zip(record.terms().valid_from).is_some_and(|(end, from)| end.end() < from.start) {
-            return Err(Error::invalid("at", "that is before the record's `valid_from`").help("if it was never true, `retract` it"));
+            return Err(Error::invalid("at", "that is before the record's `valid_from`")
+                .help("if it was never true, `retract` it"));
         }
         let authority = self.is_authority(record.scope());
         let entry = self.event(at, Event::End { at: request.at, authority });
         self.explain(entry, request.reason.as_deref())?;
         let record = self.record(at)?;
         let family = Judge::glancing(self.lens()).beside(record).family_of(&[record.scope()], record);
-        let reached = family.claims.iter().filter(|claim| claim.at() != at && claim.stop.cause == Cause::Ended && claim.stop.by == at);
+        let reached = family
+            .claims
+            .iter()
+            .filter(|claim| claim.at() != at && claim.stop.cause == Cause::Ended && claim.stop.by == at);
         let when = request.at.map_or_else(|| Timestamp(self.now).minute(), |time| time.brief());
         let message = format!("Ended as of {when}. It stays the answer for its own period.");
         Ok(self.changed(Some(named), &reached.map(|claim| claim.at()).collect::<Vec<_>>(), message))

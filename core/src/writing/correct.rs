@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::prepare::{Prepared, default_origin};
 use super::Writer;
+use super::prepare::{Prepared, default_origin};
 use crate::api::{Changes, Correct, Kind, Origin, Permit, Remember, Remembered, Standing, parse};
 use crate::authority::{InForce, allows};
 use crate::error::{Error, Result};
@@ -50,12 +50,16 @@ fn restate(record: Stored) -> Remember {
 /// A record's fields with changes made. A text that gave the old value is dropped with it.
 fn changed_fields(record: Stored, changes: &Changes) -> Result<Remember> {
     if let Some(field) = ["id", "if_position"].into_iter().find(|&field| changes.0.contains_key(field)) {
-        return Err(Error::invalid(field, "it cannot be changed").help("pass `new_id` or `if_position` beside `changes`"));
+        return Err(
+            Error::invalid(field, "it cannot be changed").help("pass `new_id` or `if_position` beside `changes`")
+        );
     }
     let mut fields = serde_json::to_value(restate(record)).unwrap_or_default();
     for (name, value) in &changes.0 {
         let clears_links = value.is_null() && LINK_FIELDS.contains(&name.as_str());
-        fields.as_object_mut().into_iter().for_each(|fields| _ = fields.insert(name.clone(), if clears_links { Value::Array(Vec::new()) } else { value.clone() }));
+        fields.as_object_mut().into_iter().for_each(|fields| {
+            _ = fields.insert(name.clone(), if clears_links { Value::Array(Vec::new()) } else { value.clone() })
+        });
     }
     let mut given: Remember = parse(&fields)?;
     let revalued = record.key().zip(given.value.as_ref()).is_some_and(|(key, value)| key.value != *value);
@@ -83,7 +87,8 @@ impl Writer<'_> {
         // A correction must not widen an approval that was limited.
         let (record, lens) = (self.record(at)?, self.lens());
         let grant = lens.best_footing(record).grant.filter(|_| record.head.standing != Standing::Vouched);
-        let limits = grant.map(|grant| (grant.when.cloned(), grant.terms.expires_at)).filter(|limits| *limits != (None, None));
+        let limits =
+            grant.map(|grant| (grant.when.cloned(), grant.terms.expires_at)).filter(|limits| *limits != (None, None));
         let approves = allows(&lens, Permit::Approver, &InForce::now(self.space, &new.scope), None);
         let copy = self.store(new, limits.as_ref().map(|_| Standing::Proposed))?;
         let mut answer = self.describe(copy)?;
@@ -98,20 +103,27 @@ impl Writer<'_> {
     /// A copy of a record with changes, by this actor, linked so that it takes the record's place.
     pub fn changed_copy(&mut self, at: Ref, changes: &Changes, keeps_origin: bool) -> Result<Prepared> {
         if changes.0.is_empty() {
-            return Err(Error::invalid("changes", "there are no changes").help("name a field of `remember`, such as `value`"));
+            return Err(
+                Error::invalid("changes", "there are no changes").help("name a field of `remember`, such as `value`")
+            );
         }
         let (record, lens, actor) = (self.record(at)?, self.lens(), &self.handle.actor);
         let mut given = changed_fields(record, changes).map_err(|error| error.at("changes"))?;
         let (footing, was) = (lens.best_footing(record), record.body.origin);
         let origin = match default_origin(actor, &given) {
-            _ if keeps_origin || (Role::of(actor) != Role::Person && !footing.is_vouched() && was != Origin::Declared) => was,
+            _ if keeps_origin
+                || (Role::of(actor) != Role::Person && !footing.is_vouched() && was != Origin::Declared) =>
+            {
+                was
+            }
             Origin::Inferred if was != Origin::Inferred => Origin::Observed,
             usual => usual,
         };
         given.origin.get_or_insert(origin);
         let same_scope = given.scope.as_deref() == Some(record.scope());
         let same_class = given.kind.is_some_and(Kind::is_directive) == record.kind().is_directive();
-        let mut links = Links { corrects: Some(at), original: None, echoes: None, repeats: None, ..record.links().clone() };
+        let mut links =
+            Links { corrects: Some(at), original: None, echoes: None, repeats: None, ..record.links().clone() };
         for happening in record.events(lens.known) {
             if let Event::Replace { others } = happening.event {
                 links.replaces.extend(others);
@@ -126,18 +138,26 @@ impl Writer<'_> {
             links.original = Some(record.original());
         } else {
             // It leaves its place, and so what it had replaced there, but it was still said when it was said.
-            links.replaces.retain(|&old| same_scope && same_class && lens.log().record(old).is_some_and(|old| old.key().is_none()));
+            links.replaces.retain(|&old| {
+                same_scope && same_class && lens.log().record(old).is_some_and(|old| old.key().is_none())
+            });
             given.stated_at.get_or_insert(Time::exact(record.stated_at()));
         }
-        let mut new = Prepared::new(&lens, actor, &given, links, record.details().clone()).map_err(|error| error.at("changes"))?;
-        let same_lifetime = given.keep_for == record.details().keep_for && given.session.as_deref() == record.session() && given.protected == record.details().protected;
+        let mut new = Prepared::new(&lens, actor, &given, links, record.details().clone())
+            .map_err(|error| error.at("changes"))?;
+        let same_lifetime = given.keep_for == record.details().keep_for
+            && given.session.as_deref() == record.session()
+            && given.protected == record.details().protected;
         if let Some(end) = record.terms().expires_at.filter(|_| same_lifetime) {
             new.body.terms.get_or_insert_default().expires_at = Some(end);
         }
         if super::same_claim(&crate::judge::Judge::new(lens), record, &new.body) {
             new.links.echoes = record.links().echoes;
         }
-        let privileged = [("protected", given.protected != record.details().protected), ("fresh_for", given.fresh_for != record.terms().fresh_for)];
+        let privileged = [
+            ("protected", given.protected != record.details().protected),
+            ("fresh_for", given.fresh_for != record.terms().fresh_for),
+        ];
         self.permit_fields(&new.scope, privileged).map_err(|error| error.at("changes"))?;
         Ok(new)
     }

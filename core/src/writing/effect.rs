@@ -51,14 +51,19 @@ pub(crate) fn rivals<'f, 'a>(family: &'f Family<'a>, claim: &Claim<'a>) -> Vec<&
 pub(super) fn bearing<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Bearing {
     let (scopes, now) = ([record.scope()], judge.lens.now);
     let footing = judge.lens.footing(record);
-    let alone = || Bearing::new(if footing.standing == Standing::Proposed { Effect::Proposed } else { Effect::Added }, Vec::new());
+    let alone = || {
+        Bearing::new(if footing.standing == Standing::Proposed { Effect::Proposed } else { Effect::Added }, Vec::new())
+    };
     if !record.kind().is_claim() && record.links().replaces.is_empty() {
         return alone();
     }
     let family = judge.family_of(&scopes, record);
     let Some(claim) = family.holder(record).cloned() else { return alone() };
     if let Some(root) = record.links().echoes.filter(|_| claim.at() != record.at || record.key().is_none()) {
-        return Bearing { repeats: Some(root).filter(|_| !footing.counts()), ..Bearing::new(Effect::Supported, vec![root]) };
+        return Bearing {
+            repeats: Some(root).filter(|_| !footing.counts()),
+            ..Bearing::new(Effect::Supported, vec![root])
+        };
     }
     let standing_twins = || -> Vec<Ref> {
         let stands = |twin: &Stored<'a>| judge.assess(&scopes, *twin).is_admissible(false);
@@ -68,20 +73,26 @@ pub(super) fn bearing<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Bearing {
     if claim.is_proposal(now.max(claim.start())) {
         let verdict = judge.rule(family.clone(), now.max(claim.start())).verdict;
         let positions = |claims: &[std::rc::Rc<Claim>]| claims.iter().map(|other| other.at()).collect::<Vec<_>>();
-        let repeated = verdict.standing(claim.value).filter(|side| side.claims.iter().any(|other| other.record.kind() == record.kind()));
+        let repeated = verdict
+            .standing(claim.value)
+            .filter(|side| side.claims.iter().any(|other| other.record.kind() == record.kind()));
         let repeated = repeated.map_or_else(standing_twins, |side| positions(&side.claims));
         if !repeated.is_empty() && record.terms().valid_to.is_none() && record.links().replaces.is_empty() {
             return Bearing { repeats: repeated.last().copied(), ..Bearing::new(Effect::Supported, repeated) };
         }
         let challenges = verdict.challengers.iter().any(|side| side.value == claim.value);
         if challenges || !claim.counts() {
-            let against = verdict.sides.iter().filter(|side| side.status != Status::Ended && side.latest().is_some_and(|other| other.disagrees(&claim)));
+            let against = verdict.sides.iter().filter(|side| {
+                side.status != Status::Ended && side.latest().is_some_and(|other| other.disagrees(&claim))
+            });
             let related = against.flat_map(|side| positions(&side.claims)).collect();
             return Bearing { challenges, ..Bearing::new(Effect::Proposed, related) };
         }
     }
     let supports = |other: &Claim| {
-        other.value == claim.value && other.layer.number == claim.layer.number && (other.start()..other.until()).contains(&claim.start())
+        other.value == claim.value
+            && other.layer.number == claim.layer.number
+            && (other.start()..other.until()).contains(&claim.start())
     };
     let others = family.claims.iter().filter(|other| other.at() != record.at && other.counts());
     let mut supported: Vec<Ref> = others.filter(|other| supports(other)).map(|other| other.at()).collect();
@@ -101,7 +112,8 @@ pub(super) fn bearing<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Bearing {
 fn superseded<'a>(judge: &Judge<'a>, family: &Family<'a>, claim: &Claim<'a>) -> Vec<Ref> {
     let taken = family.claims.iter().filter(|other| {
         let by_revision = other.stop.cause == Cause::Superseded && other.stop.by == claim.at();
-        let by_authority = other.horizon.1 == claim.at() && other.horizon.0 < other.stop.until && other.disagrees(claim);
+        let by_authority =
+            other.horizon.1 == claim.at() && other.horizon.0 < other.stop.until && other.disagrees(claim);
         other.counts() && (by_revision || by_authority)
     });
     let named = claim.record.links().replaces.iter().filter_map(|&at| judge.lens.shown(at)).filter(|&old| {
@@ -118,20 +130,29 @@ pub(super) fn message<'a>(judge: &Judge<'a>, record: Stored<'a>, bearing: &Beari
     let standing = judge.lens.footing(record).standing;
     let what = match bearing.effect {
         Effect::Proposed if bearing.challenges => {
-            format!("Proposed. It challenges the standing value, which stays until {reviewer} rules on it in the inbox.")
+            format!(
+                "Proposed. It challenges the standing value, which stays until {reviewer} rules on it in the inbox."
+            )
         }
         Effect::Proposed => format!("Proposed. It has no effect until {reviewer} approves it from the inbox."),
-        Effect::Conflict => "Stored, but it conflicts with another claim, so neither is taken as true. Settle it with `resolve`, \
+        Effect::Conflict => {
+            "Stored, but it conflicts with another claim, so neither is taken as true. Settle it with `resolve`, \
              or say when the value changed with `valid_from` or `replaces`."
-            .to_owned(),
-        Effect::Revised => "Stored. It supersedes the earlier claim, which stays the answer for its own period.".to_owned(),
+                .to_owned()
+        }
+        Effect::Revised => {
+            "Stored. It supersedes the earlier claim, which stays the answer for its own period.".to_owned()
+        }
         Effect::Supported if bearing.repeats.is_some() || record.links().echoes.is_some() => {
             "Noted. It repeats what stands, and does not make that fresher; an authority's `confirm` does.".to_owned()
         }
         Effect::Supported => "Stored. It supports the value that stands.".to_owned(),
         Effect::Added | Effect::Duplicate => "Stored.".to_owned(),
     };
-    let unreviewed = standing == Standing::Reported && record.kind().is_claim() && bearing.effect != Effect::Proposed && bearing.repeats.is_none();
+    let unreviewed = standing == Standing::Reported
+        && record.kind().is_claim()
+        && bearing.effect != Effect::Proposed
+        && bearing.repeats.is_none();
     let late = if bearing.late { " A later claim has already taken over from it." } else { "" };
     format!("{what}{late}{}", if unreviewed { " It is shown as an agent's unreviewed report." } else { "" })
 }

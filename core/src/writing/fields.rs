@@ -113,15 +113,17 @@ fn check_texts(given: &Remember) -> Result<()> {
 fn check_claim(given: &Remember) -> Result<()> {
     let kind = given.kind.unwrap_or(Kind::Fact);
     match (&given.subject, &given.attribute, &given.value) {
-        (None, None, None) if given.text.is_none() => {
-            Err(Error::invalid("text", "there is nothing to remember").help("give `text`, or `subject`, `attribute` and `value`"))
-        }
+        (None, None, None) if given.text.is_none() => Err(Error::invalid("text", "there is nothing to remember")
+            .help("give `text`, or `subject`, `attribute` and `value`")),
         (None, None, None) if given.many == Some(true) => {
-            Err(Error::invalid("many", "only a record with a key has values").help("give `subject`, `attribute` and `value`"))
+            Err(Error::invalid("many", "only a record with a key has values")
+                .help("give `subject`, `attribute` and `value`"))
         }
         (None, None, None) => Ok(()),
-        _ if !kind.is_claim() => Err(Error::invalid("kind", format!("a record of the kind `{kind}` has no subject, attribute or value"))
-            .help("only facts and directives have a key; write the claim as a fact that is `based_on` this record")),
+        _ if !kind.is_claim() => {
+            Err(Error::invalid("kind", format!("a record of the kind `{kind}` has no subject, attribute or value"))
+                .help("only facts and directives have a key; write the claim as a fact that is `based_on` this record"))
+        }
         (Some(_), Some(attribute), Some(_)) if fold_attribute(attribute).is_empty() => {
             Err(Error::invalid("attribute", "it has no words").help("`_` and `-` count as spaces"))
         }
@@ -130,8 +132,15 @@ fn check_claim(given: &Remember) -> Result<()> {
         }
         (Some(_), Some(attribute), Some(value)) => check_value("value", attribute, value),
         (subject, attribute, _) => {
-            let missing = if subject.is_none() { "subject" } else if attribute.is_none() { "attribute" } else { "value" };
-            Err(Error::invalid(missing, format!("`{missing}` is missing")).help("give `subject`, `attribute` and `value` together, or none of them"))
+            let missing = if subject.is_none() {
+                "subject"
+            } else if attribute.is_none() {
+                "attribute"
+            } else {
+                "value"
+            };
+            Err(Error::invalid(missing, format!("`{missing}` is missing"))
+                .help("give `subject`, `attribute` and `value` together, or none of them"))
         }
     }
 }
@@ -141,7 +150,9 @@ fn check_times(given: &Remember, now: Millis) -> Result<()> {
     given.stated_at.iter().try_for_each(|time| check_past("stated_at", time.start, now))?;
     held.iter().try_for_each(|time| check_past("held_at", time.start, now))?;
     if given.temporary == Some(true) && given.valid_to.is_none() {
-        return Err(Error::invalid("valid_to", "a temporary record needs `valid_to`").help("say when the exception ends"));
+        return Err(
+            Error::invalid("valid_to", "a temporary record needs `valid_to`").help("say when the exception ends")
+        );
     }
     if given.valid_from.zip(given.valid_to).is_some_and(|(from, to)| to.end() <= from.start) {
         return Err(Error::invalid("valid_to", "it must come after `valid_from`")

@@ -20,7 +20,7 @@ const ECHO_REACH: usize = 1024;
 const SCANNED_KEYS: usize = 2000;
 const SIMILAR: usize = 5;
 
-pub(crate) fn same_text(one: &str, other: &str) -> bool {
+fn same_text(one: &str, other: &str) -> bool {
     if !(one.is_ascii() && other.is_ascii()) {
         let first = |text: &str| fold(&text.trim_start().chars().take(4).collect::<String>()).chars().next();
         return one == other || (first(one) == first(other) && fold(one) == fold(other));
@@ -52,12 +52,15 @@ pub(crate) fn same_claim<'a>(judge: &Judge<'a>, one: Stored<'a>, other: &Body) -
 pub(super) fn echo_root(judge: &Judge, new: &Prepared) -> Option<Ref> {
     let (mut open, mut seen) = (new.links.based_on.clone(), FxHashSet::default());
     let mut next = 0;
-    while let Some(&at) = open.get(next).filter(|_| new.body.kind.is_claim() && next < new.links.based_on.len() + ECHO_REACH) {
+    while let Some(&at) =
+        open.get(next).filter(|_| new.body.kind.is_claim() && next < new.links.based_on.len() + ECHO_REACH)
+    {
         next += 1;
         let Some(source) = judge.lens.log().record(at) else { continue };
         if source.kind() == new.body.kind && judge.lens.reads(source) && same_claim(judge, source, &new.body) {
             // To declare what was only reported is to vouch for it, which is more than to repeat it.
-            let vouches = new.body.origin == crate::api::Origin::Declared && !judge.lens.best_footing(source).is_vouched();
+            let vouches =
+                new.body.origin == crate::api::Origin::Declared && !judge.lens.best_footing(source).is_vouched();
             return (!vouches && new.links.replaces.is_empty()).then(|| source.links().echoes.unwrap_or(at));
         }
         open.extend(source.links().based_on.iter().filter(|&&at| seen.insert(at)));
@@ -69,7 +72,8 @@ pub(super) fn echo_root(judge: &Judge, new: &Prepared) -> Option<Ref> {
 pub(super) fn twins<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
     let Some(shelf) = judge.lens.space.catalog.shelf(record.scope()) else { return Vec::new() };
     let list = if record.kind().is_directive() { &shelf.directives } else { &shelf.fact_writes };
-    let recent = list.iter().rev().take(RECENT).filter(|&&at| at != record.at).filter_map(|&at| judge.lens.log().record(at));
+    let recent =
+        list.iter().rev().take(RECENT).filter(|&&at| at != record.at).filter_map(|&at| judge.lens.log().record(at));
     let alike = recent.filter(|&other| other.kind() == record.kind() && same_claim(judge, other, record.body));
     alike.filter(|&other| judge.lens.reads(other) && conditions::same(other.when(), record.when())).collect()
 }
@@ -83,13 +87,15 @@ fn last_touch_of(record: Stored) -> Position {
 
 /// The last entry that the handle can read about a key, in one scope and under the same conditions.
 pub(super) fn last_touch_on<'a>(judge: &Judge<'a>, scope: &'a str, key: &Key, when: Option<&Conditions>) -> Position {
-    let own = |other: &Stored| other.scope() == scope && judge.lens.reads(*other) && conditions::same(other.when(), when);
+    let own =
+        |other: &Stored| other.scope() == scope && judge.lens.reads(*other) && conditions::same(other.when(), when);
     judge.gather(&[scope], key, None).into_iter().filter(own).map(last_touch_of).max().unwrap_or(0)
 }
 
 /// The last entry about a record's key, or about the record if it has none.
 pub(crate) fn last_touch<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Position {
-    Key::of(record).map_or_else(|| last_touch_of(record), |key| last_touch_on(judge, record.scope(), &key, record.when()))
+    Key::of(record)
+        .map_or_else(|| last_touch_of(record), |key| last_touch_on(judge, record.scope(), &key, record.when()))
 }
 
 /// The last entry about the key that a new record would have. With no key, the last record of its scope.
@@ -147,7 +153,8 @@ fn near_keys(lens: &Lens, record: Stored, own: Option<&Key>) -> Vec<Ref> {
     if !is_new || shelf.keys.len() > SCANNED_KEYS {
         return Vec::new();
     }
-    let mut found: Vec<Ref> = keys.filter_map(|(_, lists)| Some(lists.vouched.last().or(lists.unvouched.last())?.1)).collect();
+    let mut found: Vec<Ref> =
+        keys.filter_map(|(_, lists)| Some(lists.vouched.last().or(lists.unvouched.last())?.1)).collect();
     found.sort_unstable_by(|one, other| other.cmp(one));
     found
 }
@@ -158,10 +165,14 @@ fn near_texts(lens: &Lens, record: Stored) -> Vec<Ref> {
         let recent = shelf.into_iter().flat_map(|shelf| shelf.directives.iter().rev().take(RECENT / 4));
         let text = |record: Stored| fold(&record.text().chars().take(200).collect::<String>());
         let own = text(record);
-        let others = recent.filter_map(|&at| lens.log().record(at)).filter(|other| other.head.standing != Standing::Proposed);
+        let others =
+            recent.filter_map(|&at| lens.log().record(at)).filter(|other| other.head.standing != Standing::Proposed);
         return others.filter(|&other| strsim::sorensen_dice(&own, &text(other)) > 0.7).map(|other| other.at).collect();
     }
-    let sees = lens.space.partitions(|_, part| part.facts && part.scope == record.head.scope && (lens.handle.sensitive || !part.sensitive));
-    let query = Query { text: &record.text(), vector: None, partitions: Some(&sees), before: lens.known, now_ms: lens.now };
+    let sees = lens.space.partitions(|_, part| {
+        part.facts && part.scope == record.head.scope && (lens.handle.sensitive || !part.sensitive)
+    });
+    let query =
+        Query { text: &record.text(), vector: None, partitions: Some(&sees), before: lens.known, now_ms: lens.now };
     lens.space.index().similar(&query, SIMILAR).into_iter().map(|hit| hit.doc + 1).collect()
 }

@@ -13,9 +13,8 @@ mod tasks;
 
 use std::collections::BTreeSet;
 
-pub(crate) use effect::rivals;
 pub(crate) use fields::{check_conditions, check_named_values, check_phrase, check_word};
-pub(crate) use likeness::{last_touch, same_claim, same_text};
+pub(crate) use likeness::{last_touch, same_claim};
 pub(crate) use prepare::Prepared;
 pub(crate) use sync::plan as plan_sync;
 
@@ -36,7 +35,10 @@ pub(crate) enum Mode {
     /// A draft is being tried out. Every permit is assumed, and what the calls touch is noted.
     Rehearsal(Touched),
     /// A draft was approved, and its calls run on the approver's authority.
-    Applying { proposer: String, scopes: Vec<String> },
+    Applying {
+        proposer: String,
+        scopes: Vec<String>,
+    },
 }
 
 #[derive(Default)]

@@ -18,7 +18,10 @@ impl Writer<'_> {
         let (path, name, folded): (_, _, fn(&str) -> String) = match (&request.subject, &request.attribute) {
             (Some(subject), None) => ("subject", subject, fold),
             (None, Some(attribute)) => ("attribute", attribute, fold_attribute),
-            _ => return Err(Error::invalid("subject", "give either `subject` or `attribute`").help("`same_as` is the other name for it")),
+            _ => {
+                return Err(Error::invalid("subject", "give either `subject` or `attribute`")
+                    .help("`same_as` is the other name for it"));
+            }
         };
         check_word(path, name).and_then(|()| check_word("same_as", &request.same_as))?;
         let (attribute, undo) = (request.attribute.is_some(), request.undo == Some(true));
@@ -34,20 +37,35 @@ impl Writer<'_> {
         at_most("same_as", size, limits::SMALL_ITEMS, "names for one thing")?;
         let scope = self.name(&scope);
         self.push(Act::Alias { scope, undo }, Some(Content::Alias(Box::new(Joined { attribute, names }))));
-        let message = if undo { "The names are parted again." } else { "The names are joined. Claims under either now share a key." };
+        let message = if undo {
+            "The names are parted again."
+        } else {
+            "The names are joined. Claims under either now share a key."
+        };
         Ok(self.changed(None, &[], message))
     }
 
     /// The announcement reaches the scopes in which the actor is an authority.
     pub fn source_changed(&mut self, request: &SourceChanged) -> Result<Changed> {
         check_word("source", &request.source).and_then(|()| check_word("version", &request.version))?;
-        let (lens, shelves, source) = (self.lens(), self.space.catalog.shelves(None), self.space.find_name(&request.source));
-        let writes = shelves.iter().filter(|(scope, _)| self.handle.covers(scope)).flat_map(|(_, shelf)| &shelf.fact_writes);
-        let facts: Vec<_> = writes.filter_map(|&at| lens.shown(at)).filter(|fact| fact.kind() == Kind::Fact && Some(fact.head.source) == source).collect();
+        let (lens, shelves, source) =
+            (self.lens(), self.space.catalog.shelves(None), self.space.find_name(&request.source));
+        let writes =
+            shelves.iter().filter(|(scope, _)| self.handle.covers(scope)).flat_map(|(_, shelf)| &shelf.fact_writes);
+        let facts: Vec<_> = writes
+            .filter_map(|&at| lens.shown(at))
+            .filter(|fact| fact.kind() == Kind::Fact && Some(fact.head.source) == source)
+            .collect();
         let homes: BTreeSet<&str> = facts.iter().map(|fact| fact.scope()).collect();
-        let mut scopes: Vec<String> = homes.iter().filter(|scope| self.is_authority(scope)).map(|&scope| scope.to_owned()).collect();
-        let outdated = facts.iter().filter(|fact| fact.details().source_version.as_ref().is_some_and(|version| *version != request.version));
-        let outdated: Vec<Ref> = outdated.filter(|fact| scopes.binary_search_by(|scope| scope.as_str().cmp(fact.scope())).is_ok()).map(|fact| fact.at).collect();
+        let mut scopes: Vec<String> =
+            homes.iter().filter(|scope| self.is_authority(scope)).map(|&scope| scope.to_owned()).collect();
+        let outdated = facts
+            .iter()
+            .filter(|fact| fact.details().source_version.as_ref().is_some_and(|version| *version != request.version));
+        let outdated: Vec<Ref> = outdated
+            .filter(|fact| scopes.binary_search_by(|scope| scope.as_str().cmp(fact.scope())).is_ok())
+            .map(|fact| fact.at)
+            .collect();
         let everywhere = self.handle.scopes.is_none()
             && matches!(self.mode, Mode::Direct)
             && InForce::at(self.space, None, lens.known).is_authority(&self.handle.actor)
@@ -58,12 +76,18 @@ impl Writer<'_> {
         if let Mode::Applying { scopes: approved, .. } = &self.mode {
             scopes.retain(|scope| approved.contains(scope));
         }
-        scopes.iter().try_for_each(|scope| self.permit(Permit::Authority, "announce a source's version", scope, None))?;
+        scopes
+            .iter()
+            .try_for_each(|scope| self.permit(Permit::Authority, "announce a source's version", scope, None))?;
         if !scopes.is_empty() {
             let scopes = scopes.iter().filter(|_| !everywhere).map(|scope| self.name(scope)).collect();
             let source = self.name(&request.source);
             self.push(Act::Version { source, scopes }, Some(Content::Text(request.version.as_str().into())));
         }
-        Ok(self.changed(None, &outdated, "Noted. Facts that were read from another version are stale until they are confirmed or read again."))
+        Ok(self.changed(
+            None,
+            &outdated,
+            "Noted. Facts that were read from another version are stale until they are confirmed or read again.",
+        ))
     }
 }

@@ -102,19 +102,24 @@ fn resolve(lens: &Lens, field: &str, ids: &Option<Vec<String>>, list: &mut Vec<R
 
 fn check_replaceable(kind: Kind, scope: &str, old: Stored) -> Result<()> {
     if old.scope() != scope {
-        return Err(Error::invalid("replaces", format!("`{}` lies in another scope", old.id()))
-            .help("a record replaces only within its own scope; a scope's own record already stands above an inherited one"));
+        return Err(Error::invalid("replaces", format!("`{}` lies in another scope", old.id())).help(
+            "a record replaces only within its own scope; a scope's own record already stands above an inherited one",
+        ));
     }
     if old.kind().is_directive() != kind.is_directive() || old.kind() == Kind::Task {
-        return Err(Error::invalid("replaces", format!("this {kind} cannot replace the {} `{}`", old.kind(), old.id()))
-            .help("directives replace directives, and evidence replaces evidence; otherwise `end` the old record"));
+        return Err(Error::invalid(
+            "replaces",
+            format!("this {kind} cannot replace the {} `{}`", old.kind(), old.id()),
+        )
+        .help("directives replace directives, and evidence replaces evidence; otherwise `end` the old record"));
     }
     Ok(())
 }
 
 /// What holds a session's content belongs to that session.
 fn inherited_session<'a>(given: &'a Remember, sources: &[Stored<'a>]) -> Result<Option<&'a str>> {
-    let sessions: BTreeSet<&str> = sources.iter().filter_map(|source| source.session()).chain(given.session.as_deref()).collect();
+    let sessions: BTreeSet<&str> =
+        sources.iter().filter_map(|source| source.session()).chain(given.session.as_deref()).collect();
     if sessions.len() > 1 {
         return Err(Error::invalid("based_on", "a record cannot hold the content of another session")
             .help("cite it with `supported_by` instead"));
@@ -125,7 +130,11 @@ fn inherited_session<'a>(given: &'a Remember, sources: &[Stored<'a>]) -> Result<
 fn body(given: &Remember, kind: Kind, origin: Origin, session: Option<&str>, details: Details) -> Body {
     let key = given.subject.as_deref().zip(given.attribute.as_deref()).zip(given.value.clone());
     let terms = Terms {
-        key: key.map(|((subject, attribute), value)| Keyed { subject: subject.into(), attribute: attribute.into(), value }),
+        key: key.map(|((subject, attribute), value)| Keyed {
+            subject: subject.into(),
+            attribute: attribute.into(),
+            value,
+        }),
         valid_from: given.valid_from,
         valid_to: given.valid_to,
         held_at: given.held_at,

@@ -28,7 +28,12 @@ impl Writer<'_> {
     }
 
     /// Runs one step for each item of a list, and puts the item's place in the path of any error.
-    pub fn each<T, A>(&mut self, field: &str, items: &[T], mut step: impl FnMut(&mut Self, &T) -> Result<A>) -> Result<Vec<A>> {
+    pub fn each<T, A>(
+        &mut self,
+        field: &str,
+        items: &[T],
+        mut step: impl FnMut(&mut Self, &T) -> Result<A>,
+    ) -> Result<Vec<A>> {
         at_most(field, items.len(), limits::BATCH_ITEMS, "items")?;
         self.bulk |= items.len() > SIMILAR_ITEMS;
         let run = |(index, item)| step(self, item).map_err(|error: Error| error.at(&format!("{field}[{index}]")));
@@ -51,7 +56,10 @@ impl Writer<'_> {
         }
         let quoted = self.quoted_person(&new);
         if let Some(rejected) = self.rejected_before(&new).filter(|_| quoted.is_none()) {
-            return Ok(self.duplicate(rejected, "Nothing was written: a person has rejected this inference. Only a new observation can reopen it."));
+            return Ok(self.duplicate(
+                rejected,
+                "Nothing was written: a person has rejected this inference. Only a new observation can reopen it.",
+            ));
         }
         let at = self.store(new, None)?;
         if matches!(self.mode, Mode::Applying { .. }) && self.record(at)?.head.standing != Standing::Vouched {
@@ -71,12 +79,21 @@ impl Writer<'_> {
     }
 
     /// Fails if something was touched after the position that the caller saw. This request's own writes do not count.
-    pub fn check_unchanged<'s>(&'s self, path: &str, seen: Position, touched: impl FnOnce(&Judge<'s>) -> Position) -> Result<()> {
+    pub fn check_unchanged<'s>(
+        &'s self,
+        path: &str,
+        seen: Position,
+        touched: impl FnOnce(&Judge<'s>) -> Position,
+    ) -> Result<()> {
         let touched = touched(&Judge::new(Lens { known: self.base, ..self.lens() }));
         if seen <= self.space.position() && (touched <= seen || touched > self.base) {
             return Ok(());
         }
-        let cause = if touched > seen { format!("it changed at position {touched}, after {seen}") } else { format!("the log has no position {seen}") };
+        let cause = if touched > seen {
+            format!("it changed at position {touched}, after {seen}")
+        } else {
+            format!("the log has no position {seen}")
+        };
         Err(Error::new(Code::Outdated, cause).at(path).help("read it again, and decide on what you find"))
     }
 
@@ -95,11 +112,17 @@ impl Writer<'_> {
     }
 
     fn rejected_before(&self, new: &Prepared) -> Option<Ref> {
-        let shelf = self.space.catalog.shelf(&new.scope).filter(|_| new.body.origin == Origin::Inferred && matches!(self.mode, Mode::Direct))?;
+        let shelf = self
+            .space
+            .catalog
+            .shelf(&new.scope)
+            .filter(|_| new.body.origin == Origin::Inferred && matches!(self.mode, Mode::Direct))?;
         let (judge, when) = (Judge::new(self.lens()), new.body.terms.as_ref().and_then(|terms| terms.when.as_ref()));
         let mut rejected = shelf.rejections.iter().rev().filter_map(|&at| judge.lens.shown(at));
         let again = rejected.find(|&old| {
-            same_claim(&judge, old, &new.body) && conditions::same(old.when(), when) && judge.lens.footing(old).out == Some(Reason::Rejected)
+            same_claim(&judge, old, &new.body)
+                && conditions::same(old.when(), when)
+                && judge.lens.footing(old).out == Some(Reason::Rejected)
         });
         again.map(|old| old.at)
     }
@@ -112,7 +135,12 @@ impl Writer<'_> {
                 .help("only a person can state it anew"));
         }
         let (policy, lens) = (InForce::now(self.space, &new.scope), self.lens());
-        let replaces_vouched = new.links.replaces.iter().filter_map(|&at| self.space.record(at)).any(|old| lens.best_footing(old).is_vouched());
+        let replaces_vouched = new
+            .links
+            .replaces
+            .iter()
+            .filter_map(|&at| self.space.record(at))
+            .any(|old| lens.best_footing(old).is_vouched());
         let standing = standing.unwrap_or_else(|| policy.standing(&new.writer, &new.body, replaces_vouched));
         if let Some(lifetime) = lifetime(&policy, &new) {
             new.body.terms.get_or_insert_default().expires_at.get_or_insert(self.now + lifetime);
@@ -138,7 +166,9 @@ impl Writer<'_> {
         const LETTERS: usize = 23;
         let candidates = (0u32..).map(|attempt| {
             let digest = Sha256::digest(format!("{} {} {attempt}", self.space.position(), self.now));
-            let pick = |(place, &byte): (usize, &u8)| ALPHABET.get(usize::from(byte) % if place == 0 { LETTERS } else { ALPHABET.len() });
+            let pick = |(place, &byte): (usize, &u8)| {
+                ALPHABET.get(usize::from(byte) % if place == 0 { LETTERS } else { ALPHABET.len() })
+            };
             digest.iter().take(8).enumerate().filter_map(pick).map(|&byte| char::from(byte)).collect::<String>()
         });
         { candidates }.find(|id| self.space.find(id).is_none()).unwrap_or_default()
@@ -185,7 +215,8 @@ impl Writer<'_> {
 /// How long a new record is kept, if not for ever. A policy gives no lifetime to a protected one.
 fn lifetime(policy: &InForce, new: &Prepared) -> Option<Millis> {
     let details = new.body.details.as_deref();
-    let by_policy = policy.keep_for.get(&new.body.kind).filter(|_| details.is_none_or(|details| details.protected.is_none()));
+    let by_policy =
+        policy.keep_for.get(&new.body.kind).filter(|_| details.is_none_or(|details| details.protected.is_none()));
     let kept = details.and_then(|details| details.keep_for).or(by_policy.copied()).map_or(NEVER, |duration| duration.0);
     let in_session = new.body.terms.as_ref().is_some_and(|terms| terms.session.is_some());
     Some(if in_session { kept.min(SESSION_LIFETIME) } else { kept }).filter(|&lifetime| lifetime < NEVER)

@@ -60,7 +60,12 @@ fn slot<'a>(judge: &Judge<'a>, scope: &str, body: &Body) -> Option<Slot> {
     if let Some(at) = judge.lens.space.find_name(scope) {
         name = judge.canonical(&[judge.lens.log().name(at)], name);
     }
-    Some((scope.to_owned(), name, conditions::canonical(terms.when.as_ref()), terms.many.then(|| format!("{:?}", key.value))))
+    Some((
+        scope.to_owned(),
+        name,
+        conditions::canonical(terms.when.as_ref()),
+        terms.many.then(|| format!("{:?}", key.value)),
+    ))
 }
 
 fn read_row(judge: &Judge, request: &SyncTable, scope: &str, index: usize, row: &Remember) -> Result<(Slot, Row)> {
@@ -74,7 +79,8 @@ fn read_row(judge: &Judge, request: &SyncTable, scope: &str, index: usize, row: 
         given.stated_at.get_or_insert(Time::exact(judge.lens.now));
     }
     let new = Prepared::new(&judge.lens, &judge.lens.handle.actor, &given, Links::default(), Details::default())?;
-    let slot = slot(judge, &new.scope, &new.body).ok_or_else(|| Error::invalid("subject", "each row needs `subject`, `attribute` and `value`"))?;
+    let slot = slot(judge, &new.scope, &new.body)
+        .ok_or_else(|| Error::invalid("subject", "each row needs `subject`, `attribute` and `value`"))?;
     Ok((slot, Row { index, terms: new.body.terms.as_deref().cloned().unwrap_or_default(), new, stored: None }))
 }
 
@@ -82,17 +88,21 @@ fn read_row(judge: &Judge, request: &SyncTable, scope: &str, index: usize, row: 
 pub(crate) fn plan(lens: &Lens, request: &SyncTable) -> Result<Plan> {
     check_word("source", &request.source)?;
     at_most("records", request.records.len(), limits::BATCH_ITEMS, "rows")?;
-    let (judge, home) = (Judge::new(Lens { blind: true, ..lens.clone() }), lens.handle.scope(request.scope.as_deref())?);
+    let (judge, home) =
+        (Judge::new(Lens { blind: true, ..lens.clone() }), lens.handle.scope(request.scope.as_deref())?);
     let mut slots: BTreeMap<Slot, (Vec<Row>, Vec<Rc<Claim>>)> = BTreeMap::new();
     for (index, row) in request.records.iter().enumerate() {
-        let (slot, row) = read_row(&judge, request, home, index, row).map_err(|error| error.at(&format!("records[{index}]")))?;
+        let (slot, row) =
+            read_row(&judge, request, home, index, row).map_err(|error| error.at(&format!("records[{index}]")))?;
         slots.entry(slot).or_default().0.push(row);
     }
     let named = request.scope.is_some() || slots.is_empty();
-    let scopes: BTreeSet<String> = slots.keys().map(|slot| slot.0.clone()).chain(named.then(|| home.to_owned())).collect();
+    let scopes: BTreeSet<String> =
+        slots.keys().map(|slot| slot.0.clone()).chain(named.then(|| home.to_owned())).collect();
     let source = lens.space.find_name(&request.source);
     let shelves = scopes.iter().filter_map(|scope| lens.space.catalog.shelf(scope)).filter(|_| source.is_some());
-    let claims = shelves.flat_map(|shelf| shelf.fact_writes.iter().chain(&shelf.directives)).filter_map(|&at| lens.shown(at));
+    let claims =
+        shelves.flat_map(|shelf| shelf.fact_writes.iter().chain(&shelf.directives)).filter_map(|&at| lens.shown(at));
     for record in claims.filter(|record| Some(record.head.source) == source && record.session().is_none()) {
         let Some(slot) = slot(&judge, record.scope(), record.body) else { continue };
         let family = judge.beside(record).family_of(&[record.scope()], record);
@@ -111,7 +121,8 @@ pub(crate) fn plan(lens: &Lens, request: &SyncTable) -> Result<Plan> {
 fn pair(row: &mut Row, stored: &[Rc<Claim>], now: Millis) {
     let says_same = |row: &Row, claim: &Claim| {
         let (terms, body) = (claim.record.terms(), claim.record.body);
-        (terms.valid_from, terms.valid_to, terms.temporary, &body.text, body.kind) == (row.terms.valid_from, row.terms.valid_to, row.terms.temporary, &row.new.body.text, row.new.body.kind)
+        (terms.valid_from, terms.valid_to, terms.temporary, &body.text, body.kind)
+            == (row.terms.valid_from, row.terms.valid_to, row.terms.temporary, &row.new.body.text, row.new.body.kind)
             && claim.record.key().map(|key| &key.value) == row.terms.key.as_ref().map(|key| &key.value)
     };
     let was_ended = |claim: &Claim| claim.times.ends.iter().any(|end| end.when.start <= now);
@@ -120,27 +131,45 @@ fn pair(row: &mut Row, stored: &[Rc<Claim>], now: Millis) {
         row.terms.valid_from = None;
         row.new.body.terms = Some(Box::new(row.terms.clone()));
     }
-    let is_past = |claim: &Claim| (claim.times.dated || claim.stop.cause == Cause::Ended) && claim.start() < claim.stop.until && !was_ended(claim);
-    row.stored = stored.iter().rposition(|claim| says_same(row, claim) && (claim.stop.until > now || is_past(claim) || row.until() <= now));
+    let is_past = |claim: &Claim| {
+        (claim.times.dated || claim.stop.cause == Cause::Ended) && claim.start() < claim.stop.until && !was_ended(claim)
+    };
+    row.stored = stored
+        .iter()
+        .rposition(|claim| says_same(row, claim) && (claim.stop.until > now || is_past(claim) || row.until() <= now));
 }
 
 /// The steps for one slot. A table may give it several rows, for different periods.
 fn reconcile(mut rows: Vec<Row>, stored: &[Rc<Claim>], now: Millis) -> Result<Vec<Step>> {
     rows.sort_by_key(|row| (row.start(), row.until(), row.index));
-    if let Some((first, second)) = rows.iter().zip(rows.iter().skip(1)).find(|(one, other)| (one.start(), one.until()) == (other.start(), other.until())) {
-        return Err(Error::invalid(&format!("records[{}]", second.index), format!("it has the same key as row {}", first.index))
-            .help("keep one of the two, give each its `valid_from` or `when`, or set `many` on both"));
+    if let Some((first, second)) = rows
+        .iter()
+        .zip(rows.iter().skip(1))
+        .find(|(one, other)| (one.start(), one.until()) == (other.start(), other.until()))
+    {
+        return Err(Error::invalid(
+            &format!("records[{}]", second.index),
+            format!("it has the same key as row {}", first.index),
+        )
+        .help("keep one of the two, give each its `valid_from` or `when`, or set `many` on both"));
     }
     rows.iter_mut().for_each(|row| pair(row, stored, now));
     let paired: BTreeSet<usize> = rows.iter().filter_map(|row| row.stored).collect();
     let mut steps = Vec::new();
     let mut befores = BTreeMap::new();
-    for (place, claim) in stored.iter().enumerate().filter(|(_, claim)| claim.counts() && claim.start() < claim.until()) {
+    for (place, claim) in stored.iter().enumerate().filter(|(_, claim)| claim.counts() && claim.start() < claim.until())
+    {
         let (key, is_live, listed) = (claim.record.key(), claim.until() > now, paired.contains(&place));
         let same_value = |row: &Row| row.terms.key.as_ref().map(|key| &key.value) == key.map(|key| &key.value);
         let same_start = |row: &Row| claim.times.dated && row.start() == claim.start();
         let takes_over = |row: &Row| match listed {
-            true => is_live && claim.record.terms().valid_to.is_none() && row.start() > claim.start() && !same_value(row) && !row.terms.temporary,
+            true => {
+                is_live
+                    && claim.record.terms().valid_to.is_none()
+                    && row.start() > claim.start()
+                    && !same_value(row)
+                    && !row.terms.temporary
+            }
             false => same_start(row) || (is_live && row.until() > claim.start().min(now)),
         };
         let heirs = rows.iter_mut().filter(|row| row.stored.is_none() && takes_over(row));
@@ -151,8 +180,11 @@ fn reconcile(mut rows: Vec<Row>, stored: &[Rc<Claim>], now: Millis) -> Result<Ve
             }
             None if is_live && !listed => {
                 // The table speaks for its own rows alone, so the end does not reach other sources' claims.
-                let event = if claim.start() > now { Event::Retract } else { Event::End { at: None, authority: false } };
-                steps.extend(key.map(|key| step(RowAction::End, key, Some(claim), None, Work::Event(claim.at(), event))));
+                let event =
+                    if claim.start() > now { Event::Retract } else { Event::End { at: None, authority: false } };
+                steps.extend(
+                    key.map(|key| step(RowAction::End, key, Some(claim), None, Work::Event(claim.at(), event))),
+                );
             }
             None => {}
         }
@@ -162,7 +194,13 @@ fn reconcile(mut rows: Vec<Row>, stored: &[Rc<Claim>], now: Millis) -> Result<Ve
         let Some(key) = &row.terms.key else { continue };
         match row.stored.and_then(|place| stored.get(place)) {
             Some(claim) if present == Some(row.index) && claim.counts() && claim.until() > now => {
-                steps.push(step(RowAction::Confirm, key, Some(claim), Some(row.index), Work::Event(claim.at(), Event::Confirm { at: None })));
+                steps.push(step(
+                    RowAction::Confirm,
+                    key,
+                    Some(claim),
+                    Some(row.index),
+                    Work::Event(claim.at(), Event::Confirm { at: None }),
+                ));
             }
             Some(_) => {}
             None => {
@@ -205,14 +243,23 @@ impl Writer<'_> {
         } else if steps.is_empty() {
             "There is nothing to propose."
         } else {
-            let args = serde_json::json!({ "source": request.source, "scope": request.scope, "records": request.records });
+            let args =
+                serde_json::json!({ "source": request.source, "scope": request.scope, "records": request.records });
             let calls = vec![WriteCall { op: "sync".to_owned(), args: Json(args) }];
-            id = Some(self.propose(&Propose { calls, ..Propose::default() }).map_err(|error| Error { path: error.path.map(|path| path.replace("calls[0].args.", "")), ..error })?.id);
+            id = Some(
+                self.propose(&Propose { calls, ..Propose::default() })
+                    .map_err(|error| Error {
+                        path: error.path.map(|path| path.replace("calls[0].args.", "")),
+                        ..error
+                    })?
+                    .id,
+            );
             "It is one proposal, which a person can approve from the inbox."
         };
         let diff: Vec<RowChange> = steps.into_iter().map(|step| step.change).collect();
-        let [added, revised, confirmed, ended] = [RowAction::Add, RowAction::Revise, RowAction::Confirm, RowAction::End]
-            .map(|action| diff.iter().filter(|change| change.action == action).count() as u32);
+        let [added, revised, confirmed, ended] =
+            [RowAction::Add, RowAction::Revise, RowAction::Confirm, RowAction::End]
+                .map(|action| diff.iter().filter(|change| change.action == action).count() as u32);
         let message = format!("{added} added, {revised} revised, {confirmed} confirmed, {ended} ended. {outcome}");
         Ok(Synced { diff, added, revised, confirmed, ended, applied, id, message, position: self.position() })
     }
@@ -222,7 +269,10 @@ impl Writer<'_> {
             Work::Event(record, event) => _ = self.event(*record, event.clone()),
             Work::Write(new) => {
                 self.earlier_try(new)?;
-                let at = self.store(Prepared { id: new.id.clone().filter(|id| self.space.find(id).is_none()), ..*new.clone() }, None)?;
+                let at = self.store(
+                    Prepared { id: new.id.clone().filter(|id| self.space.find(id).is_none()), ..*new.clone() },
+                    None,
+                )?;
                 let record = self.record(at)?;
                 step.change.id = Some(record.id().to_owned());
                 if matches!(self.mode, Mode::Applying { .. }) && !self.lens().footing(record).counts() {

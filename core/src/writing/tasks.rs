@@ -22,11 +22,17 @@ impl Writer<'_> {
             self.check_unchanged("if_position", seen, |judge| last_touch(judge, old))?;
         }
         let was = old.map(|old| old.details().clone()).unwrap_or_default();
-        let state = request.state.or(request.not_before.map(|_| TaskState::Deferred)).or(was.state).unwrap_or(TaskState::Pending);
+        let state = request
+            .state
+            .or(request.not_before.map(|_| TaskState::Deferred))
+            .or(was.state)
+            .unwrap_or(TaskState::Pending);
         if request.not_before.is_some() && state != TaskState::Deferred {
-            return Err(Error::invalid("not_before", format!("a task that is {state} does not wait")).help("set `state` to `deferred`"));
+            return Err(Error::invalid("not_before", format!("a task that is {state} does not wait"))
+                .help("set `state` to `deferred`"));
         }
-        let not_before = request.not_before.map(|time| time.start).or(was.not_before).filter(|_| state == TaskState::Deferred);
+        let not_before =
+            request.not_before.map(|time| time.start).or(was.not_before).filter(|_| state == TaskState::Deferred);
         let given = Remember {
             id: request.id.clone(),
             kind: Some(Kind::Task),
@@ -41,9 +47,19 @@ impl Writer<'_> {
             ..Remember::default()
         };
         let links = Links { corrects: old.map(|old| old.at), ..old.map(|old| old.links().clone()).unwrap_or_default() };
-        let new = Prepared::new(&lens, &self.handle.actor, &given, links, Details { state: Some(state), not_before, ..Details::default() })?;
+        let new = Prepared::new(
+            &lens,
+            &self.handle.actor,
+            &given,
+            links,
+            Details { state: Some(state), not_before, ..Details::default() },
+        )?;
         let unchanged = match old {
-            Some(old) => ((was.state, was.not_before) == (Some(state), not_before) && old.body.text == new.body.text && old.scope() == new.scope && lens.footing(old).out.is_none()).then_some(old.at),
+            Some(old) => ((was.state, was.not_before) == (Some(state), not_before)
+                && old.body.text == new.body.text
+                && old.scope() == new.scope
+                && lens.footing(old).out.is_none())
+            .then_some(old.at),
             None => self.earlier_try(&new)?,
         };
         let at = unchanged.map_or_else(|| self.store(new, None), Ok)?;
