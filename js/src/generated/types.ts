@@ -810,6 +810,8 @@ export interface ListArgs {
   contains?: string | undefined;
   /** The `next` of the page before. */
   cursor?: string | undefined;
+  /** Only the records with these ids. One that this handle cannot read is left out. */
+  ids?: readonly string[] | undefined;
   /** Only records of this kind. */
   kind?: Kind | undefined;
   /** Only records of these kinds. By default all but drafts. */

@@ -492,6 +492,7 @@ class Operations(ABC):
         attribute: str | None = None,
         contains: str | None = None,
         cursor: str | None = None,
+        ids: Sequence[str] | None = None,
         kind: t.Kind | None = None,
         kinds: Sequence[t.Kind] | None = None,
         limit: int | None = None,
@@ -515,6 +516,7 @@ class Operations(ABC):
             contains: Only records whose text, subject, attribute or value holds each of these words, in any
                 letter case.
             cursor: The `next` of the page before.
+            ids: Only the records with these ids. One that this handle cannot read is left out.
             kind: Only records of this kind.
             kinds: Only records of these kinds. By default all but drafts.
             limit: 100 by default.
@@ -531,6 +533,7 @@ class Operations(ABC):
             attribute=attribute,
             contains=contains,
             cursor=cursor,
+            ids=ids,
             kind=kind,
             kinds=kinds,
             limit=limit,
@@ -1708,6 +1711,7 @@ class AsyncOperations(ABC):
         attribute: str | None = None,
         contains: str | None = None,
         cursor: str | None = None,
+        ids: Sequence[str] | None = None,
         kind: t.Kind | None = None,
         kinds: Sequence[t.Kind] | None = None,
         limit: int | None = None,
@@ -1731,6 +1735,7 @@ class AsyncOperations(ABC):
             contains: Only records whose text, subject, attribute or value holds each of these words, in any
                 letter case.
             cursor: The `next` of the page before.
+            ids: Only the records with these ids. One that this handle cannot read is left out.
             kind: Only records of this kind.
             kinds: Only records of these kinds. By default all but drafts.
             limit: 100 by default.
@@ -1747,6 +1752,7 @@ class AsyncOperations(ABC):
             attribute=attribute,
             contains=contains,
             cursor=cursor,
+            ids=ids,
             kind=kind,
             kinds=kinds,
             limit=limit,

@@ -1195,6 +1195,8 @@ class ListArgs(TypedDict, total=False):
     """Only records whose text, subject, attribute or value holds each of these words, in any letter case."""
     cursor: str | None
     """The `next` of the page before."""
+    ids: Sequence[str] | None
+    """Only the records with these ids. One that this handle cannot read is left out."""
     kind: Kind | None
     """Only records of this kind."""
     kinds: Sequence[Kind] | None
