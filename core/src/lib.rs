@@ -8,6 +8,7 @@ mod conditions;
 pub mod error;
 pub mod handle;
 pub mod host;
+pub mod ingest;
 mod judge;
 mod keeping;
 mod learning;

@@ -16,6 +16,8 @@ pub const METADATA_BYTES: usize = 256 * 1024;
 pub const METADATA_DEPTH: usize = 32;
 /// The records or calls of one request, and the ids of one erasure.
 pub const BATCH_ITEMS: usize = 100_000;
+/// The records of one imported file, other than an export. Its size is limited as a request is.
+pub const IMPORT_ITEMS: usize = 1_000_000;
 /// The ids in one list of links, and the scopes of one handle or read.
 pub const LINKS: usize = 10_000;
 /// The entries of a `when`, a context, a prediction, or any other small collection.

@@ -6,12 +6,15 @@ use serde_json::Value;
 use crate::api::{Position, answers, parse, requests, words};
 use crate::error::{Code, Error, Result};
 use crate::handle::Handle;
+use crate::ingest::api::*;
 use crate::names::Role;
 
 /// Who may call an operation of this table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum HostPermit {
+    /// Any actor. Each record that it reads or writes is authorised by itself.
+    Anyone,
     /// `host` or one of its jobs, on a handle that reads everything.
     Host,
     /// The host or a person, likewise.
@@ -22,6 +25,7 @@ impl HostPermit {
     /// Refuses a handle that may not do `what`.
     pub fn check(self, handle: &Handle, what: &str) -> Result<()> {
         let (allowed, who) = match self {
+            Self::Anyone => return Ok(()),
             Self::Host => (handle.role() == Role::Host, "the host"),
             Self::HostOrPerson => (handle.role() != Role::Agent, "the host or a person"),
         };
@@ -94,8 +98,8 @@ host_operations! {
     "verify_store" VerifyStore() -> Verification, HostOrPerson, writes: false, by_hand: false;
     /// Salvages what it can of a damaged log, and records that it did.
     "repair" Repair() -> Repaired, HostOrPerson, writes: true, by_hand: false;
-    /// Runs the work that was deferred while an embedder was failing or another process held the files.
-    "resume" Resume() -> Resumed, HostOrPerson, writes: true, by_hand: false;
+    /// Runs the work that was deferred while an embedder or a model was failing, or another process held the files.
+    "resume" Resume() -> Resumed, HostOrPerson, writes: true, by_hand: true;
     /// Drops the space's vectors, and embeds every record again with this handle's embedder.
     "reembed" Reembed() -> Resumed, Host, writes: true, by_hand: false;
     /// Lists the spaces of the store, a page at a time.
@@ -104,8 +108,20 @@ host_operations! {
     "drop_space" DropSpace(id) -> SpaceDropped, Host, writes: true, by_hand: false;
     /// Writes the whole space as JSON Lines.
     "export" Export() -> Exported, Host, writes: false, by_hand: true;
-    /// Reads an export into this space: all of it, or nothing.
-    "import" Import() -> Imported, Host, writes: true, by_hand: true;
+    /// Reads an export, a rule table, a chat log or another memory's file into this space: all of it, or nothing.
+    "import" Import() -> Imported, Anyone, writes: true, by_hand: true;
+    /// Writes the keyed facts and directives that stand as a CSV table, which `import` reads back.
+    "export_csv" ExportCsv() -> CsvTable, Anyone, writes: false, by_hand: false;
+    /// Stores each turn of a conversation once. With a model, it also extracts facts and preferences.
+    "ingest" Ingest(messages) -> Ingested, Anyone, writes: true, by_hand: true;
+    /// Has a model turn a change in plain words into a proposal with a diff.
+    "draft" Draft(text) -> Suggestion, Anyone, writes: true, by_hand: true;
+    /// Has a model compact a thread's older turns into summaries. The turns stay as they are.
+    "summarise" Summarise(thread) -> Summarised, Anyone, writes: true, by_hand: true;
+    /// Has a model propose patterns that several independent episodes show.
+    "consolidate" Consolidate(scope) -> Consolidated, Anyone, writes: true, by_hand: true;
+    /// Has a model derive again the summaries, patterns and extracted facts whose sources have changed.
+    "rebuild" Rebuild() -> Rebuilt, Anyone, writes: true, by_hand: true;
 }
 
 words! {
@@ -148,8 +164,6 @@ requests! {
     }
 
     pub struct Export {}
-
-    pub struct Import {}
 }
 
 answers! {
@@ -189,6 +203,10 @@ answers! {
     pub struct Resumed {
         /// How many records were given a vector.
         pub embedded: u32,
+        /// How many of a model's jobs were finished.
+        pub finished: u32,
+        /// What went wrong with the model or its output.
+        pub problems: Vec<String>,
         /// How many pieces of work still wait.
         pub pending: u32,
         pub message: String,
@@ -225,20 +243,6 @@ answers! {
     pub struct Exported {
         /// The records that it holds the content of.
         pub records: u32,
-        pub position: Position,
-    }
-
-    /// What an import did.
-    pub struct Imported {
-        /// The records that were added.
-        pub added: u32,
-        /// The records that were here already.
-        pub unchanged: u32,
-        /// The records that stayed out because they, or what they are based on, were erased here.
-        pub refused: u32,
-        /// The records here that an erasure in the file took.
-        pub erased: u32,
-        pub message: String,
         pub position: Position,
     }
 }

@@ -3,12 +3,13 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use super::Session;
 use super::api::{HostPermit, HostRequest};
 use super::engine::check_space_name;
-use super::{Lines, Session};
 use crate::api::{self, Request};
 use crate::error::{Code, Error, Result};
 use crate::handle::Handle;
+use crate::ingest;
 use crate::limits::{self, at_most};
 
 pub(super) async fn run(session: &Session, op: &str, text: String) -> Result<String> {
@@ -32,7 +33,13 @@ async fn run_on_store(session: &Session, request: HostRequest) -> Result<String>
         HostRequest::Spaces(request) => session.spaces(&request).await.map(wire),
         HostRequest::DropSpace(request) => session.drop_space(&request).await.map(wire),
         HostRequest::Export(_) => session.export().await.map(wire),
-        HostRequest::Import(_) => session.import(Lines::default(), false).await.map(wire),
+        HostRequest::Import(request) => ingest::import(session, &request).await.map(wire),
+        HostRequest::ExportCsv(request) => ingest::export_csv(session, &request).await.map(wire),
+        HostRequest::Ingest(request) => ingest::ingest(session, &request).await.map(wire),
+        HostRequest::Draft(request) => ingest::draft(session, &request).await.map(wire),
+        HostRequest::Summarise(request) => ingest::summarise(session, &request).await.map(wire),
+        HostRequest::Consolidate(request) => ingest::consolidate(session, &request).await.map(wire),
+        HostRequest::Rebuild(_) => ingest::rebuild(session).await.map(wire),
     }
 }
 

@@ -71,12 +71,12 @@ impl Session {
         Ok(look(&self.engine.state()?.space))
     }
 
-    /// Asks the caller's model for JSON that fits `schema`.
-    pub async fn model(&self, prompt: impl Into<String>, schema: &Value) -> Result<Value> {
+    /// Asks the caller's model for JSON that fits `schema`, which is text so that its fields keep their order.
+    pub async fn model(&self, prompt: String, schema: String) -> Result<Value> {
         if !self.has_model {
             return Err(Error::invalid("model", "this needs a model").help("pass `model`"));
         }
-        let answer = match self.ask(Effect::Model { prompt: prompt.into(), schema: schema.to_string() }).await {
+        let answer = match self.ask(Effect::Model { prompt, schema }).await {
             Reply::Text(text) => serde_json::from_str(&text).map_err(|_| Fault::misshapen(Shape::Text)),
             other => Err(other.into_fault(Shape::Text)),
         };

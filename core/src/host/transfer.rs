@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::api::{Exported, Imported};
+use super::api::Exported;
 use super::catch_up::PAGE_ROWS;
 use super::commit::Draft;
 use super::head::{Head, corrupt};
@@ -13,6 +13,7 @@ use super::merge::{Merger, Tally};
 use super::writing::is_record;
 use super::{Lines, Lock, Session};
 use crate::error::{Code, Error, Result};
+use crate::ingest::api::Imported;
 use crate::limits::{self, at_most};
 use crate::log::chain::Chain;
 use crate::log::seal::{self, FORMAT, Hash, Kept, Row, Tip};
@@ -86,7 +87,8 @@ impl Session {
         let message = format!(
             "Records added: {added}. Here already: {unchanged}. Kept out by an erasure: {refused}. Erased: {erased}."
         );
-        Ok(Imported { added, unchanged, refused, erased, message, position: self.engine.head().tip.position })
+        let position = self.engine.head().tip.position;
+        Ok(Imported { added, unchanged, refused, erased, dry_run, message, position, ..Imported::default() })
     }
 
     async fn read_file(&self, mut lines: Lines) -> Result<File> {

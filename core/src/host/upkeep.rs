@@ -1,6 +1,6 @@
 //! The work around the calls: opening and closing, scrubbing, deferred work, and listing and dropping spaces.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde_json::Value;
 
@@ -111,6 +111,7 @@ impl Session {
             }
         }
         let scrubbed = self.scrub(&SCRUB_PAUSES_MS).await;
+        let (finished, problems) = Box::pin(crate::ingest::resume(self)).await?;
         let progress = self.embed_waiting(usize::MAX).await?;
         let jobs = self.jobs().await?.len();
 
@@ -119,14 +120,18 @@ impl Session {
         let cause = progress.fault.map_or("this handle has no embedder".into(), |fault| format!("it failed: {fault}"));
         let waiting = [
             (unembedded > 0).then(|| format!(" {unembedded} wait for the embedder ({cause}).")),
+            (finished > 0).then(|| format!(" Jobs that the model finished: {finished}.")),
             (jobs > 0).then(|| format!(" Jobs that wait for a model: {jobs}.")),
             (!scrubbed).then(|| " Another process keeps erased bytes from leaving the files.".to_owned()),
         ];
         let waiting: String = waiting.into_iter().flatten().collect();
-        let rest = if waiting.is_empty() { " Nothing waits." } else { &waiting };
+        let pending = (unembedded + jobs + usize::from(!scrubbed)) as u32;
+        let rest = if pending == 0 { waiting + " Nothing waits." } else { waiting };
         Ok(Resumed {
             embedded: progress.embedded,
-            pending: (unembedded + jobs + usize::from(!scrubbed)) as u32,
+            finished,
+            problems,
+            pending,
             message: format!("Records embedded: {}.{rest}", progress.embedded),
             position: state.space.position(),
         })
@@ -141,15 +146,17 @@ impl Session {
         self.resume().await
     }
 
-    /// Keeps a job for `resume`. Erasure does not look into jobs, so one must hold ids, never text or names.
-    pub async fn defer(&self, job: &Value) -> Result<()> {
+    /// Keeps a job for `resume`, and returns its key. Erasure does not look into jobs, so one must hold no text or name.
+    pub async fn defer(&self, job: &Value) -> Result<String> {
         self.catch_up().await?;
+        let revision = AtomicU64::default();
         let keep = |_: &_, draft: &mut Draft| {
+            revision.store(draft.head.revision, Relaxed);
             draft.head.jobs = Some(draft.head.revision);
             draft.change.put.push(Pair(JOBS.key(draft.head.revision), seal::to_json(job)));
             true
         };
-        self.amend(&keep).await.map(drop)
+        self.amend(&keep).await.map(|_| JOBS.key(revision.load(Relaxed)))
     }
 
     /// The oldest jobs that wait, each with its key.

@@ -51,7 +51,7 @@ requests! {
     pub struct Draft {
         /// The change, in plain words.
         pub text: String,
-        /// By default the handle's first scope, else `default`.
+        /// Where the rules are looked for, and where a new one goes. By default the handle's.
         pub scope: Option<String>,
     }
 
@@ -169,7 +169,7 @@ answers! {
 
     /// Something that several independent episodes show.
     pub struct Pattern {
-        /// The proposal. Null if it was not stored.
+        /// The proposal. Null if it was not stored, or was proposed or rejected before.
         pub id: Option<String>,
         pub text: String,
         /// The ids of the episodes that show it.
@@ -217,8 +217,16 @@ answers! {
         pub redacted: u32,
         /// What a table does to each row.
         pub diff: Vec<RowChange>,
+        /// The draft that holds a table's changes, if the caller is not an authority.
+        pub draft: Option<String>,
         /// Anything else worth knowing about how the file was read.
         pub notes: Vec<String>,
+        /// What came of each fact and preference that a model found in a chat log.
+        pub results: Vec<Remembered>,
+        /// What went wrong with the model or its output.
+        pub problems: Vec<String>,
+        /// Whether some of the model's work waits for `resume`.
+        pub deferred: bool,
         pub dry_run: bool,
         pub message: String,
         pub position: Position,

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use super::import::Place;
 use crate::error::{Error, Result, suggest};
+use crate::handle::Handle;
 use crate::limits::TEXT_BYTES;
 use crate::secret;
 use crate::time::{Millis, Time, WRITABLE};
@@ -50,8 +52,8 @@ impl Party {
 /// What one message adds to a conversation.
 #[derive(Debug, Clone)]
 pub struct Turn {
-    /// The message's place in the caller's list, or its line in a file.
-    pub place: usize,
+    /// Where the message stands in the caller's list or file.
+    pub place: Place,
     pub party: Party,
     pub name: Option<String>,
     /// The caller's own id for the message.
@@ -59,6 +61,14 @@ pub struct Turn {
     pub at: Option<Time>,
     pub text: String,
     pub redacted: bool,
+}
+
+impl Turn {
+    /// Who said it, as the source of its episode. A user with no name is the person who is calling, if one is.
+    pub fn speaker(&self, caller: &Handle) -> String {
+        let own = caller.actor.strip_prefix("person:").filter(|_| self.party == Party::User);
+        self.name.as_deref().or(own).unwrap_or(self.party.word()).to_owned()
+    }
 }
 
 /// A conversation, read one message at a time.
@@ -70,7 +80,11 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    pub fn push(&mut self, place: usize, message: &Value) -> Result<()> {
+    pub fn push(&mut self, place: Place, message: &Value) -> Result<()> {
+        self.read(place, message).map_err(|error| place.locate(error))
+    }
+
+    fn read(&mut self, place: Place, message: &Value) -> Result<()> {
         let party = party_of(message)?;
         let said = match party {
             Some(_) if message.get("role").is_some() && !has_content(message) => {
@@ -89,7 +103,8 @@ impl Conversation {
         let field = |name| message.get(name).filter(|value| value.is_string() || value.is_number()).map(plain);
         let name = field("name").map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
         let (id, at, redacted) = (field("id"), time_in(message, &TIME_FIELDS)?, matches!(clean, Cow::Owned(_)));
-        let turn = |text: &str| Turn { place, party, name: name.clone(), id: id.clone(), at, text: text.into(), redacted };
+        let turn =
+            |text: &str| Turn { place, party, name: name.clone(), id: id.clone(), at, text: text.into(), redacted };
         let mut rest = &*clean;
         while !rest.is_empty() {
             let (piece, more) = cut(rest, TEXT_BYTES);
@@ -178,7 +193,7 @@ fn is_our_answer(party: Party, text: &str) -> bool {
 }
 
 /// The text without whatever stands between `<tag>` and `</tag>`.
-pub fn without_sections(mut text: &str, tag: &str) -> String {
+fn without_sections(mut text: &str, tag: &str) -> String {
     let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
     let mut kept = String::new();
     while let Some((before, (_, after))) =

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::messages::Turn;
 use crate::api::{Kind, Remember};
+use crate::handle::Handle;
 use crate::log::Ref;
 use crate::space::Space;
 
@@ -36,6 +37,7 @@ pub fn nth_id(digest: &str, earlier: usize) -> String {
 pub struct Thread<'a> {
     pub scope: &'a str,
     pub name: Option<&'a str>,
+    pub caller: &'a Handle,
 }
 
 /// A turn as an episode.
@@ -51,8 +53,9 @@ struct Sayings {
 }
 
 impl Thread<'_> {
-    /// Gives each turn its id. `speaker` names a turn's source.
-    pub fn place(&self, space: &Space, turns: &[Turn], speaker: &dyn Fn(&Turn) -> String) -> Vec<Placed> {
+    /// Gives each turn its id.
+    pub fn place(&self, space: &Space, turns: &[Turn]) -> Vec<Placed> {
+        let speaker = |turn: &Turn| turn.speaker(self.caller);
         let mut sayings = FxHashMap::<String, Sayings>::default();
         let (mut matched, mut cursor) = (FxHashSet::<Ref>::default(), 0);
         let digests: Vec<String> = turns.iter().map(|turn| self.digest(turn, &speaker(turn))).collect();

@@ -1,7 +1,7 @@
 //! Reads a date as a spreadsheet or a person spells it, and refuses one that can be read in two ways.
 
 use crate::error::{Error, Result};
-use crate::ingest::DateOrder;
+use crate::ingest::api::DateOrder;
 use crate::time::Time;
 
 /// The names of each month in English and German. Three letters or more of one will do.
@@ -105,7 +105,8 @@ impl Dates {
             return Ok(Some(time));
         }
         let compact = cell.parse::<u32>().ok().filter(|_| cell.len() == 8);
-        let compact = compact.map(|all| (vec![Year(all / 10_000), Small(all / 100 % 100), Small(all % 100)], "".into()));
+        let compact =
+            compact.map(|all| (vec![Year(all / 10_000), Small(all / 100 % 100), Small(all % 100)], "".into()));
         let Some((mut parts, clock)) = compact.or_else(|| split(cell)) else { return Ok(None) };
         if let [Small(_) | Month(_), Small(_) | Month(_), last @ Small(_)] = &mut parts[..] {
             let (Some(_), Small(year)) = (self.given, *last) else {

@@ -6,7 +6,8 @@ use super::{formula, looks_typed, sheet::FIELDS};
 use crate::api::{Kind, List, Listed, Reason, Scalar, Status};
 use crate::error::{Code, Error, Result};
 use crate::host::Session;
-use crate::ingest::{CsvTable, ExportCsv, list_all, messages::plain};
+use crate::ingest::api::{CsvTable, ExportCsv};
+use crate::ingest::{messages::plain, steps::list_all};
 use crate::space::Stored;
 use crate::time::{DAY, Time, Timestamp};
 

@@ -11,8 +11,8 @@ use serde_json::{Map, Value};
 
 use self::dates::Dates;
 use self::sheet::{Column, Row, Sheet};
-use super::files::Found;
-use super::{DecimalMark, Import};
+use super::api::{DecimalMark, Import};
+use super::import::{Found, Place};
 use crate::error::{Error, Result};
 use crate::time::Timestamp;
 
@@ -29,7 +29,9 @@ pub fn read(text: &str, args: &Import, found: &mut Found) -> Result<Option<Strin
     }
     let cells = || sheet.rows.iter().flat_map(|row| sheet.cells(row));
     let column = |wanted: &'static [&str]| {
-        cells().filter(move |(column, _)| column.field.is_some_and(|field| wanted.contains(&field))).map(|(_, cell)| cell)
+        cells()
+            .filter(move |(column, _)| column.field.is_some_and(|field| wanted.contains(&field)))
+            .map(|(_, cell)| cell)
     };
     let values = sheet.rows.iter().filter(|row| !is_version(&sheet, row)).filter_map(|row| sheet.cell(row, "value"));
     let mut sources = sheet.rows.iter().map(|row| sheet.cell(row, "source"));
@@ -41,7 +43,7 @@ pub fn read(text: &str, args: &Import, found: &mut Found) -> Result<Option<Strin
         named_by_source: name.is_some() && args.source.as_deref().is_none_or(|source| Some(source) == name),
     };
     for row in &sheet.rows {
-        found.add(row.line, reader.record(row)?)?;
+        found.add(Place::Line(row.line), reader.record(row)?)?;
     }
     let own = sheet.columns.iter().filter(|column| reader.is_own(column));
     let used = own.filter(|column| cells().any(|(each, _)| each.title == column.title));

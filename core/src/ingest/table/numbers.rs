@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::api::Scalar;
 use crate::error::{Error, Result};
-use crate::ingest::DecimalMark;
+use crate::ingest::api::DecimalMark;
 
 /// A double holds no more digits exactly, so a longer number is an identifier.
 const MOST_DIGITS: usize = 15;
@@ -21,7 +21,13 @@ fn number(cell: &str, mark: DecimalMark) -> Option<f64> {
     let groups: Vec<&str> = whole.split([comma, ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
     let (lead, thousands) = groups.split_first()?;
     // Four groups with points are an IP address, and three with spaces and no fraction a telephone number.
-    let most_groups = if whole.contains(' ') && !size.contains(point) { 2 } else if whole.contains('.') { 3 } else { 5 };
+    let most_groups = if whole.contains(' ') && !size.contains(point) {
+        2
+    } else if whole.contains('.') {
+        3
+    } else {
+        5
+    };
     let grouped = lead.len() <= 3 && groups.len() <= most_groups && thousands.iter().all(|group| group.len() == 3);
     let whole = groups.concat();
     let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
@@ -33,11 +39,12 @@ fn number(cell: &str, mark: DecimalMark) -> Option<f64> {
 
 /// The decimal mark that these cells show, if those that can be read in only one way agree.
 pub fn mark_shown<'a>(cells: impl Iterator<Item = &'a str>) -> Option<DecimalMark> {
-    let mut shown = cells.filter_map(|cell| match (number(cell, DecimalMark::Point), number(cell, DecimalMark::Comma)) {
-        (Some(_), None) => Some(DecimalMark::Point),
-        (None, Some(_)) => Some(DecimalMark::Comma),
-        _ => None,
-    });
+    let mut shown =
+        cells.filter_map(|cell| match (number(cell, DecimalMark::Point), number(cell, DecimalMark::Comma)) {
+            (Some(_), None) => Some(DecimalMark::Point),
+            (None, Some(_)) => Some(DecimalMark::Comma),
+            _ => None,
+        });
     shown.next().filter(|first| shown.all(|mark| mark == *first))
 }
 

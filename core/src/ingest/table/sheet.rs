@@ -97,7 +97,8 @@ impl Sheet {
         rows.retain(|row| row.cells != header.cells && !is_comment(row));
         // A spreadsheet pads every row alike, so one longer row has a separator where none was meant.
         let padded = rows.iter().map(|row| row.cells.len()).min().unwrap_or_default().max(columns.len());
-        let spills = |row: &&Row| row.cells.len() > padded || row.cells.iter().skip(columns.len()).any(|c| !c.is_empty());
+        let spills =
+            |row: &&Row| row.cells.len() > padded || row.cells.iter().skip(columns.len()).any(|c| !c.is_empty());
         if let Some(row) = rows.iter().find(spills) {
             let message = format!("it has {} cells, and the header has {}", row.cells.len(), columns.len());
             return Err(Error::invalid(&format!("line {}", row.line), message)
