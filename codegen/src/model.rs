@@ -49,6 +49,8 @@ pub struct Operation {
     pub doc: String,
     pub positional: Vec<String>,
     pub by_hand: bool,
+    /// If it takes a model, whether it must have one.
+    pub requires_model: Option<bool>,
     pub args: String,
     pub answer: String,
 }
@@ -98,7 +100,8 @@ impl Model {
             name: name.clone(),
             doc: text(&row["description"]),
             positional: items(&row["positional"]).map(text).collect(),
-            by_hand: row["by_hand"] == true,
+            by_hand: row["needs"] == "stream",
+            requires_model: text(&row["needs"]).ends_with("model").then(|| row["needs"] == "model"),
             args: reference(&row["args"]).unwrap_or_default().into(),
             answer: reference(&row["answer"]).unwrap_or_default().into(),
         });

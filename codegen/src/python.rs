@@ -133,8 +133,14 @@ fn method(model: &Model, operation: &Operation, asynchronous: bool) -> String {
         let tail = if field.required { "" } else { " | None = None" };
         format!("        {}: {}{tail},\n", field.name, spell(&field.of, true, "t."))
     };
-    let star = if rest.is_empty() { "" } else { "        *,\n" };
-    let parameters = first.iter().map(parameter).chain([star.into()]).chain(rest.iter().map(parameter));
+    let star = if rest.is_empty() && operation.requires_model.is_none() { "" } else { "        *,\n" };
+    let takes_model = match operation.requires_model {
+        Some(true) => "        model: Model,\n",
+        Some(false) => "        model: Model | None = None,\n",
+        None => "",
+    };
+    let parameters =
+        first.iter().map(parameter).chain([star.into(), takes_model.into()]).chain(rest.iter().map(parameter));
     let parameters: String = parameters.collect();
     let described: String =
         all().filter(|f| !f.doc.is_empty()).map(|f| format!("\n    {}: {}", f.name, f.doc)).collect();
@@ -142,7 +148,10 @@ fn method(model: &Model, operation: &Operation, asynchronous: bool) -> String {
     let doc = docstring(&format!("{}{heading}{described}", operation.doc), "        ");
     let given: String = all().map(|field| format!("            {0}={0},\n", field.name)).collect();
     let (def, wait) = if asynchronous { ("async def", "await ") } else { ("def", "") };
-    let reply = format!("{wait}self.call({name:?}, args)");
+    let reply = match operation.requires_model {
+        Some(_) => format!("{wait}self._run({name:?}, args, model=model)"),
+        None => format!("{wait}self.call({name:?}, args)"),
+    };
     let reply = if name == "batch" { format!("with_typed_results({reply}, calls, _ANSWERS)") } else { reply };
     format!(
         "
@@ -170,6 +179,10 @@ class {name}(ABC):
     @abstractmethod
     {def} call(self, op: str, args: Mapping[str, Any] | None = None) -> dict[str, Any]:
         \"\"\"Runs an operation, taking and returning the wire form.\"\"\"
+
+    @abstractmethod
+    {def} _run(self, op: str, args: Mapping[str, Any] | None, *, model: Model | None = None) -> dict[str, Any]:
+        \"\"\"Runs an operation that asks the caller's model.\"\"\"
 {methods}"
         )
     };
@@ -187,6 +200,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
+from stillso._call import Model
 from stillso._convert import from_wire, given, with_typed_results
 from stillso._generated import types as t
 

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use stillso_core::api::OPERATIONS;
 use stillso_core::error::Code;
 use stillso_core::handle::View;
-use stillso_core::host::api::HOST_OPERATIONS;
+use stillso_core::host::api::{HOST_OPERATIONS, Needs};
 
 /// One document: the types under `$defs`, and a row for each operation. Objects that go in are named `…Args`.
 pub fn build() -> Value {
@@ -16,23 +16,23 @@ pub fn build() -> Value {
 
     let mut operations = Map::new();
     macro_rules! add {
-        ($row:expr, $by_hand:expr) => {
+        ($row:expr, $needs:expr) => {
             operations.insert($row.name.into(), json!({
                 "description": $row.doc,
                 "writes": $row.writes,
                 "permit": $row.permit,
                 "positional": $row.positional,
-                "by_hand": $by_hand,
+                "needs": $needs,
                 "args": ($row.args)(&mut inputs),
                 "answer": ($row.answer)(&mut outputs),
             }))
         };
     }
     for row in OPERATIONS {
-        add!(row, false);
+        add!(row, Needs::Nothing);
     }
     for row in HOST_OPERATIONS {
-        add!(row, row.by_hand);
+        add!(row, row.needs);
     }
 
     let inputs = inputs.take_definitions(true);

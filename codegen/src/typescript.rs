@@ -90,16 +90,23 @@ fn method(model: &Model, operation: &Operation) -> String {
         let given = &first[..count];
         let mut parameters: Vec<_> =
             given.iter().map(|f| format!("{}: {}", f.name.to_lower_camel_case(), spell(&f.of, true, "T."))).collect();
-        if count < first.len() || !rest.is_empty() {
+        if count < first.len() || !rest.is_empty() || operation.requires_model.is_some() {
             let taken: Vec<_> = quoted(given);
             let of = if count == 0 { format!("T.{args}") } else { format!("Omit<T.{args}, {}>", taken.join(" | ")) };
-            parameters.push(format!("options{}: {of}", if rest.iter().any(|f| f.required) { "" } else { "?" }));
+            let of = match operation.requires_model.map(|must| if must { "WithModel" } else { "MaybeModel" }) {
+                Some(with_model) if count == first.len() && rest.is_empty() => with_model.to_owned(),
+                Some(with_model) => format!("{of} & {with_model}"),
+                None => of,
+            };
+            let must = rest.iter().any(|f| f.required) || operation.requires_model == Some(true);
+            parameters.push(format!("options{}: {of}", if must { "" } else { "?" }));
         }
         out += &format!("{}  {name}({}): Promise<T.{answer}>;\n", doc(&operation.doc, "  "), parameters.join(", "));
     }
     let names: Vec<_> = quoted(&first);
     out += &format!("  {name}(...given: unknown[]): Promise<unknown> {{\n");
-    out + &format!("    return this.invoke({op:?}, gather([{}], {required}, given));\n  }}\n", names.join(", "))
+    let invoke = if operation.requires_model.is_some() { "invokeWithModel" } else { "invoke" };
+    out + &format!("    return this.{invoke}({op:?}, gather([{}], {required}, given));\n  }}\n", names.join(", "))
 }
 
 pub fn operations(model: &Model) -> String {
@@ -108,12 +115,18 @@ pub fn operations(model: &Model) -> String {
         "// {NOTICE}
 
 import {{ gather }} from \"../convert.ts\";
+import type {{ Model }} from \"../host/effects.ts\";
 import type * as T from \"./types.ts\";
+
+type WithModel = {{ model: Model }};
+type MaybeModel = {{ model?: Model | undefined }};
 
 /** The typed methods of a handle. */
 export abstract class Operations {{
   /** Runs an operation on typed arguments, and returns its typed result. */
   protected abstract invoke(op: string, args: object): Promise<unknown>;
+  /** Likewise, where `args` may also hold a `model`. */
+  protected abstract invokeWithModel(op: string, args: object): Promise<unknown>;
 {methods}}}
 "
     )

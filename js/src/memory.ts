@@ -4,15 +4,22 @@
 import { fromWire, toWire } from "./convert.ts";
 import { invalid, memoryClosed } from "./errors.ts";
 import { Operations } from "./generated/operations.ts";
-import type { Exported, Imported, ViewArgs } from "./generated/types.ts";
+import type { Exported, ImportArgs, Imported, ViewArgs } from "./generated/types.ts";
 import { core, guarded, loadCore } from "./host/core.ts";
-import type { Extras } from "./host/effects.ts";
+import type { Extras, Model } from "./host/effects.ts";
 import { Host } from "./host/host.ts";
 import { toJson } from "./host/json.ts";
 import { checkOptions, type OpenOptions, storeOf } from "./host/options.ts";
 import { files } from "./host/platform.ts";
 import type { Source } from "./host/source.ts";
 import type { Store } from "./stores/contract.ts";
+
+export interface ImportOptions extends ImportArgs {
+  /** Extracts facts and preferences from a chat log. */
+  model?: Model | undefined;
+  /** Called with the number of bytes that have been read so far. */
+  onProgress?: ((bytes: number) => void) | undefined;
+}
 
 /**
  * A handle on a memory. Every method that fails throws a `StillsoError`, and changes nothing.
@@ -125,14 +132,16 @@ export class Memory extends Operations {
     return fromWire("export", JSON.parse(answer), {}) as Exported;
   }
 
-  /** Reads an export into this space: all of it, or nothing. */
-  importLines(source: Source): Promise<Imported> {
-    return this.invoke("import", {}, { input: source }) as Promise<Imported>;
+  /** Reads an export, a rule table, a chat log or another memory's records into this space: all of it, or nothing. */
+  async importLines(source: Source, options: ImportOptions = {}): Promise<Imported> {
+    const { model, onProgress, ...args } = options;
+    return this.invoke("import", args, { input: source, model, onProgress }) as Promise<Imported>;
   }
 
-  /** Reads a file that `exportFile` wrote into this space: all of it, or nothing. */
-  async importFile(path: string | URL): Promise<Imported> {
-    return this.importLines(files().read(path));
+  /** As `importLines`, from a file. */
+  async importFile(path: string | URL, options: ImportOptions = {}): Promise<Imported> {
+    const fileName = path instanceof URL ? decodeURIComponent(path.pathname) : path;
+    return this.importLines(files().read(path), { fileName, ...options });
   }
 
   /**
@@ -151,6 +160,12 @@ export class Memory extends Operations {
   protected async invoke(op: string, args: object, extras?: Extras): Promise<unknown> {
     const wire = toWire(op, args);
     return fromWire(op, await this.callWith(op, wire, extras), wire);
+  }
+
+  protected async invokeWithModel(op: string, given: object): Promise<unknown> {
+    if (Array.isArray(given)) return this.invoke(op, given);
+    const { model, ...args } = given as Extras;
+    return this.invoke(op, args, { model });
   }
 
   #open(): Host {

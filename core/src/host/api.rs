@@ -37,6 +37,17 @@ impl HostPermit {
     }
 }
 
+/// What an operation takes from its caller, beside its arguments.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Needs {
+    Nothing,
+    /// Input or output, for which each package writes its typed methods by hand.
+    Stream,
+    Model,
+    OptionalModel,
+}
+
 /// A row of the table, for the generators.
 #[derive(Debug, Clone, Copy)]
 pub struct HostOperation {
@@ -46,8 +57,7 @@ pub struct HostOperation {
     pub permit: HostPermit,
     /// The arguments that the typed methods take by position.
     pub positional: &'static [&'static str],
-    /// It needs a stream or a model from its caller, so each package writes its typed method by hand.
-    pub by_hand: bool,
+    pub needs: Needs,
     #[cfg(feature = "schema")]
     pub args: fn(&mut schemars::SchemaGenerator) -> schemars::Schema,
     #[cfg(feature = "schema")]
@@ -58,7 +68,7 @@ macro_rules! host_operations {
     ($(
         #[doc = $doc:literal]
         $name:literal $args:ident($($positional:ident),*) -> $answer:ident, $permit:ident,
-            writes: $writes:literal, by_hand: $by_hand:literal;
+            writes: $writes:literal, needs: $needs:ident;
     )*) => {
         /// A parsed request of this table.
         #[derive(Debug, Clone)]
@@ -84,7 +94,7 @@ macro_rules! host_operations {
             writes: $writes,
             permit: HostPermit::$permit,
             positional: &[$(stringify!($positional)),*],
-            by_hand: $by_hand,
+            needs: Needs::$needs,
             #[cfg(feature = "schema")]
             args: schemars::SchemaGenerator::subschema_for::<$args>,
             #[cfg(feature = "schema")]
@@ -95,33 +105,33 @@ macro_rules! host_operations {
 
 host_operations! {
     /// Reads the space's whole log from the store, and reports edited and missing entries.
-    "verify_store" VerifyStore() -> Verification, HostOrPerson, writes: false, by_hand: false;
+    "verify_store" VerifyStore() -> Verification, HostOrPerson, writes: false, needs: Nothing;
     /// Salvages what it can of a damaged log, and records that it did.
-    "repair" Repair() -> Repaired, HostOrPerson, writes: true, by_hand: false;
+    "repair" Repair() -> Repaired, HostOrPerson, writes: true, needs: Nothing;
     /// Runs the work that was deferred while an embedder or a model was failing, or another process held the files.
-    "resume" Resume() -> Resumed, HostOrPerson, writes: true, by_hand: true;
+    "resume" Resume() -> Resumed, HostOrPerson, writes: true, needs: OptionalModel;
     /// Drops the space's vectors, and embeds every record again with this handle's embedder.
-    "reembed" Reembed() -> Resumed, Host, writes: true, by_hand: false;
+    "reembed" Reembed() -> Resumed, Host, writes: true, needs: Nothing;
     /// Lists the spaces of the store, a page at a time.
-    "spaces" Spaces() -> SpacePage, Host, writes: false, by_hand: false;
+    "spaces" Spaces() -> SpacePage, Host, writes: false, needs: Nothing;
     /// Erases a whole space. Handles that are open on it go on with an empty one.
-    "drop_space" DropSpace(id) -> SpaceDropped, Host, writes: true, by_hand: false;
+    "drop_space" DropSpace(id) -> SpaceDropped, Host, writes: true, needs: Nothing;
     /// Writes the whole space as JSON Lines.
-    "export" Export() -> Exported, Host, writes: false, by_hand: true;
+    "export" Export() -> Exported, Host, writes: false, needs: Stream;
     /// Reads an export, a rule table, a chat log or another memory's file into this space: all of it, or nothing.
-    "import" Import() -> Imported, Anyone, writes: true, by_hand: true;
+    "import" Import() -> Imported, Anyone, writes: true, needs: Stream;
     /// Writes the keyed facts and directives that stand as a CSV table, which `import` reads back.
-    "export_csv" ExportCsv() -> CsvTable, Anyone, writes: false, by_hand: false;
+    "export_csv" ExportCsv() -> CsvTable, Anyone, writes: false, needs: Nothing;
     /// Stores each turn of a conversation once. With a model, it also extracts facts and preferences.
-    "ingest" Ingest(messages) -> Ingested, Anyone, writes: true, by_hand: true;
+    "ingest" Ingest(messages) -> Ingested, Anyone, writes: true, needs: OptionalModel;
     /// Has a model turn a change in plain words into a proposal with a diff.
-    "draft" Draft(text) -> Suggestion, Anyone, writes: true, by_hand: true;
+    "draft" Draft(text) -> Suggestion, Anyone, writes: true, needs: Model;
     /// Has a model compact a thread's older turns into summaries. The turns stay as they are.
-    "summarise" Summarise(thread) -> Summarised, Anyone, writes: true, by_hand: true;
+    "summarise" Summarise(thread) -> Summarised, Anyone, writes: true, needs: Model;
     /// Has a model propose patterns that several independent episodes show.
-    "consolidate" Consolidate(scope) -> Consolidated, Anyone, writes: true, by_hand: true;
+    "consolidate" Consolidate(scope) -> Consolidated, Anyone, writes: true, needs: Model;
     /// Has a model derive again the summaries, patterns and extracted facts whose sources have changed.
-    "rebuild" Rebuild() -> Rebuilt, Anyone, writes: true, by_hand: true;
+    "rebuild" Rebuild() -> Rebuilt, Anyone, writes: true, needs: Model;
 }
 
 words! {

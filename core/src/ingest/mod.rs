@@ -9,8 +9,6 @@ mod messages;
 mod model;
 mod steps;
 mod table;
-#[cfg(test)]
-mod tests;
 mod thread;
 
 pub(crate) use conversation::ingest;

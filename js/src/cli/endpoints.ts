@@ -32,7 +32,7 @@ function endpoint(role: Role, baseUrl: string | undefined): { baseUrl: string; a
 }
 
 export function modelOf({ model, modelUrl }: EndpointFlags): Model | undefined {
-  return model ? openAIModel({ model, ...endpoint("model", modelUrl) }) : undefined;
+  return model ? openAIModel(model, endpoint("model", modelUrl)) : undefined;
 }
 
 export function embedderOf({ embedder, embedderUrl }: EndpointFlags): Embedder | undefined {

@@ -1,12 +1,18 @@
 // Generated from the Rust types by `cargo run -p stillso-codegen`. Do not edit.
 
 import { gather } from "../convert.ts";
+import type { Model } from "../host/effects.ts";
 import type * as T from "./types.ts";
+
+type WithModel = { model: Model };
+type MaybeModel = { model?: Model | undefined };
 
 /** The typed methods of a handle. */
 export abstract class Operations {
   /** Runs an operation on typed arguments, and returns its typed result. */
   protected abstract invoke(op: string, args: object): Promise<unknown>;
+  /** Likewise, where `args` may also hold a `model`. */
+  protected abstract invokeWithModel(op: string, args: object): Promise<unknown>;
 
   /** Notes a record that goes against a consolidated claim, which puts the claim up for review. */
   addException(id: string, exception: string): Promise<T.Changed>;
@@ -44,6 +50,14 @@ export abstract class Operations {
     return this.invoke("confirm", gather(["id"], 1, given));
   }
 
+  /** Has a model propose patterns that several independent episodes show. */
+  consolidate(scope: string, options: Omit<T.ConsolidateArgs, "scope"> & WithModel): Promise<T.Consolidated>;
+  /** Has a model propose patterns that several independent episodes show. */
+  consolidate(options: T.ConsolidateArgs & WithModel): Promise<T.Consolidated>;
+  consolidate(...given: unknown[]): Promise<unknown> {
+    return this.invokeWithModel("consolidate", gather(["scope"], 0, given));
+  }
+
   /** Says that a record was wrong, and writes a corrected copy in its place. */
   correct(id: string, changes: T.ChangesArgs, options?: Omit<T.CorrectArgs, "id" | "changes">): Promise<T.Remembered>;
   correct(...given: unknown[]): Promise<unknown> {
@@ -54,6 +68,12 @@ export abstract class Operations {
   decide(text: string, options?: Omit<T.DecideArgs, "text">): Promise<T.Remembered>;
   decide(...given: unknown[]): Promise<unknown> {
     return this.invoke("decide", gather(["text"], 1, given));
+  }
+
+  /** Has a model turn a change in plain words into a proposal with a diff. */
+  draft(text: string, options: Omit<T.DraftArgs, "text"> & WithModel): Promise<T.Suggestion>;
+  draft(...given: unknown[]): Promise<unknown> {
+    return this.invokeWithModel("draft", gather(["text"], 1, given));
   }
 
   /** Erases a whole space. Handles that are open on it go on with an empty one. */
@@ -80,6 +100,12 @@ export abstract class Operations {
     return this.invoke("erase", gather([], 0, given));
   }
 
+  /** Writes the keyed facts and directives that stand as a CSV table, which `import` reads back. */
+  exportCsv(options?: T.ExportCsvArgs): Promise<T.CsvTable>;
+  exportCsv(...given: unknown[]): Promise<unknown> {
+    return this.invoke("export_csv", gather([], 0, given));
+  }
+
   /** Returns the policy in force in a scope. */
   getPolicy(options?: T.GetPolicyArgs): Promise<T.Policy>;
   getPolicy(...given: unknown[]): Promise<unknown> {
@@ -98,6 +124,12 @@ export abstract class Operations {
     return this.invoke("inbox", gather([], 0, given));
   }
 
+  /** Stores each turn of a conversation once. With a model, it also extracts facts and preferences. */
+  ingest(messages: readonly T.Json[], options?: Omit<T.IngestArgs, "messages"> & MaybeModel): Promise<T.Ingested>;
+  ingest(...given: unknown[]): Promise<unknown> {
+    return this.invokeWithModel("ingest", gather(["messages"], 1, given));
+  }
+
   /** Returns everything that is known about one record. */
   inspect(id: string): Promise<T.Inspection>;
   inspect(...given: unknown[]): Promise<unknown> {
@@ -114,6 +146,12 @@ export abstract class Operations {
   propose(calls: readonly T.WriteCallArgs[], options?: Omit<T.ProposeArgs, "calls">): Promise<T.Drafted>;
   propose(...given: unknown[]): Promise<unknown> {
     return this.invoke("propose", gather(["calls"], 1, given));
+  }
+
+  /** Has a model derive again the summaries, patterns and extracted facts whose sources have changed. */
+  rebuild(options: WithModel): Promise<T.Rebuilt>;
+  rebuild(...given: unknown[]): Promise<unknown> {
+    return this.invokeWithModel("rebuild", gather([], 0, given));
   }
 
   /** Returns the governing directives and the relevant evidence, as text that fits a token budget. */
@@ -184,10 +222,10 @@ export abstract class Operations {
     return this.invoke("resolve", gather(["id"], 1, given));
   }
 
-  /** Runs the work that was deferred while an embedder was failing or another process held the files. */
-  resume(): Promise<T.Resumed>;
+  /** Runs the work that was deferred while an embedder or a model was failing, or another process held the files. */
+  resume(options?: MaybeModel): Promise<T.Resumed>;
   resume(...given: unknown[]): Promise<unknown> {
-    return this.invoke("resume", gather([], 0, given));
+    return this.invokeWithModel("resume", gather([], 0, given));
   }
 
   /** Says that a record was never true. What it had superseded stands again. */
@@ -232,6 +270,14 @@ export abstract class Operations {
   spaces(options?: T.SpacesArgs): Promise<T.SpacePage>;
   spaces(...given: unknown[]): Promise<unknown> {
     return this.invoke("spaces", gather([], 0, given));
+  }
+
+  /** Has a model compact a thread's older turns into summaries. The turns stay as they are. */
+  summarise(thread: string, options: Omit<T.SummariseArgs, "thread"> & WithModel): Promise<T.Summarised>;
+  /** Has a model compact a thread's older turns into summaries. The turns stay as they are. */
+  summarise(options: T.SummariseArgs & WithModel): Promise<T.Summarised>;
+  summarise(...given: unknown[]): Promise<unknown> {
+    return this.invokeWithModel("summarise", gather(["thread"], 0, given));
   }
 
   /** Erases what has expired. */

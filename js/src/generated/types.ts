@@ -260,6 +260,24 @@ export interface ConfirmArgs {
   ifPosition?: number | undefined;
 }
 
+export interface ConsolidateArgs {
+  /** Store each pattern as a proposal. True by default. */
+  persist?: boolean | undefined;
+  /** By default the handle's first scope, else `default`. */
+  scope?: string | undefined;
+}
+
+/** The patterns that a model found in a scope's episodes. */
+export interface Consolidated {
+  /** Whether the model's work waits for `resume`. */
+  deferred: boolean;
+  message: string;
+  patterns: Pattern[];
+  position: number;
+  /** What went wrong with the model or its output. No episode is changed either way. */
+  problems: string[];
+}
+
 export interface CorrectArgs {
   changes: ChangesArgs;
   id: string;
@@ -280,6 +298,22 @@ export interface Counts {
   records: number;
   stale: number;
 }
+
+/** Rules as a table that a spreadsheet opens safely, and that `import` reads back. */
+export interface CsvTable {
+  position: number;
+  rows: number;
+  text: string;
+}
+
+/**
+ * How a table writes dates such as 03/04/2026.
+ * - `dmy`: Day first.
+ * - `mdy`: Month first.
+ */
+export type DateOrder =
+  | "dmy"
+  | "mdy";
 
 export interface DecideArgs {
   /** The action. */
@@ -319,6 +353,11 @@ export interface DecideArgs {
   /** The contexts that it is limited to. */
   when?: Record<string, Values> | undefined;
 }
+
+/** What a table writes before the fraction of a number. */
+export type DecimalMark =
+  | "point"
+  | "comma";
 
 /** One prediction beside its result. */
 export interface Delta {
@@ -416,6 +455,13 @@ export interface Directive {
   validToPrecision?: Precision;
   value?: Scalar;
   when?: Record<string, Values>;
+}
+
+export interface DraftArgs {
+  /** The change, in plain words. */
+  text: string;
+  /** Where the rules are looked for, and where a new one goes. By default the handle's. */
+  scope?: string | undefined;
 }
 
 /** A drafted change that awaits approval. */
@@ -613,6 +659,13 @@ export interface Explanation {
 
 export type ExportArgs = Record<string, never>;
 
+export interface ExportCsvArgs {
+  /** Only rules in or below this scope. By default the handle's. */
+  scope?: string | undefined;
+  /** Only rules from this source, such as the name of an imported table. */
+  source?: string | undefined;
+}
+
 /** What an export wrote. */
 export interface Exported {
   position: number;
@@ -639,19 +692,77 @@ export interface HistoryArgs {
   scope?: string | undefined;
 }
 
-export type ImportArgs = Record<string, never>;
+export interface ImportArgs {
+  /** Settles a table's dates, such as 03/04/2026, if no other date does. */
+  dateOrder?: DateOrder | undefined;
+  /** Settles a table's numbers, such as 1,234, if no other number does. */
+  decimal?: DecimalMark | undefined;
+  /** Return what would happen, and change nothing. */
+  dryRun?: boolean | undefined;
+  /** The name or path of the file. It names a table that has no other name. */
+  fileName?: string | undefined;
+  /** By default it is told from the content. */
+  format?: ImportFormat | undefined;
+  /** Where the records go. By default the handle's first scope, else `default`. */
+  scope?: string | undefined;
+  /** Where they come from. For a table, its name: only rows of that name are revised or ended. */
+  source?: string | undefined;
+  /** The name of a chat log's conversation. */
+  thread?: string | undefined;
+}
 
-/** What an import did. */
+/**
+ * What a file holds.
+ * - `stillso`: An export of a space.
+ * - `records`: JSON Lines, each the arguments of `remember`.
+ * - `mcp`: The file of the MCP reference memory server.
+ * - `mem0`: Memories from mem0.
+ * - `chat`: Messages, each with `role` and `content`.
+ * - `csv`: A rule table, with columns named like the fields of `remember`.
+ */
+export type ImportFormat =
+  | "stillso"
+  | "records"
+  | "mcp"
+  | "mem0"
+  | "chat"
+  | "csv";
+
+/** What an import did, or would do. */
 export interface Imported {
   /** The records that were added. */
   added: number;
+  /** Whether some of the model's work waits for `resume`. */
+  deferred: boolean;
+  /** What a table does to each row. */
+  diff: RowChange[];
+  /** The draft that holds a table's changes, if the caller is not an authority. */
+  draft: string | null;
+  dryRun: boolean;
+  /** The rows that a table no longer has. */
+  ended: number;
   /** The records here that an erasure in the file took. */
   erased: number;
+  format: ImportFormat;
   message: string;
+  /** Anything else worth knowing about how the file was read. */
+  notes: string[];
   position: number;
+  /** What went wrong with the model or its output. */
+  problems: string[];
+  /** The added and revised records that await a person's approval. */
+  proposed: number;
+  /** The records from which a credential was removed. */
+  redacted: number;
   /** The records that stayed out because they, or what they are based on, were erased here. */
   refused: number;
-  /** The records that were here already. */
+  /** What came of each fact and preference that a model found in a chat log. */
+  results: Remembered[];
+  /** The rows of a table that have a new value. */
+  revised: number;
+  /** The messages of a chat log that are not memory, such as system prompts. */
+  skipped: number;
+  /** The records that were here already. A table confirms them. */
   unchanged: number;
 }
 
@@ -702,6 +813,39 @@ export interface InboxPage {
   position: number;
   /** The items on all pages. */
   total: number;
+}
+
+export interface IngestArgs {
+  /** Messages with `role` and `content`: the whole conversation, or its latest turns. */
+  messages: readonly Json[];
+  /** By default the handle's first scope, else `default`. */
+  scope?: string | undefined;
+  /** Hide the turns, and what is drawn from them, from agent handles that were not opened with `sensitive`. */
+  sensitive?: boolean | undefined;
+  /** The conversation's name. */
+  thread?: string | undefined;
+}
+
+/** What came of storing a conversation. */
+export interface Ingested {
+  /** Whether some of the model's work waits for `resume`. */
+  deferred: boolean;
+  /** The ids of the claims that a speaker said had stopped. */
+  ended: string[];
+  /** The ids of the new turns. */
+  episodes: string[];
+  message: string;
+  position: number;
+  /** What went wrong with the model or its output. The turns are stored all the same. */
+  problems: string[];
+  /** The new turns from which a credential was removed. */
+  redacted: number;
+  /** What came of each fact and preference that the model found. */
+  results: Remembered[];
+  /** The messages that are not memory: system prompts, reasoning, tool calls and recalled text. */
+  skipped: number;
+  /** The turns that were stored before, or were stored and then erased. */
+  unchanged: number;
 }
 
 export interface InspectArgs {
@@ -1001,6 +1145,17 @@ export type Outcome =
   | "near_miss"
   | "no_action";
 
+/** Something that several independent episodes show. */
+export interface Pattern {
+  /** The ids of the episodes that go against it. */
+  exceptions: string[];
+  /** The proposal. Null if it was not stored, or was proposed or rejected before. */
+  id: string | null;
+  /** The ids of the episodes that show it. */
+  supportedBy: string[];
+  text: string;
+}
+
 /** A stretch of time over which `check` gives one answer. */
 export interface Period {
   candidates: Candidate[];
@@ -1099,6 +1254,22 @@ export type Reason =
   | "echo"
   | "not_relevant"
   | "over_budget";
+
+export type RebuildArgs = Record<string, never>;
+
+/** What came of deriving records again. */
+export interface Rebuilt {
+  /** The ids of the new records. */
+  ids: string[];
+  /** The ids of the records that are still up for review. */
+  left: string[];
+  message: string;
+  position: number;
+  /** What went wrong with the model or its output. */
+  problems: string[];
+  /** The ids of the records that were derived again, and are now withdrawn. */
+  replaced: string[];
+}
 
 export interface RecallArgs {
   /** The most tokens that the text may take: 2,000 by default. */
@@ -1360,10 +1531,14 @@ export type ResumeArgs = Record<string, never>;
 export interface Resumed {
   /** How many records were given a vector. */
   embedded: number;
+  /** How many of a model's jobs were finished. */
+  finished: number;
   message: string;
   /** How many pieces of work still wait. */
   pending: number;
   position: number;
+  /** What went wrong with the model or its output. */
+  problems: string[];
 }
 
 export interface RetractArgs {
@@ -1567,6 +1742,44 @@ export type Status =
   | "unknown"
   | "superseded"
   | "historical";
+
+/** A change that a model drafted from plain words. */
+export interface Suggestion {
+  diff: Diff | null;
+  /** Pass it to `approve` or `reject`. Null if nothing could be drafted. */
+  id: string | null;
+  message: string;
+  /** Who can approve it. If empty, any person. */
+  owners: string[];
+  position: number;
+  /** What went wrong with the model or its output. */
+  problems: string[];
+}
+
+/** What to summarise: give `thread` or `ids`. */
+export interface SummariseArgs {
+  /** The ids of episodes. */
+  ids?: readonly string[] | undefined;
+  /** How many of the thread's latest turns to keep whole: 4 by default. */
+  keepRecent?: number | undefined;
+  /** Only the thread's turns in or below this scope. By default the handle's. */
+  scope?: string | undefined;
+  thread?: string | undefined;
+}
+
+/** What came of summarising. */
+export interface Summarised {
+  /** Whether some of the model's work waits for `resume`. */
+  deferred: boolean;
+  /** The ids of the episodes that they stand in for. */
+  episodes: string[];
+  /** The ids of the new summaries. A long conversation gets several. */
+  ids: string[];
+  message: string;
+  position: number;
+  /** What went wrong with the model or its output. No episode is changed either way. */
+  problems: string[];
+}
 
 export interface SweepArgs {
   /** Return what would go, and change nothing. */

@@ -22,6 +22,8 @@ export type Model = (prompt: string, schema: Record<string, unknown>) => Awaitab
 export interface Extras {
   model?: Model | undefined;
   input?: Source | undefined;
+  /** Told how many bytes of `input` have been read. */
+  onProgress?: ((bytes: number) => void) | undefined;
 }
 
 /** @internal */

@@ -41,8 +41,11 @@ export class Host {
   call(space: string, handle: string, op: string, args: unknown, extras?: Extras): Promise<string> {
     if (typeof op !== "string") throw invalid("op", "expected the name of an operation");
     const text = toJson(args);
-    const model = extras?.model;
-    const input = extras && "input" in extras ? chunksOf(extras.input) : undefined;
+    const model = extras?.model ?? undefined;
+    if (model !== undefined && typeof model !== "function") {
+      throw invalid("model", "a model is a function", "make one with `openAIModel` or `aiSdkModel`");
+    }
+    const input = extras && "input" in extras ? chunksOf(extras.input, extras.onProgress) : undefined;
     const world = { ...this.#world, model, input };
     const start: Start = (engine, now, seed) => engine.start(handle, op, text, now, seed, Boolean(model));
     return this.#track(this.#complete(space, start, world, this.#settingsJson));

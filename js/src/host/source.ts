@@ -44,9 +44,19 @@ function itemsOf(source: Source | undefined): Iterable<unknown> | AsyncIterable<
 }
 
 /** @internal */
-export function chunksOf(source: Source | undefined): AsyncGenerator<Uint8Array> {
+export function chunksOf(source: Source | undefined, onProgress?: (bytes: number) => void): AsyncGenerator<Uint8Array> {
   // A Node stream that decodes its bytes gives strings that are chunks, not lines.
-  return chunks(itemsOf(source), Object(source).readableEncoding ? "" : "\n");
+  const all = chunks(itemsOf(source), Object(source).readableEncoding ? "" : "\n");
+  return onProgress ? counted(all, onProgress) : all;
+}
+
+async function* counted(all: AsyncIterable<Uint8Array>, tell: (bytes: number) => void): AsyncGenerator<Uint8Array> {
+  let bytes = 0;
+  for await (const chunk of all) {
+    bytes += chunk.length;
+    tell(bytes);
+    yield chunk;
+  }
 }
 
 async function* chunks(items: Iterable<unknown> | AsyncIterable<unknown>, ending: string): AsyncGenerator<Uint8Array> {

@@ -5,6 +5,7 @@ Start with `Memory.open`, or `AsyncMemory.open`. The types of arguments and resu
 
 from . import types
 from ._async_memory import AsyncMemory
+from ._call import Model
 from ._errors import StillsoError, StoreError
 from ._host import AsyncEmbedder, Embedder
 from ._memory import Memory
@@ -19,6 +20,7 @@ __all__ = [
     "Embedder",
     "InMemoryStore",
     "Memory",
+    "Model",
     "SqliteStore",
     "StillsoError",
     "Store",

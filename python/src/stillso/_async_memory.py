@@ -5,18 +5,33 @@ from __future__ import annotations
 import asyncio
 import inspect
 import json
-from collections.abc import AsyncIterable, AsyncIterator, Coroutine, Generator, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import AsyncIterable, AsyncIterator, Coroutine, Generator, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._call import AsyncCall, Model
 from ._convert import from_wire
 from ._generated.operations import AsyncOperations
-from ._generated.types import Exported, Imported, SetPolicyArgs
+from ._generated.types import Exported, ImportArgs, Imported, SetPolicyArgs
 from ._handle import Handle
 from ._host import DEFAULT_MEMORY_LIMIT, AsyncEmbedder, Clock, Embedder, Host
 from ._stores.contract import AsyncStore, Store
-from ._streams import Line, Path, async_line_chunks, file_chunks, line_chunks, off_loop, replacing_async, write_lines
+from ._streams import (
+    Line,
+    Path,
+    Progress,
+    async_counted,
+    async_line_chunks,
+    file_chunks,
+    line_chunks,
+    name_of,
+    off_loop,
+    replacing_async,
+    write_lines,
+)
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class AsyncMemory(Handle, AsyncOperations):
@@ -88,14 +103,37 @@ class AsyncMemory(Handle, AsyncOperations):
                     await asyncio.to_thread(write_lines, file, effect["lines"])
         return from_wire(Exported, json.loads(effect["answer"]))
 
-    async def import_lines(self, lines: Iterable[Line] | AsyncIterable[Line]) -> Imported:
-        """Reads the lines of an export into this space: all of them, or nothing."""
-        chunks = async_line_chunks(lines) if isinstance(lines, AsyncIterable) else line_chunks(lines)
-        return from_wire(Imported, await self._run("import", None, chunks=chunks))
+    async def import_lines(
+        self,
+        lines: Iterable[Line] | AsyncIterable[Line],
+        *,
+        model: Model | None = None,
+        on_progress: Progress | None = None,
+        **options: Unpack[ImportArgs],
+    ) -> Imported:
+        """Reads an export, a rule table, a chat log or another memory's records into this space: all, or nothing.
 
-    async def import_file(self, path: Path) -> Imported:
-        """Reads a file that `export_file` wrote into this space: all of it, or nothing."""
-        return from_wire(Imported, await self._run("import", None, chunks=file_chunks(path)))
+        Args:
+            lines: Text or bytes, one line each.
+            model: Extracts facts and preferences from a chat log.
+            on_progress: Called with the number of bytes that have been read so far.
+            options: Such as `dry_run`, `format` and `scope`: see `stillso.types.ImportArgs`.
+        """
+        source = async_line_chunks(lines) if isinstance(lines, AsyncIterable) else off_loop(line_chunks(lines))
+        chunks = async_counted(source, on_progress)
+        return from_wire(Imported, await self._run("import", options, model=model, chunks=chunks))
+
+    async def import_file(
+        self,
+        path: Path,
+        *,
+        model: Model | None = None,
+        on_progress: Progress | None = None,
+        **options: Unpack[ImportArgs],
+    ) -> Imported:
+        """As `import_lines`, from a file."""
+        args, chunks = {"file_name": name_of(path), **options}, async_counted(off_loop(file_chunks(path)), on_progress)
+        return from_wire(Imported, await self._run("import", args, model=model, chunks=chunks))
 
     async def _run(
         self,
@@ -103,11 +141,10 @@ class AsyncMemory(Handle, AsyncOperations):
         args: Mapping[str, Any] | None,
         *,
         model: Model | None = None,
-        chunks: Iterator[bytes] | AsyncIterator[bytes] | None = None,
+        chunks: AsyncIterator[bytes] | None = None,
     ) -> dict[str, Any]:
         """Runs an operation that needs the caller's model or input."""
-        source = off_loop(chunks) if isinstance(chunks, Iterator) else chunks
-        return await self._start(AsyncCall, op, args, model).finish(source)
+        return await self._start(AsyncCall, op, args, model).finish(chunks)
 
     async def _close_store(self) -> None:
         if inspect.isawaitable(closing := await asyncio.to_thread(self._host.store.close)):

@@ -1,5 +1,6 @@
 """What `Memory` and `AsyncMemory` share: whose handle it is, on which space, and how to narrow it."""
 
+import inspect
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn, TypeVar
@@ -91,6 +92,12 @@ class Handle:
 
     def _start(self, kind: type[C], op: str, args: Mapping[str, Any] | None, model: Model | None = None) -> C:
         self._require_open()
+        if model is not None and not callable(model):
+            raise StillsoError(
+                "invalid", "a model is a function", "model", "see `stillso.models`"
+            )
+        if model is not None and kind is Call and inspect.iscoroutinefunction(model):
+            raise StillsoError("invalid", "`Memory` cannot await a model", "model", "use `AsyncMemory`")
         host, request = self._host, to_json({} if args is None else args)
         space = host.spaces.get(self._space)
         task = space.engine.start(self._handle, name(op, "op"), request, host.now(), host.seed(), model is not None)

@@ -1,6 +1,7 @@
 """One JSON request to an endpoint that the user configured."""
 
 import json
+import os
 import urllib.error
 import urllib.request
 from collections.abc import Mapping
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 
 from ._errors import StillsoError
 
+OPENAI = "https://api.openai.com/v1"
 _QUOTED_BYTES = 500
 
 
@@ -33,6 +35,15 @@ def endpoint(base_url: str, path: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.netloc:
         raise StillsoError("invalid", "not an HTTP URL", "base_url", "write one such as http://localhost:11434/v1")
     return parts._replace(path=f"{parts.path.rstrip('/')}/{path}").geturl()
+
+
+def authorised(base_url: str, api_key: str | None, headers: Mapping[str, str] | None) -> dict[str, str]:
+    """The headers of each request. The key in the environment is OpenAI's, so no other endpoint is sent it."""
+    if api_key is None and base_url == OPENAI:
+        api_key = os.environ.get("OPENAI_API_KEY")
+    if api_key and not (api_key := api_key.strip()).isprintable():
+        raise StillsoError("invalid", "the key holds a control character", "api_key")
+    return {**({"Authorization": f"Bearer {api_key}"} if api_key else {}), **(headers or {})}
 
 
 def post_json(url: str, body: object, headers: Mapping[str, str], timeout: float) -> Any:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._call import Call, Model
 from ._convert import from_wire
 from ._generated.operations import Operations
-from ._generated.types import Exported, Imported, SetPolicyArgs
+from ._generated.types import Exported, ImportArgs, Imported, SetPolicyArgs
 from ._handle import Handle
 from ._host import DEFAULT_MEMORY_LIMIT, Clock, Embedder, Host
 from ._stores.contract import Store
-from ._streams import Line, Path, file_chunks, line_chunks, replacing, write_lines
+from ._streams import Line, Path, Progress, counted, file_chunks, line_chunks, name_of, replacing, write_lines
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class Memory(Handle, Operations):
@@ -91,13 +94,36 @@ class Memory(Handle, Operations):
                 write_lines(file, effect["lines"])
         return from_wire(Exported, json.loads(effect["answer"]))
 
-    def import_lines(self, lines: Iterable[Line]) -> Imported:
-        """Reads the lines of an export into this space: all of them, or nothing."""
-        return from_wire(Imported, self._run("import", None, chunks=line_chunks(lines)))
+    def import_lines(
+        self,
+        lines: Iterable[Line],
+        *,
+        model: Model | None = None,
+        on_progress: Progress | None = None,
+        **options: Unpack[ImportArgs],
+    ) -> Imported:
+        """Reads an export, a rule table, a chat log or another memory's records into this space: all, or nothing.
 
-    def import_file(self, path: Path) -> Imported:
-        """Reads a file that `export_file` wrote into this space: all of it, or nothing."""
-        return from_wire(Imported, self._run("import", None, chunks=file_chunks(path)))
+        Args:
+            lines: Text or bytes, one line each.
+            model: Extracts facts and preferences from a chat log.
+            on_progress: Called with the number of bytes that have been read so far.
+            options: Such as `dry_run`, `format` and `scope`: see `stillso.types.ImportArgs`.
+        """
+        chunks = counted(line_chunks(lines), on_progress)
+        return from_wire(Imported, self._run("import", options, model=model, chunks=chunks))
+
+    def import_file(
+        self,
+        path: Path,
+        *,
+        model: Model | None = None,
+        on_progress: Progress | None = None,
+        **options: Unpack[ImportArgs],
+    ) -> Imported:
+        """As `import_lines`, from a file."""
+        args, chunks = {"file_name": name_of(path), **options}, counted(file_chunks(path), on_progress)
+        return from_wire(Imported, self._run("import", args, model=model, chunks=chunks))
 
     def _run(
         self,

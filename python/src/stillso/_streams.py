@@ -3,7 +3,7 @@
 import asyncio
 import os
 import tempfile
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from typing import IO
@@ -13,6 +13,7 @@ from ._stores.sqlite import SqliteStore
 
 Line = str | bytes
 Path = str | os.PathLike[str]
+Progress = Callable[[int], object]
 
 _CHUNK_BYTES = 1 << 20
 
@@ -49,6 +50,30 @@ async def async_line_chunks(lines: AsyncIterable[Line]) -> AsyncIterator[bytes]:
 def file_chunks(path: Path) -> Iterator[bytes]:
     with _reported(path), open(path, "rb") as file:
         yield from iter(partial(file.read, _CHUNK_BYTES), b"")
+
+
+def name_of(path: Path) -> str:
+    """A path as text for the core, though a file's name may hold bytes that are not Unicode."""
+    with _reported(path):
+        return os.fsencode(path).decode(errors="replace")
+
+
+def counted(chunks: Iterator[bytes], tell: Progress | None) -> Iterator[bytes]:
+    size = 0
+    for chunk in chunks:
+        size += len(chunk)
+        if tell:
+            tell(size)
+        yield chunk
+
+
+async def async_counted(chunks: AsyncIterator[bytes], tell: Progress | None) -> AsyncIterator[bytes]:
+    size = 0
+    async for chunk in chunks:
+        size += len(chunk)
+        if tell:
+            tell(size)
+        yield chunk
 
 
 async def off_loop(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:

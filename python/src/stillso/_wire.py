@@ -25,6 +25,9 @@ def _plain(value: object) -> object:
         return list(value)
     if isinstance(value, Real):
         return int(value) if isinstance(value, Integral) else float(value)
+    # The SDKs give their messages, and a model's structured answers, as Pydantic objects.
+    if not isinstance(value, type) and callable(dump := getattr(value, "model_dump", None)):
+        return dump(mode="json")
     raise TypeError
 
 

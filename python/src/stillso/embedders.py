@@ -1,16 +1,13 @@
 """Ready embedders, for search by meaning: a model on this machine, or an OpenAI-compatible endpoint."""
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ._errors import StillsoError
 from ._host import Role
-from ._http import endpoint, post_json
+from ._http import OPENAI, authorised, endpoint, post_json
 
 __all__ = ["FastEmbedEmbedder", "OpenAIEmbedder"]
 
-_OPENAI = "https://api.openai.com/v1"
 # OpenAI takes 8,192 tokens in one text and 300,000 in one request, and a token is at least one byte.
 _TEXT_BYTES = 8000
 _TEXTS_PER_REQUEST = 32
@@ -62,7 +59,7 @@ class OpenAIEmbedder:
         self,
         model: str,
         *,
-        base_url: str = _OPENAI,
+        base_url: str = OPENAI,
         api_key: str | None = None,
         dimensions: int | None = None,
         query_prefix: str = "",
@@ -71,15 +68,11 @@ class OpenAIEmbedder:
         timeout: float = 30,
         sensitive: bool = False,
     ) -> None:
-        if api_key is None and base_url == _OPENAI:
-            api_key = os.environ.get("OPENAI_API_KEY")
-        if api_key and not (api_key := api_key.strip()).isprintable():
-            raise StillsoError("invalid", "the key holds a control character", "api_key")
         self.name = model
         self.sensitive = sensitive
         self._url = endpoint(base_url, "embeddings")
         self._body = {"model": model, **({"dimensions": dimensions} if dimensions else {})}
-        self._headers = {**({"Authorization": f"Bearer {api_key}"} if api_key else {}), **(headers or {})}
+        self._headers = authorised(base_url, api_key, headers)
         self._prefixes = {"query": query_prefix, "document": document_prefix}
         self._timeout = timeout
 

@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
+from stillso._call import Model
 from stillso._convert import from_wire, given, with_typed_results
 from stillso._generated import types as t
 
@@ -20,18 +21,23 @@ _ANSWERS: dict[str, type] = {
     "batch": t.Batched,
     "check": t.Checked,
     "confirm": t.Changed,
+    "consolidate": t.Consolidated,
     "correct": t.Remembered,
     "decide": t.Remembered,
+    "draft": t.Suggestion,
     "drop_space": t.SpaceDropped,
     "end": t.Changed,
     "end_session": t.SessionEnded,
     "erase": t.Erasure,
+    "export_csv": t.CsvTable,
     "get_policy": t.Policy,
     "history": t.Timeline,
     "inbox": t.InboxPage,
+    "ingest": t.Ingested,
     "inspect": t.Inspection,
     "list": t.Listing,
     "propose": t.Drafted,
+    "rebuild": t.Rebuilt,
     "recall": t.Bundle,
     "record_outcome": t.Remembered,
     "reembed": t.Resumed,
@@ -50,6 +56,7 @@ _ANSWERS: dict[str, type] = {
     "set_task": t.Changed,
     "source_changed": t.Changed,
     "spaces": t.SpacePage,
+    "summarise": t.Summarised,
     "sweep": t.Erasure,
     "sync": t.Synced,
     "verify_store": t.Verification,
@@ -63,6 +70,10 @@ class Operations(ABC):
     @abstractmethod
     def call(self, op: str, args: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Runs an operation, taking and returning the wire form."""
+
+    @abstractmethod
+    def _run(self, op: str, args: Mapping[str, Any] | None, *, model: Model | None = None) -> dict[str, Any]:
+        """Runs an operation that asks the caller's model."""
 
     def add_exception(
         self,
@@ -214,6 +225,27 @@ class Operations(ABC):
         )
         return from_wire(t.Changed, self.call("confirm", args))
 
+    def consolidate(
+        self,
+        scope: str | None = None,
+        *,
+        model: Model,
+        persist: bool | None = None,
+        **unknown: NoReturn,
+    ) -> t.Consolidated:
+        """Has a model propose patterns that several independent episodes show.
+
+        Args:
+            scope: By default the handle's first scope, else `default`.
+            persist: Store each pattern as a proposal. True by default.
+        """
+        args = given(
+            unknown,
+            scope=scope,
+            persist=persist,
+        )
+        return from_wire(t.Consolidated, self._run("consolidate", args, model=model))
+
     def correct(
         self,
         id: str,
@@ -307,6 +339,27 @@ class Operations(ABC):
             when=when,
         )
         return from_wire(t.Remembered, self.call("decide", args))
+
+    def draft(
+        self,
+        text: str,
+        *,
+        model: Model,
+        scope: str | None = None,
+        **unknown: NoReturn,
+    ) -> t.Suggestion:
+        """Has a model turn a change in plain words into a proposal with a diff.
+
+        Args:
+            text: The change, in plain words.
+            scope: Where the rules are looked for, and where a new one goes. By default the handle's.
+        """
+        args = given(
+            unknown,
+            text=text,
+            scope=scope,
+        )
+        return from_wire(t.Suggestion, self._run("draft", args, model=model))
 
     def drop_space(
         self,
@@ -404,6 +457,26 @@ class Operations(ABC):
         )
         return from_wire(t.Erasure, self.call("erase", args))
 
+    def export_csv(
+        self,
+        *,
+        scope: str | None = None,
+        source: str | None = None,
+        **unknown: NoReturn,
+    ) -> t.CsvTable:
+        """Writes the keyed facts and directives that stand as a CSV table, which `import` reads back.
+
+        Args:
+            scope: Only rules in or below this scope. By default the handle's.
+            source: Only rules from this source, such as the name of an imported table.
+        """
+        args = given(
+            unknown,
+            scope=scope,
+            source=source,
+        )
+        return from_wire(t.CsvTable, self.call("export_csv", args))
+
     def get_policy(
         self,
         *,
@@ -473,6 +546,34 @@ class Operations(ABC):
             since=since,
         )
         return from_wire(t.InboxPage, self.call("inbox", args))
+
+    def ingest(
+        self,
+        messages: Sequence[t.Json],
+        *,
+        model: Model | None = None,
+        scope: str | None = None,
+        sensitive: bool | None = None,
+        thread: str | None = None,
+        **unknown: NoReturn,
+    ) -> t.Ingested:
+        """Stores each turn of a conversation once. With a model, it also extracts facts and preferences.
+
+        Args:
+            messages: Messages with `role` and `content`: the whole conversation, or its latest turns.
+            scope: By default the handle's first scope, else `default`.
+            sensitive: Hide the turns, and what is drawn from them, from agent handles that were not opened with
+                `sensitive`.
+            thread: The conversation's name.
+        """
+        args = given(
+            unknown,
+            messages=messages,
+            scope=scope,
+            sensitive=sensitive,
+            thread=thread,
+        )
+        return from_wire(t.Ingested, self._run("ingest", args, model=model))
 
     def inspect(
         self,
@@ -576,6 +677,18 @@ class Operations(ABC):
             supported_by=supported_by,
         )
         return from_wire(t.Drafted, self.call("propose", args))
+
+    def rebuild(
+        self,
+        *,
+        model: Model,
+        **unknown: NoReturn,
+    ) -> t.Rebuilt:
+        """Has a model derive again the summaries, patterns and extracted facts whose sources have changed."""
+        args = given(
+            unknown,
+        )
+        return from_wire(t.Rebuilt, self._run("rebuild", args, model=model))
 
     def recall(
         self,
@@ -983,13 +1096,17 @@ class Operations(ABC):
 
     def resume(
         self,
+        *,
+        model: Model | None = None,
         **unknown: NoReturn,
     ) -> t.Resumed:
-        """Runs the work that was deferred while an embedder was failing or another process held the files."""
+        """Runs the work that was deferred while an embedder or a model was failing, or another process held the
+        files.
+        """
         args = given(
             unknown,
         )
-        return from_wire(t.Resumed, self.call("resume", args))
+        return from_wire(t.Resumed, self._run("resume", args, model=model))
 
     def retract(
         self,
@@ -1161,6 +1278,32 @@ class Operations(ABC):
         )
         return from_wire(t.SpacePage, self.call("spaces", args))
 
+    def summarise(
+        self,
+        thread: str | None = None,
+        *,
+        model: Model,
+        ids: Sequence[str] | None = None,
+        keep_recent: int | None = None,
+        scope: str | None = None,
+        **unknown: NoReturn,
+    ) -> t.Summarised:
+        """Has a model compact a thread's older turns into summaries. The turns stay as they are.
+
+        Args:
+            ids: The ids of episodes.
+            keep_recent: How many of the thread's latest turns to keep whole: 4 by default.
+            scope: Only the thread's turns in or below this scope. By default the handle's.
+        """
+        args = given(
+            unknown,
+            thread=thread,
+            ids=ids,
+            keep_recent=keep_recent,
+            scope=scope,
+        )
+        return from_wire(t.Summarised, self._run("summarise", args, model=model))
+
     def sweep(
         self,
         *,
@@ -1282,6 +1425,10 @@ class AsyncOperations(ABC):
     @abstractmethod
     async def call(self, op: str, args: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Runs an operation, taking and returning the wire form."""
+
+    @abstractmethod
+    async def _run(self, op: str, args: Mapping[str, Any] | None, *, model: Model | None = None) -> dict[str, Any]:
+        """Runs an operation that asks the caller's model."""
 
     async def add_exception(
         self,
@@ -1433,6 +1580,27 @@ class AsyncOperations(ABC):
         )
         return from_wire(t.Changed, await self.call("confirm", args))
 
+    async def consolidate(
+        self,
+        scope: str | None = None,
+        *,
+        model: Model,
+        persist: bool | None = None,
+        **unknown: NoReturn,
+    ) -> t.Consolidated:
+        """Has a model propose patterns that several independent episodes show.
+
+        Args:
+            scope: By default the handle's first scope, else `default`.
+            persist: Store each pattern as a proposal. True by default.
+        """
+        args = given(
+            unknown,
+            scope=scope,
+            persist=persist,
+        )
+        return from_wire(t.Consolidated, await self._run("consolidate", args, model=model))
+
     async def correct(
         self,
         id: str,
@@ -1526,6 +1694,27 @@ class AsyncOperations(ABC):
             when=when,
         )
         return from_wire(t.Remembered, await self.call("decide", args))
+
+    async def draft(
+        self,
+        text: str,
+        *,
+        model: Model,
+        scope: str | None = None,
+        **unknown: NoReturn,
+    ) -> t.Suggestion:
+        """Has a model turn a change in plain words into a proposal with a diff.
+
+        Args:
+            text: The change, in plain words.
+            scope: Where the rules are looked for, and where a new one goes. By default the handle's.
+        """
+        args = given(
+            unknown,
+            text=text,
+            scope=scope,
+        )
+        return from_wire(t.Suggestion, await self._run("draft", args, model=model))
 
     async def drop_space(
         self,
@@ -1623,6 +1812,26 @@ class AsyncOperations(ABC):
         )
         return from_wire(t.Erasure, await self.call("erase", args))
 
+    async def export_csv(
+        self,
+        *,
+        scope: str | None = None,
+        source: str | None = None,
+        **unknown: NoReturn,
+    ) -> t.CsvTable:
+        """Writes the keyed facts and directives that stand as a CSV table, which `import` reads back.
+
+        Args:
+            scope: Only rules in or below this scope. By default the handle's.
+            source: Only rules from this source, such as the name of an imported table.
+        """
+        args = given(
+            unknown,
+            scope=scope,
+            source=source,
+        )
+        return from_wire(t.CsvTable, await self.call("export_csv", args))
+
     async def get_policy(
         self,
         *,
@@ -1692,6 +1901,34 @@ class AsyncOperations(ABC):
             since=since,
         )
         return from_wire(t.InboxPage, await self.call("inbox", args))
+
+    async def ingest(
+        self,
+        messages: Sequence[t.Json],
+        *,
+        model: Model | None = None,
+        scope: str | None = None,
+        sensitive: bool | None = None,
+        thread: str | None = None,
+        **unknown: NoReturn,
+    ) -> t.Ingested:
+        """Stores each turn of a conversation once. With a model, it also extracts facts and preferences.
+
+        Args:
+            messages: Messages with `role` and `content`: the whole conversation, or its latest turns.
+            scope: By default the handle's first scope, else `default`.
+            sensitive: Hide the turns, and what is drawn from them, from agent handles that were not opened with
+                `sensitive`.
+            thread: The conversation's name.
+        """
+        args = given(
+            unknown,
+            messages=messages,
+            scope=scope,
+            sensitive=sensitive,
+            thread=thread,
+        )
+        return from_wire(t.Ingested, await self._run("ingest", args, model=model))
 
     async def inspect(
         self,
@@ -1795,6 +2032,18 @@ class AsyncOperations(ABC):
             supported_by=supported_by,
         )
         return from_wire(t.Drafted, await self.call("propose", args))
+
+    async def rebuild(
+        self,
+        *,
+        model: Model,
+        **unknown: NoReturn,
+    ) -> t.Rebuilt:
+        """Has a model derive again the summaries, patterns and extracted facts whose sources have changed."""
+        args = given(
+            unknown,
+        )
+        return from_wire(t.Rebuilt, await self._run("rebuild", args, model=model))
 
     async def recall(
         self,
@@ -2202,13 +2451,17 @@ class AsyncOperations(ABC):
 
     async def resume(
         self,
+        *,
+        model: Model | None = None,
         **unknown: NoReturn,
     ) -> t.Resumed:
-        """Runs the work that was deferred while an embedder was failing or another process held the files."""
+        """Runs the work that was deferred while an embedder or a model was failing, or another process held the
+        files.
+        """
         args = given(
             unknown,
         )
-        return from_wire(t.Resumed, await self.call("resume", args))
+        return from_wire(t.Resumed, await self._run("resume", args, model=model))
 
     async def retract(
         self,
@@ -2379,6 +2632,32 @@ class AsyncOperations(ABC):
             limit=limit,
         )
         return from_wire(t.SpacePage, await self.call("spaces", args))
+
+    async def summarise(
+        self,
+        thread: str | None = None,
+        *,
+        model: Model,
+        ids: Sequence[str] | None = None,
+        keep_recent: int | None = None,
+        scope: str | None = None,
+        **unknown: NoReturn,
+    ) -> t.Summarised:
+        """Has a model compact a thread's older turns into summaries. The turns stay as they are.
+
+        Args:
+            ids: The ids of episodes.
+            keep_recent: How many of the thread's latest turns to keep whole: 4 by default.
+            scope: Only the thread's turns in or below this scope. By default the handle's.
+        """
+        args = given(
+            unknown,
+            thread=thread,
+            ids=ids,
+            keep_recent=keep_recent,
+            scope=scope,
+        )
+        return from_wire(t.Summarised, await self._run("summarise", args, model=model))
 
     async def sweep(
         self,

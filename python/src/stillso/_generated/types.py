@@ -27,13 +27,19 @@ __all__ = [
     "CheckArgs",
     "Checked",
     "ConfirmArgs",
+    "ConsolidateArgs",
+    "Consolidated",
     "CorrectArgs",
     "Counts",
+    "CsvTable",
+    "DateOrder",
     "DecideArgs",
+    "DecimalMark",
     "Delta",
     "Diff",
     "DiffLine",
     "Directive",
+    "DraftArgs",
     "Drafted",
     "DropSpaceArgs",
     "Duration",
@@ -46,15 +52,19 @@ __all__ = [
     "Evidence",
     "Explanation",
     "ExportArgs",
+    "ExportCsvArgs",
     "Exported",
     "GetPolicyArgs",
     "HeldAt",
     "HistoryArgs",
     "ImportArgs",
+    "ImportFormat",
     "Imported",
     "InboxArgs",
     "InboxItem",
     "InboxPage",
+    "IngestArgs",
+    "Ingested",
     "InspectArgs",
     "Inspection",
     "ItemType",
@@ -69,6 +79,7 @@ __all__ = [
     "Origin",
     "Others",
     "Outcome",
+    "Pattern",
     "Period",
     "Policy",
     "Precision",
@@ -76,6 +87,8 @@ __all__ = [
     "ProblemCode",
     "ProposeArgs",
     "Reason",
+    "RebuildArgs",
+    "Rebuilt",
     "RecallArgs",
     "RecordOutcomeArgs",
     "ReembedArgs",
@@ -111,6 +124,9 @@ __all__ = [
     "Standing",
     "StandingFact",
     "Status",
+    "Suggestion",
+    "SummariseArgs",
+    "Summarised",
     "SweepArgs",
     "SyncArgs",
     "Synced",
@@ -165,6 +181,22 @@ resolved: It won a conflict.
 restored: It was made available again.
 doubted: What had displaced it was erased, so it needs confirming.
 """
+
+DateOrder: TypeAlias = Literal[
+    "dmy",
+    "mdy",
+]
+"""How a table writes dates such as 03/04/2026.
+
+dmy: Day first.
+mdy: Month first.
+"""
+
+DecimalMark: TypeAlias = Literal[
+    "point",
+    "comma",
+]
+"""What a table writes before the fraction of a number."""
 
 Duration: TypeAlias = str
 """Such as 90m, 12h, 7d, 2w, 1y or forever."""
@@ -222,6 +254,24 @@ closed: The handle was closed.
 
 HeldAt: TypeAlias = str | date
 """A time in ISO 8601, or `unknown`."""
+
+ImportFormat: TypeAlias = Literal[
+    "stillso",
+    "records",
+    "mcp",
+    "mem0",
+    "chat",
+    "csv",
+]
+"""What a file holds.
+
+stillso: An export of a space.
+records: JSON Lines, each the arguments of `remember`.
+mcp: The file of the MCP reference memory server.
+mem0: Memories from mem0.
+chat: Messages, each with `role` and `content`.
+csv: A rule table, with columns named like the fields of `remember`.
+"""
 
 ItemType: TypeAlias = Literal[
     "proposal",
@@ -696,6 +746,26 @@ class ConfirmArgs(_ConfirmArgs, total=False):
     """Fail with `outdated` if the key has changed since this position."""
 
 
+class ConsolidateArgs(TypedDict, total=False):
+    persist: bool | None
+    """Store each pattern as a proposal. True by default."""
+    scope: str | None
+    """By default the handle's first scope, else `default`."""
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Consolidated(Result):
+    """The patterns that a model found in a scope's episodes."""
+
+    deferred: bool
+    """Whether the model's work waits for `resume`."""
+    message: str
+    patterns: list[Pattern]
+    position: int
+    problems: list[str]
+    """What went wrong with the model or its output. No episode is changed either way."""
+
+
 class _CorrectArgs(TypedDict):
     changes: ChangesArgs
     id: str
@@ -720,6 +790,15 @@ class Counts(Result):
     open_tasks: int
     records: int
     stale: int
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class CsvTable(Result):
+    """Rules as a table that a spreadsheet opens safely, and that `import` reads back."""
+
+    position: int
+    rows: int
+    text: str
 
 
 class _DecideArgs(TypedDict):
@@ -868,6 +947,16 @@ class Directive(Result):
     """Set when `valid_to` is only the start of a month or a year."""
     value: Scalar | None = None
     when: dict[str, Values] | None = None
+
+
+class _DraftArgs(TypedDict):
+    text: str
+    """The change, in plain words."""
+
+
+class DraftArgs(_DraftArgs, total=False):
+    scope: str | None
+    """Where the rules are looked for, and where a new one goes. By default the handle's."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -1030,6 +1119,13 @@ class ExportArgs(TypedDict):
     pass
 
 
+class ExportCsvArgs(TypedDict, total=False):
+    scope: str | None
+    """Only rules in or below this scope. By default the handle's."""
+    source: str | None
+    """Only rules from this source, such as the name of an imported table."""
+
+
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Exported(Result):
     """What an export wrote."""
@@ -1058,24 +1154,63 @@ class HistoryArgs(_HistoryArgs, total=False):
     """By default the handle's first scope, else `default`."""
 
 
-class ImportArgs(TypedDict):
-    pass
+class ImportArgs(TypedDict, total=False):
+    date_order: DateOrder | None
+    """Settles a table's dates, such as 03/04/2026, if no other date does."""
+    decimal: DecimalMark | None
+    """Settles a table's numbers, such as 1,234, if no other number does."""
+    dry_run: bool | None
+    """Return what would happen, and change nothing."""
+    file_name: str | None
+    """The name or path of the file. It names a table that has no other name."""
+    format: ImportFormat | None
+    """By default it is told from the content."""
+    scope: str | None
+    """Where the records go. By default the handle's first scope, else `default`."""
+    source: str | None
+    """Where they come from. For a table, its name: only rows of that name are revised or ended."""
+    thread: str | None
+    """The name of a chat log's conversation."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Imported(Result):
-    """What an import did."""
+    """What an import did, or would do."""
 
     added: int
     """The records that were added."""
+    deferred: bool
+    """Whether some of the model's work waits for `resume`."""
+    diff: list[RowChange]
+    """What a table does to each row."""
+    draft: str | None
+    """The draft that holds a table's changes, if the caller is not an authority."""
+    dry_run: bool
+    ended: int
+    """The rows that a table no longer has."""
     erased: int
     """The records here that an erasure in the file took."""
+    format: ImportFormat
     message: str
+    notes: list[str]
+    """Anything else worth knowing about how the file was read."""
     position: int
+    problems: list[str]
+    """What went wrong with the model or its output."""
+    proposed: int
+    """The added and revised records that await a person's approval."""
+    redacted: int
+    """The records from which a credential was removed."""
     refused: int
     """The records that stayed out because they, or what they are based on, were erased here."""
+    results: list[Remembered]
+    """What came of each fact and preference that a model found in a chat log."""
+    revised: int
+    """The rows of a table that have a new value."""
+    skipped: int
+    """The messages of a chat log that are not memory, such as system prompts."""
     unchanged: int
-    """The records that were here already."""
+    """The records that were here already. A table confirms them."""
 
 
 class InboxArgs(TypedDict, total=False):
@@ -1129,6 +1264,44 @@ class InboxPage(Result):
     position: int
     total: int
     """The items on all pages."""
+
+
+class _IngestArgs(TypedDict):
+    messages: Sequence[Json]
+    """Messages with `role` and `content`: the whole conversation, or its latest turns."""
+
+
+class IngestArgs(_IngestArgs, total=False):
+    scope: str | None
+    """By default the handle's first scope, else `default`."""
+    sensitive: bool | None
+    """Hide the turns, and what is drawn from them, from agent handles that were not opened with `sensitive`."""
+    thread: str | None
+    """The conversation's name."""
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Ingested(Result):
+    """What came of storing a conversation."""
+
+    deferred: bool
+    """Whether some of the model's work waits for `resume`."""
+    ended: list[str]
+    """The ids of the claims that a speaker said had stopped."""
+    episodes: list[str]
+    """The ids of the new turns."""
+    message: str
+    position: int
+    problems: list[str]
+    """What went wrong with the model or its output. The turns are stored all the same."""
+    redacted: int
+    """The new turns from which a credential was removed."""
+    results: list[Remembered]
+    """What came of each fact and preference that the model found."""
+    skipped: int
+    """The messages that are not memory: system prompts, reasoning, tool calls and recalled text."""
+    unchanged: int
+    """The turns that were stored before, or were stored and then erased."""
 
 
 class InspectArgs(TypedDict):
@@ -1370,6 +1543,19 @@ class MemoryRecord(Result):
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
+class Pattern(Result):
+    """Something that several independent episodes show."""
+
+    exceptions: list[str]
+    """The ids of the episodes that go against it."""
+    id: str | None
+    """The proposal. Null if it was not stored, or was proposed or rejected before."""
+    supported_by: list[str]
+    """The ids of the episodes that show it."""
+    text: str
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Period(Result):
     """A stretch of time over which `check` gives one answer."""
 
@@ -1425,6 +1611,26 @@ class ProposeArgs(_ProposeArgs, total=False):
     reason: str | None
     supported_by: Sequence[str] | None
     """The ids of the evidence for the change."""
+
+
+class RebuildArgs(TypedDict):
+    pass
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Rebuilt(Result):
+    """What came of deriving records again."""
+
+    ids: list[str]
+    """The ids of the new records."""
+    left: list[str]
+    """The ids of the records that are still up for review."""
+    message: str
+    position: int
+    problems: list[str]
+    """What went wrong with the model or its output."""
+    replaced: list[str]
+    """The ids of the records that were derived again, and are now withdrawn."""
 
 
 class RecallArgs(TypedDict, total=False):
@@ -1716,10 +1922,14 @@ class Resumed(Result):
 
     embedded: int
     """How many records were given a vector."""
+    finished: int
+    """How many of a model's jobs were finished."""
     message: str
     pending: int
     """How many pieces of work still wait."""
     position: int
+    problems: list[str]
+    """What went wrong with the model or its output."""
 
 
 class _RetractArgs(TypedDict):
@@ -1907,6 +2117,49 @@ class StandingFact(Result):
     value: Values | None
     """As `check` gives it."""
     when: dict[str, Values] | None
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Suggestion(Result):
+    """A change that a model drafted from plain words."""
+
+    diff: Diff | None
+    id: str | None
+    """Pass it to `approve` or `reject`. Null if nothing could be drafted."""
+    message: str
+    owners: list[str]
+    """Who can approve it. If empty, any person."""
+    position: int
+    problems: list[str]
+    """What went wrong with the model or its output."""
+
+
+class SummariseArgs(TypedDict, total=False):
+    """What to summarise: give `thread` or `ids`."""
+
+    ids: Sequence[str] | None
+    """The ids of episodes."""
+    keep_recent: int | None
+    """How many of the thread's latest turns to keep whole: 4 by default."""
+    scope: str | None
+    """Only the thread's turns in or below this scope. By default the handle's."""
+    thread: str | None
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Summarised(Result):
+    """What came of summarising."""
+
+    deferred: bool
+    """Whether some of the model's work waits for `resume`."""
+    episodes: list[str]
+    """The ids of the episodes that they stand in for."""
+    ids: list[str]
+    """The ids of the new summaries. A long conversation gets several."""
+    message: str
+    position: int
+    problems: list[str]
+    """What went wrong with the model or its output. No episode is changed either way."""
 
 
 class SweepArgs(TypedDict, total=False):

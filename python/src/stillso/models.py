@@ -1,0 +1,51 @@
+"""The model adapter for any endpoint that speaks OpenAI's chat completions API."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ._http import OPENAI, authorised, endpoint, post_json
+
+__all__ = ["OpenAIModel"]
+
+
+class OpenAIModel:
+    """Asks OpenAI, Ollama, llama.cpp, vLLM or the like. It does not retry: work that fails waits for `resume`.
+
+    Args:
+        model: The name by which the endpoint knows it.
+        base_url: Such as ``http://localhost:11434/v1``.
+        api_key: By default ``OPENAI_API_KEY``, but only for OpenAI's own endpoint.
+        headers: More headers for each request.
+        body: More fields for each request, such as ``temperature``. They win over the adapter's own.
+        timeout: The seconds to wait for the server.
+    """
+
+    def __init__(
+        self,
+        model: str,
+        *,
+        base_url: str = OPENAI,
+        api_key: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        body: Mapping[str, Any] | None = None,
+        timeout: float = 120,
+    ) -> None:
+        self._url = endpoint(base_url, "chat/completions")
+        self._headers = authorised(base_url, api_key, headers)
+        self._body = {"model": model, **(body or {})}
+        self._timeout = timeout
+
+    def __call__(self, prompt: str, schema: dict[str, Any]) -> object:
+        body = {
+            "messages": [{"role": "user", "content": prompt}],
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "answer", "strict": True, "schema": schema},
+            },
+            **self._body,
+        }
+        match post_json(self._url, body, self._headers, self._timeout):
+            case {"choices": [{"message": dict(message)}, *_]}:
+                # The core reads the JSON in this text, and reports it if there is none.
+                return message.get("content") or message.get("refusal")
+        raise ValueError("the endpoint's answer has no message")
