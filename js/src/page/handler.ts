@@ -70,7 +70,7 @@ function screen(request: Request, origins: URL[]): Response | undefined {
 async function perform(memory: Memory, request: Request, model: Model | undefined): Promise<unknown> {
   const { op, args } = parseCall(await readBody(request));
   if (op === "viewer") return { actor: memory.actor, can_draft: model !== undefined };
-  if (op === "draft" && model) return memory.draft(args.text as string, model);
+  if (op === "draft" && model) return memory.draft(args.text as string, { model });
   if (page.operations.includes(op)) return memory.call(op, args);
   throw new StillsoError("forbidden", "the review page does not offer this operation", { path: "op" });
 }
