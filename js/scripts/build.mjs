@@ -16,6 +16,7 @@ chmodSync("dist/cli/main.js", 0o755);
 const library = readdirSync("dist", { recursive: true }).filter((file) => !/^(cli|workerd)\b/.test(file));
 for (const file of library.filter((file) => file.endsWith(".d.ts"))) cpSync(`dist/${file}`, `dist/cjs/${file}`);
 buildSync({
+  absWorkingDir: process.cwd(),
   entryPoints: library.filter((file) => file.endsWith(".js")).map((file) => `./dist/${file}`),
   outdir: "dist/cjs",
   format: "cjs",
