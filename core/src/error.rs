@@ -75,6 +75,12 @@ impl Error {
         self
     }
 
+    /// Blames another field, when a check is shared.
+    #[must_use]
+    pub(crate) fn renamed(self, path: &str) -> Self {
+        Self { path: Some(path.to_owned()), ..self }
+    }
+
     #[must_use]
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());

@@ -105,7 +105,7 @@ impl Writer<'_> {
             return Err(Error::invalid("decision", format!("that record's kind is `{}`", decision.kind()))
                 .help("pass the id that `decide` returned"));
         }
-        self.require_kept(decision.at).map_err(|error| Error { path: Some("decision".to_owned()), ..error })?;
+        self.require_kept(decision.at).map_err(|error| error.renamed("decision"))?;
         if given.scope.get_or_insert_with(|| decision.scope().to_owned()) != decision.scope() {
             return Err(Error::invalid("scope", "it lies in the scope of its decision").help("leave `scope` out"));
         }

@@ -62,15 +62,21 @@ impl<'a> Lens<'a> {
     }
 
     /// Applies a read's `known_at` and `valid_at`.
-    pub fn at(self, known_at: Option<KnownAt>, valid_at: Option<Time>) -> Self {
+    pub fn at(self, known_at: Option<KnownAt>, valid_at: Option<Time>) -> Result<Self> {
         let log = self.log();
         let (known, known_time) = match known_at {
             None => (log.len(), self.now),
             Some(KnownAt::Time(time)) => (log.position_at(time.start), time.start),
-            Some(KnownAt::Position(position)) if position > log.len() => (log.len(), self.now),
+            Some(KnownAt::Position(position)) if position > log.len() => {
+                return Err(Error::invalid(
+                    "known_at",
+                    format!("the log has no position {position}; its length is {}", log.len()),
+                )
+                .help("pass the `position` of an earlier result from this space, or a time as text"));
+            }
             Some(KnownAt::Position(position)) => (position, log.time(position.max(1)).unwrap_or(self.now)),
         };
-        Self { known, known_time, valid_at: valid_at.map_or(known_time, |time| time.start), ..self }
+        Ok(Self { known, known_time, valid_at: valid_at.map_or(known_time, |time| time.start), ..self })
     }
 
     pub fn log(&self) -> &'a Log {

@@ -104,6 +104,9 @@ impl<'a> Selection<'a> {
 
     /// Admits a record, or the one that best says the same, with whatever must or should come along.
     fn offer(&mut self, hit: Assessment<'a>, score: f32, bounds: Bounds) -> bool {
+        if let Some(summary) = self.displacement(&hit).map_or_else(|| self.stand_in(hit.record), |_| None) {
+            self.admit(&[summary], score, bounds);
+        }
         let (at, found) = (hit.record.at, self.spokesman(hit));
         if found.record.at != at {
             self.leave_out(at, vec![Reason::Echo]);

@@ -107,21 +107,33 @@ impl<'a> Selection<'a> {
         if place_of(found).iter().any(|place| self.places.contains_key(place)) {
             return Some(Reason::Echo);
         }
-        let record = found.record;
+        self.summaries(found.record).iter().any(|summary| self.is_in(summary.at)).then_some(Reason::Summarised)
+    }
+
+    /// The summaries that may stand in for an episode, nearest first.
+    fn summaries(&self, record: Stored<'a>) -> Vec<Stored<'a>> {
         let gives_way = record.kind() == Kind::Episode && record.details().protected.is_none() && !self.reader.history;
-        let (mut open, mut seen) = (Vec::from_iter(gives_way.then_some(record)), FxHashSet::default());
+        let (mut open, mut seen, mut found) =
+            (Vec::from_iter(gives_way.then_some(record)), FxHashSet::default(), Vec::new());
         while let Some(next) = open.pop().filter(|_| seen.len() < REACH) {
-            for summary in next
+            let above = next
                 .linked_from(|links| &links.based_on)
-                .filter(|other| other.kind() == Kind::Summary && seen.insert(other.at))
-            {
-                if self.is_in(summary.at) {
-                    return Some(Reason::Summarised);
-                }
-                open.push(summary);
-            }
+                .filter(|other| other.kind() == Kind::Summary && seen.insert(other.at));
+            above.for_each(|summary| [&mut open, &mut found].into_iter().for_each(|list| list.push(summary)));
         }
-        None
+        found
+    }
+
+    /// The summary that competes in an episode's place: one that has every word of the query that the episode has.
+    pub(super) fn stand_in(&self, episode: Stored<'a>) -> Option<Assessment<'a>> {
+        let summaries = Some(self.summaries(episode)).filter(|summaries| !summaries.is_empty())?;
+        let words = Some(self.reader.matches(episode)).filter(|words| !words.is_empty())?;
+        let open = summaries
+            .into_iter()
+            .filter(|&summary| !self.decided.contains_key(&summary.at) && !self.reader.is_filtered(summary));
+        open.take(SPOKESMEN)
+            .filter(|&summary| words.is_subset(&self.reader.matches(summary)))
+            .find_map(|summary| self.reader.usable(summary.at))
     }
 
     /// A record with the other sides of its conflict or gap. `None` if they are more than `most`.

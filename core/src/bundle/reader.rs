@@ -1,5 +1,7 @@
 //! The reader: what one recall may see, how it judges a record, and what it finds relevant.
 
+use std::collections::BTreeSet;
+
 use crate::api::{Kind, Reason, Recall};
 use crate::error::Result;
 use crate::judge::{Assessment, Judge};
@@ -7,7 +9,7 @@ use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::Ref;
 use crate::names::{DEFAULT_SCOPE, within};
-use crate::search::{Hit, Query};
+use crate::search::{Hit, Query, terms_of};
 use crate::space::Stored;
 
 const DEFAULT_BUDGET: u32 = 2000;
@@ -49,7 +51,7 @@ impl<'a> Reader<'a> {
         Ok(Self {
             request,
             present: Judge::new(lens.clone()),
-            judge: Judge::new(lens.at(request.known_at, request.valid_at)),
+            judge: Judge::new(lens.at(request.known_at, request.valid_at)?),
             scopes,
             governed: scopes.map_or_else(|| vec![DEFAULT_SCOPE], |scopes| scopes.iter().map(String::as_str).collect()),
             budget,
@@ -101,6 +103,11 @@ impl<'a> Reader<'a> {
         let mut reasons = if found.is_admissible(self.history) { Vec::new() } else { found.reasons.clone() };
         reasons.extend(self.is_filtered(found.record).then_some(Reason::Filtered));
         reasons
+    }
+
+    /// The words of the query that a record holds.
+    pub fn matches(&self, record: Stored) -> BTreeSet<String> {
+        &terms_of(self.request.query.as_deref().unwrap_or_default()) & &terms_of(&record.text())
     }
 
     fn query(&self) -> Option<Query<'_>> {

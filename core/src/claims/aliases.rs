@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::Position;
+use crate::authority::InForce;
 use crate::log::{Act, Content, Ref};
 use crate::names::upwards;
 use crate::space::{Key, Space};
@@ -13,6 +14,8 @@ pub(crate) struct Aliases<'a>(BTreeMap<bool, BTreeMap<&'a str, BTreeSet<&'a str>
 
 impl<'a> Aliases<'a> {
     /// A scope has its own aliases and those of the scopes above it. The latest word on a pair holds.
+    ///
+    /// One from above does not reach a scope in which its author had no authority.
     pub fn of(space: &'a Space, scopes: &[&str], known: Position) -> Self {
         let shelves = scopes.iter().flat_map(|scope| upwards(scope)).filter_map(|scope| space.catalog.shelf(scope));
         let entries: BTreeSet<Ref> = shelves.flat_map(|shelf| &shelf.aliases).copied().collect();
@@ -23,6 +26,10 @@ impl<'a> Aliases<'a> {
             else {
                 continue;
             };
+            let reaches = |scope: &&str| InForce::at(space, Some(scope), at).is_authority(space.log.actor(at));
+            if !scopes.iter().any(reaches) {
+                continue;
+            }
             let [one, other] = &joined.names;
             for (from, to) in [(one, other), (other, one)] {
                 let joined = aliases.0.entry(joined.attribute).or_default().entry(from).or_default();

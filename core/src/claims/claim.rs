@@ -165,10 +165,10 @@ impl Claim<'_> {
         self.start().max(other.start()) < self.until().min(other.until())
     }
 
-    /// An exception stands above what held when it began, and above what it names.
+    /// An exception stands above what held when it began, above an exception that encloses it, and above what it names.
     pub fn stands_above(&self, other: &Self) -> bool {
         let began_first = match other.is_temporary() {
-            true => self.times.start.is_after(other.times.start),
+            true => self.times.start.is_after(other.times.start) && self.stop.until <= other.stop.until,
             false if other.times.dated => other.start() <= self.start(),
             false => other.start() <= self.start() || !other.times.stated.is_after(self.times.stated),
         };

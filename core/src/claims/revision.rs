@@ -100,7 +100,10 @@ struct Changes {
 
 impl Changes {
     fn add_replacement(&mut self, place: usize, claim: &Claim, replacement: &Replacement) {
-        self.found.push((place, Change::to(replacement.by.at, replacement.vouched, &replacement.times)));
+        let change = Change::to(replacement.by.at, replacement.vouched, &replacement.times);
+        // A value that is restated has no gap before its restatement.
+        let restated = replacement.by.key().zip(claim.record.key()).is_some_and(|(new, old)| new.value == old.value);
+        self.found.push((place, Change { undated: change.undated && !restated, ..change }));
         self.replaced.insert((replacement.by.at, claim.at()));
         if !replacement.times.takeover().0.is_after(claim.times.start) {
             self.void.insert(claim.at());
@@ -118,6 +121,8 @@ impl Changes {
             untaken.entry((claim.layer.number, claim.value)).or_default().push((place, claim));
         }
         untaken.values_mut().for_each(|list| list.sort_by_key(|(_, claim)| std::cmp::Reverse(claim.times.start)));
+        let pairs = named.iter().filter_map(|(place, replacement)| Some((replacement.by.at, claims.get(*place)?.at())));
+        let pairs: FxHashSet<(Ref, Ref)> = pairs.collect();
         named.sort_by_key(|(_, replacement)| (replacement.times.takeover(), replacement.by.at));
         for (place, replacement) in &named {
             let Some(claim) = claims.get(*place) else { continue };
@@ -129,7 +134,8 @@ impl Changes {
             let mut reached = others.split_off(others.partition_point(|(_, other)| other.times.start > limit));
             reached.retain(|&(place, other)| {
                 let taken = !other.times.stated.is_after(replacement.times.stated)
-                    && (replacement.vouched || !other.is_vouched());
+                    && (replacement.vouched || !other.is_vouched())
+                    && !pairs.contains(&(other.at(), replacement.by.at));
                 taken.then(|| self.add_replacement(place, other, replacement)).is_none()
             });
             others.append(&mut reached);

@@ -201,11 +201,10 @@ impl<'a> Verdict<'a> {
 
 /// An observation can challenge. An inference, an echo and a claim with no start cannot.
 fn can_challenge(proposal: &Claim) -> bool {
-    let links = proposal.record.links();
     proposal.footing.is_open()
         && proposal.record.body.origin != Origin::Inferred
         && !proposal.weak
-        && links.repeats.or(links.echoes).is_none()
+        && proposal.record.links().echoes.is_none()
 }
 
 /// The claims that lose to a higher layer, to an exception, or to a claim that is not in doubt.

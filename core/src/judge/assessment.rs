@@ -198,19 +198,23 @@ impl<'a> Judge<'a> {
             .flatten()
     }
 
-    /// A summary shows the worst status among the claims whose content it holds.
+    /// A summary shows the worst status among the claims whose content it holds, and is unknown if one is only proposed.
     fn worst_source(&self, summary: Stored<'a>) -> Status {
         let (mut open, mut seen, mut worst) = (vec![summary], FxHashSet::default(), Status::Current);
+        let mut unreviewed = false;
         while let Some(next) = open.pop() {
             let sources =
                 next.links().based_on.iter().filter(|&&at| seen.insert(at)).filter_map(|&at| self.lens.shown(at));
             for source in sources {
                 open.push(source);
                 if source.kind().is_claim() || source.kind() == Kind::Lesson {
-                    worst = worst.min(self.beside(source).assess_own(&[source.scope()], source).status);
+                    let found = self.beside(source).assess_own(&[source.scope()], source);
+                    worst = worst.min(found.status);
+                    unreviewed |=
+                        found.footing.standing == Standing::Proposed && found.record.links().repeats.is_none();
                 }
             }
         }
-        worst
+        if unreviewed && worst == Status::Current { Status::Unknown } else { worst }
     }
 }

@@ -87,10 +87,10 @@ impl Writer<'_> {
         gone.sort_by_key(|record| record.at);
         let listed = gone.iter().filter(|record| !record.is_past_state(lens.known));
         let erased = lens.ids(listed.map(|record| record.at));
-        let near =
-            gone.iter().filter(|record| manner != Manner::Sweep && record.kind() != Kind::Draft).flat_map(|record| {
-                record.links().based_on.iter().copied().chain(record.dependents().map(|other| other.at))
-            });
+        let near = gone
+            .iter()
+            .filter(|record| manner != Manner::Sweep && record.kind() != Kind::Draft)
+            .flat_map(|record| record.sources().chain(record.dependents().map(|other| other.at)));
         let near: BTreeSet<Ref> = near.chain(reach.twins.iter().copied()).collect();
         let review = lens.ids(near.into_iter().filter(|at| !reach.gone.contains(at) && lens.shown(*at).is_some()));
         if !dry_run && !gone.is_empty() {

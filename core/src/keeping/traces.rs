@@ -51,7 +51,7 @@ pub(super) fn traces(log: &Log, reach: &Reach, eraser: Ref, scopes: bool) -> Vec
                     .chain([&entry.actor]),
             ),
             Act::Note { .. } | Act::Erase(_) => _ = names.insert(entry.actor),
-            Act::Alias { scope, .. } if has_content => aliases.push((at, *scope)),
+            Act::Alias { scope, .. } if has_content => aliases.push((at, [*scope, entry.actor])),
             Act::Version { source, .. } if has_content => versions.push((at, *source)),
             _ => {}
         }
@@ -59,12 +59,12 @@ pub(super) fn traces(log: &Log, reach: &Reach, eraser: Ref, scopes: bool) -> Vec
     }
     let survivors = log.records().filter(|record| !aliases.is_empty() && !reach.gone.contains(&record.at));
     let in_use: FxHashSet<String> = survivors.filter_map(|record| Some(fold(&record.key()?.subject))).collect();
-    for (at, scope) in aliases {
+    for (at, names) in aliases {
         let Some(Content::Alias(joined)) = log.content(at) else { continue };
         let unused = !joined.attribute && joined.names.iter().all(|name| !in_use.contains(name));
         match unused && joined.names.iter().any(|name| subjects.contains(name.as_str())) {
             true => found.push(at),
-            false => _ = needed.insert(scope),
+            false => needed.extend(names),
         }
     }
     let is_freed = |name: &Ref| freed.contains(name) && !needed.contains(name) && log.text(*name).is_some();

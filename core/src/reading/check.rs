@@ -19,7 +19,7 @@ pub(super) fn key_of(subject: &str, attribute: &str) -> Result<Key> {
 
 pub(crate) fn check<'a>(lens: Lens<'a>, request: &'a Check) -> Result<Checked> {
     let (key, scope) = (key_of(&request.subject, &request.attribute)?, lens.handle.scope(request.scope.as_deref())?);
-    let lens = lens.at(request.known_at, request.valid_at);
+    let lens = lens.at(request.known_at, request.valid_at)?;
     let judge = Judge::new(lens.in_setting(request.context.as_ref(), request.session.as_deref(), request.max_age)?);
     let case = judge.case(&[scope], key);
     let candidates = candidates(&case.verdict, judge.lens.known_time, limits::PAGE_ITEMS);

@@ -1,13 +1,13 @@
 //! `history`: a key's periods in valid time, and its changes in recorded time.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{collections::BTreeMap, ops::Range, rc::Rc};
 
 use rustc_hash::FxHashSet;
 
 use super::check::key_of;
 use super::show::{candidates, changes, safe_value, values};
 use crate::api::{History, Period, Reason, Status, Timeline};
-use crate::claims::{Claim, Family, Phase, Scene, Verdict};
+use crate::claims::{Claim, Family, Phase, Scene, Side, Verdict};
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::lens::Lens;
@@ -16,7 +16,7 @@ use crate::writing::LISTED_IDS;
 
 pub(crate) fn history<'a>(lens: Lens<'a>, request: &'a History) -> Result<Timeline> {
     let (key, scope) = (key_of(&request.subject, &request.attribute)?, lens.handle.scope(request.scope.as_deref())?);
-    let judge = Judge::new(lens.at(request.known_at, None).in_setting(request.context.as_ref(), None, None)?);
+    let judge = Judge::new(lens.at(request.known_at, None)?.in_setting(request.context.as_ref(), None, None)?);
     let lens = &judge.lens;
     let records = judge.gather(&[scope], &key, None).into_iter().filter(|&record| {
         lens.shown(record.at).is_some()
@@ -62,7 +62,7 @@ fn periods<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>) -> Vec<Period> {
         };
         let is_new = turn.shifts || !turn.starting.iter().all(repeats);
         if is_new {
-            from.into_iter().for_each(|from| extend(&mut periods, period(judge, family, &scene, from, time)));
+            from.into_iter().for_each(|from| add(&mut periods, judge, family, &scene, from..time));
             scene.advance(time);
             from = Some(time);
         }
@@ -75,8 +75,28 @@ fn periods<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>) -> Vec<Period> {
             held = firm.map(|claim| (claim.layer.number, claim.value)).collect();
         }
     }
-    from.into_iter().for_each(|from| extend(&mut periods, period(judge, family, &scene, from, NEVER)));
+    from.into_iter().for_each(|from| add(&mut periods, judge, family, &scene, from..NEVER));
     periods
+}
+
+/// Adds a stretch in which no claim starts or stops. If the present has gone stale within it, that makes two periods.
+fn add<'a>(
+    periods: &mut Vec<Period>,
+    judge: &Judge<'a>,
+    family: &Rc<Family<'a>>,
+    scene: &Scene<'a>,
+    stretch: Range<Millis>,
+) {
+    let (Range { start, end }, now) = (stretch.clone(), judge.lens.known_time);
+    let present = stretch
+        .contains(&now)
+        .then(|| judge.rule(family.clone(), now).verdict)
+        .filter(|verdict| verdict.status == Status::Stale);
+    let turn = present
+        .and_then(|verdict| verdict.sides.iter().filter_map(Side::stale_at).max())
+        .filter(|&turn| start < turn && turn < now);
+    turn.into_iter().for_each(|turn| extend(periods, period(judge, family, scene, start, turn)));
+    extend(periods, period(judge, family, scene, turn.unwrap_or(start), end));
 }
 
 /// Age makes only the present period stale: an earlier one is what it was, however long it lasted.

@@ -1,6 +1,6 @@
 //! A person's rulings: `approve`, `reject` and `revoke`.
 
-use super::grant::fellow_proposals;
+use super::grant::{fellow_proposals, may_match};
 use crate::api::{Approve, Changed, Kind, Permit, Position, Reason, Reject, Revoke, Standing};
 use crate::claims::replaced_by;
 use crate::error::{Error, Result};
@@ -105,8 +105,9 @@ impl Writer<'_> {
             };
             return Err(Error::invalid("id", format!("that {} is not a proposal", record.kind())).help(help));
         }
-        let alike =
-            fellow_proposals(&judge, record).into_iter().filter(|&other| same_claim(&judge, other, record.body));
+        let alike = fellow_proposals(&judge, record)
+            .into_iter()
+            .filter(|&other| same_claim(&judge, other, record.body) && may_match(record, other));
         let alike: Vec<Ref> = alike.map(|other| other.at).collect();
         drop(judge);
         let entry = self.event(at, Event::Reject);

@@ -16,6 +16,11 @@ fn side_by_side(one: Stored, other: Stored) -> bool {
     (one.scope(), one.session()) == (other.scope(), other.session()) && conditions::same(one.when(), other.when())
 }
 
+/// A ruling on a sensitive record must not reach an open one by its content, or that one's fate would tell the content.
+pub(super) fn may_match(ruled: Stored, other: Stored) -> bool {
+    other.is_sensitive() || !ruled.is_sensitive()
+}
+
 /// What stands on a record's key, and would give way to it. Declared directives and constraints must be named.
 pub(super) fn displaced_by<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
     let family = judge.beside(record).family_of(&[record.scope()], record);
@@ -95,14 +100,15 @@ impl Writer<'_> {
             when.map(Content::Conditions),
         );
         let record = self.record(at)?;
-        let stands_beside = |other: &Stored| {
-            record.terms().many
-                && other.terms().many
-                && other.key().map(|key| &key.value) != record.key().map(|key| &key.value)
+        let shares_item = |other: &Stored| match record.key().zip(other.key()) {
+            Some((own, theirs)) if record.terms().many && other.terms().many => {
+                own.value == theirs.value && may_match(record, *other)
+            }
+            Some(_) => true,
+            None => may_match(record, *other),
         };
         let fellows = fellow_proposals(&Judge::new(self.lens()), record);
-        for other in fellows.into_iter().filter(|other| !stands_beside(other)).map(|other| other.at).collect::<Vec<_>>()
-        {
+        for other in fellows.into_iter().filter(shares_item).map(|other| other.at).collect::<Vec<_>>() {
             self.push_as(person, Act::Event { record: other, event: Box::new(Event::Settle { by: at }) }, None);
         }
         Ok((entry, replaced))

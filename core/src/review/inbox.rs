@@ -28,7 +28,7 @@ pub(crate) fn inbox<'a>(lens: Lens<'a>, request: &'a Inbox) -> Result<InboxPage>
     let mut all: Vec<Question> =
         shelves.into_iter().flat_map(|(scope, shelf)| questions(&judge, scope, shelf)).collect();
     if let Some(since) = request.since {
-        let then = judge.lens.clone().at(Some(since), None).known_time;
+        let then = judge.lens.clone().at(Some(since), None).map_err(|error| error.renamed("since"))?.known_time;
         all.retain(|question| match (since, changed(&judge, question)) {
             (KnownAt::Position(position), (version, _)) => version > position || question.due > then,
             (KnownAt::Time(_), (_, time)) => time >= then,

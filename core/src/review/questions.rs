@@ -156,8 +156,7 @@ fn undisputed<'a>(judge: &Judge<'a>, case: &Rc<Case<'a>>, own: &[&Rc<Claim<'a>>]
             && record.links().replaces.is_empty();
         let withdrawn = !claim.times.ends.is_empty() && claim.stop.until <= now;
         claim.footing.is_open()
-            && (!claim.counts() || challenging.contains(&claim.at()))
-            && record.links().repeats.is_none()
+            && (challenging.contains(&claim.at()) || (!claim.counts() && record.links().repeats.is_none()))
             && !repeats
             && !withdrawn
     };

@@ -147,3 +147,12 @@ impl Index {
         self.vectors = Vectors::default();
     }
 }
+
+/// The stems of a text's words, without the commonest.
+pub(crate) fn terms_of(text: &str) -> std::collections::BTreeSet<String> {
+    let mut terms = std::collections::BTreeSet::new();
+    words::each_word(text, |word, _| {
+        terms.extend((!english::is_stop_word(word)).then(|| english::stem(word).into_owned()))
+    });
+    terms
+}

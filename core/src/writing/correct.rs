@@ -78,8 +78,8 @@ impl Writer<'_> {
         let mut new = self.changed_copy(at, &request.changes, false)?;
         request.new_id.iter().try_for_each(|id| super::check_word("new_id", id))?;
         new.id.clone_from(&request.new_id);
-        let renamed = |error: Error| Error { path: Some("new_id".to_owned()), ..error };
-        if let Some(earlier) = self.earlier_try(&new).map_err(renamed)? {
+
+        if let Some(earlier) = self.earlier_try(&new).map_err(|error| error.renamed("new_id"))? {
             return Ok(self.duplicate(earlier, "Nothing was written: this correction is stored already."));
         }
         self.require_kept(at)?;

@@ -5,9 +5,13 @@ use stillso_core::error::Code;
 use stillso_core::time::Timestamp;
 
 use super::dice::{ACTORS, Dice};
-use super::probes::{each, items, values};
+use super::probes::{each, items, standing, values};
 use super::{calls, holds};
 use crate::step::{Step, World};
+
+fn stands(answer: &Value) -> bool {
+    ["current", "stale", "challenged"].iter().any(|status| answer["status"] == *status)
+}
 
 #[test]
 fn history_agrees_with_check() {
@@ -27,7 +31,11 @@ fn history_agrees_with_check() {
                 let periods: Vec<_> = items(&history["periods"]).iter().filter(covers).collect();
                 let agrees = match periods[..] {
                     [] => checked["status"] == "unknown",
-                    [period] => period["status"] == checked["status"] && values(period) == values(&checked),
+                    [period] if period["status"] == checked["status"] && period["status"] != "challenged" => {
+                        values(period) == values(&checked)
+                    }
+                    // A timeline shows age and challenges as of the present, so only the values in question must agree.
+                    [period] => stands(period) && stands(&checked) && standing(period) == standing(&checked),
                     _ => false,
                 };
                 ensure!(agrees, "{args} at {} is\n{checked}\nbut history has\n{}", json!(asked), json!(periods));

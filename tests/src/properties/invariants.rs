@@ -8,7 +8,7 @@ use stillso_core::time::{DAY, Duration, Millis};
 
 use super::calls::{self, KEEP_FOR};
 use super::dice::{ACTORS, AGENT, Dice, SCOPES};
-use super::probes::{Probe, each, items, values};
+use super::probes::{Probe, each, items, standing, values};
 use super::{Met, Verdict, holds};
 use crate::step::{Step, World};
 
@@ -25,11 +25,7 @@ fn claims_with_their_own_times_give_the_same_answers_in_any_order() {
             let order = reorder(&accepted, &mut Dice::new(seed));
             for ((args, one), (_, other)) in expected.iter().zip(World::after(&order).checks()) {
                 met.word(&one["status"]);
-                let gist = |answer: &Value| {
-                    let standing =
-                        items(&answer["candidates"]).iter().filter(|candidate| candidate["standing"] == true);
-                    json!([answer["status"], values(answer), each(standing, "value")])
-                };
+                let gist = |answer: &Value| json!([answer["status"], values(answer), standing(answer)]);
                 let ids: Vec<_> = order.iter().map(|step| format!("{} {}", step.op, step.args["id"])).collect();
                 ensure!(gist(one) == gist(&other), "{args} is {}, but {} after {ids:?}", gist(one), gist(&other));
             }
@@ -193,7 +189,13 @@ fn nothing_revives(world: &mut World, met: &mut Met, forget: impl FnOnce(&mut Wo
     ensure!(look(world) == after, "reloading the log changed an answer");
     for ((args, was), (_, is)) in before.0.iter().zip(&after.0) {
         met.note(&format!("from {} to {}", was["status"], is["status"]).replace('"', ""));
-        ensure!(values(is).is_subset(&values(was)), "{args} went from\n{was}\nto\n{is}");
+        // A value that was only last known is no rival to itself.
+        let known = if ["current", "stale", "challenged"].iter().any(|status| was["status"] == *status) {
+            standing(was)
+        } else {
+            values(was)
+        };
+        ensure!(values(is).is_subset(&known), "{args} went from\n{was}\nto\n{is}");
     }
     for ((args, was), (_, is)) in before.1.iter().zip(&after.1) {
         // Another record of the same value may take the place of one that went.
@@ -212,6 +214,10 @@ const SECRET: &str = "SECRET";
 fn a_handle_learns_nothing_of_what_it_cannot_read() {
     holds(100, secrets, |steps, met| {
         let mut worlds = [("amber", World::new()), ("violet ferry boat", World::new())];
+        let is_open = |step: &Step| step.args["sensitive"] != true && step.args["scope"] != "yard";
+        if steps.iter().any(|step| step.to_string().contains(SECRET) && is_open(step)) {
+            return Ok(()); // Shrinking has laid a secret open.
+        }
         for step in steps {
             let [one, other] = worlds.each_mut().map(|(secret, world)| {
                 let step = serde_json::from_str(&step.to_string().replace(SECRET, secret)).unwrap();
@@ -242,6 +248,9 @@ fn secrets(dice: &mut Dice) -> Vec<Step> {
             step.args[field] = hidden;
             step.args["text"] = json!(format!("Ferry {SECRET}"));
             step.args["value"] = json!(step.args["value"].as_str().map(|_| SECRET));
+        } else if step.op == "correct" {
+            // Moving a record into the agent's scope would show it on purpose.
+            step.args["changes"].as_object_mut().unwrap().remove("scope");
         } else if step.op == "erase" {
             // A marker answers a guess, by design.
             step.args["marker"] = json!(false);

@@ -17,6 +17,7 @@ struct Claim {
     account: Option<(String, String)>,
     /// Whether its start is a `valid_from`.
     dated: bool,
+    says_so: bool,
     start: Millis,
     stated: Millis,
     valid_to: Option<Millis>,
@@ -40,6 +41,7 @@ impl Claim {
             value: args["value"].as_str().unwrap().to_owned(),
             account: source.map(|source| (writer.clone(), source.to_owned())),
             dated: from.is_some(),
+            says_so: from.is_some() && held.is_none(),
             start: from.or(held).unwrap(),
             stated,
             valid_to: time(&args["valid_to"]),
@@ -73,20 +75,40 @@ impl Key {
     fn replaces(&self, b: &Claim, a: &Claim) -> bool {
         let along =
             |named: &Claim| named.value == a.value && a.stated <= b.stated && a.start <= named.start.max(b.start);
-        a.value != b.value && self.0.iter().any(|named| named.id == b.replaces && (named.id == a.id || along(named)))
+        let reaches = a.value != b.value && a.replaces != b.id;
+        self.0.iter().any(|named| named.id == b.replaces && (named.id == a.id || reaches && along(named)))
     }
 
     fn supersedes(&self, b: &Claim, a: &Claim) -> bool {
         let updates = b.account.is_some() && a.account == b.account && !(a.dated && a.stated > b.stated);
         let open = a.valid_to.is_none() && a.last_known() < b.start && !self.replaces(a, b);
-        let void = self.0.iter().any(|other| self.replaces(other, b) && other.start <= b.start);
-        a.value != b.value && !void && (self.replaces(b, a) || open && (b.dated || updates))
+
+        self.replaces(b, a) || a.value != b.value && !self.is_void(b) && open && (b.dated || updates)
     }
 
     /// When the claim stops by its own `valid_to`, or by an end of its value.
     fn end(&self, claim: &Claim) -> Option<Millis> {
         let peers = self.0.iter().filter(|peer| peer.value == claim.value);
-        peers.flat_map(|peer| peer.ends.clone()).filter(|end| *end >= claim.start).chain(claim.valid_to).min()
+        peers
+            .flat_map(|peer| peer.ends.clone())
+            .filter(|end| *end > claim.start)
+            .chain(claim.ends.clone())
+            .chain(claim.valid_to)
+            .min()
+    }
+
+    /// When a claim's value was last known to hold before a change. To date a claim is also to say that it holds now.
+    fn last_known(&self, claim: &Claim, change: Millis) -> Millis {
+        let times = |peer: &Claim| [peer.start, peer.last_known(), if peer.says_so { peer.stated } else { peer.start }];
+        if times(claim).iter().any(|time| *time >= change) || claim.valid_to.is_some() {
+            return change;
+        }
+        let peers = self.0.iter().filter(|peer| peer.value == claim.value && !self.is_void(peer));
+        peers.flat_map(times).filter(|time| *time < change).fold(claim.start, Millis::max)
+    }
+
+    fn is_void(&self, claim: &Claim) -> bool {
+        self.0.iter().any(|other| self.replaces(other, claim) && other.start <= claim.start)
     }
 
     /// The values that hold at a time, and whether it lies in the gap before an undated change.
@@ -95,7 +117,7 @@ impl Key {
         for a in self.0.iter().filter(|a| a.start <= time && self.end(a).is_none_or(|end| time < end)) {
             match self.0.iter().filter(|b| self.supersedes(b, a)).min_by_key(|b| (b.start, !b.dated)) {
                 Some(b) if b.start <= time => {}
-                Some(b) if !b.dated && a.last_known() < time => doubtful = true,
+                Some(b) if !b.dated && b.value != a.value && self.last_known(a, b.start) < time => doubtful = true,
                 _ => drop(held.insert(a.value.as_str())),
             }
         }

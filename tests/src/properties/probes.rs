@@ -73,3 +73,9 @@ impl World {
         places().into_iter().map(read).collect()
     }
 }
+
+/// The values in question, without the challengers.
+pub fn standing(answer: &Value) -> BTreeSet<&str> {
+    let standing = items(&answer["candidates"]).iter().filter(|candidate| candidate["standing"] == true);
+    standing.filter_map(|candidate| candidate["value"].as_str()).collect()
+}

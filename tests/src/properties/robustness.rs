@@ -47,7 +47,7 @@ fn bad_input_is_refused_with_no_panic_and_no_change() {
         }
         steps
     };
-    holds(100, spoilt, |steps, met| {
+    holds(250, spoilt, |steps, met| {
         let mut world = World::new();
         for step in steps {
             let stored = world.host.store.bytes();
