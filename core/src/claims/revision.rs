@@ -215,7 +215,7 @@ impl Changes {
     }
 
     /// Turns changes into stops. After an undated change, the time since the value was last known to hold is a gap.
-    fn apply(self, claims: &mut [Claim]) {
+    fn apply(mut self, claims: &mut [Claim]) {
         if self.found.is_empty() {
             return;
         }
@@ -225,6 +225,8 @@ impl Changes {
             known.extend(times.into_iter().flatten().map(|time| (claim.layer.number, claim.value, time)));
         }
         known.sort_unstable();
+        // Dated changes go first: once one has said when a claim stopped, a later undated one casts no doubt back.
+        self.found.sort_by_key(|(_, change)| change.undated);
         for (place, change) in self.found {
             let Some(claim) = claims.get_mut(place) else { continue };
             let (layer, value) = (claim.layer.number, claim.value);
@@ -232,7 +234,11 @@ impl Changes {
             let last = before.and_then(|place| known.get(place)).filter(|entry| (entry.0, entry.1) == (layer, value));
             let outlasts =
                 claim.times.last_known(NEVER) >= Some(change.start) || claim.record.terms().valid_to.is_some();
-            let has_gap = change.undated && claim.record.kind().is_claim() && !claim.weak && !outlasts;
+            let has_gap = change.undated
+                && change.start < claim.stop.until
+                && claim.record.kind().is_claim()
+                && !claim.weak
+                && !outlasts;
             let sure = last.filter(|_| has_gap).map_or(change.start, |&(.., time)| time + 1);
             let Change { by, vouched, certain: until, .. } = change;
             claim.stop.add(Stop { sure, until, cause: Cause::Superseded, by, vouched });
