@@ -71,12 +71,14 @@ export function toRecord(root: string[], put: PutOperation, standing: MemoryReco
   const value = JSON.parse(json);
   const paths = put.index === false ? [] : put.index;
   const lines = paths?.flatMap((path) => getTextAtPath(value, path)) ?? leaves("", value);
+  const text = [`${put.key}:`, ...lines].join("\n");
   return {
     scope: scopeOf(root, put.namespace),
     subject: subjectOf(put.key),
     attribute: ATTRIBUTE,
-    value: start(json, VALUE_CHARACTERS),
-    text: start([`${put.key}:`, ...lines].join("\n"), TEXT_CHARACTERS),
+    // A value is searched too, so it must hold no field that the put left out of the index.
+    value: start(paths ? text : json, VALUE_CHARACTERS),
+    text: start(text, TEXT_CHARACTERS),
     source: SOURCE,
     // So an item is stale only when its successor was erased or expired, and then it must not come back.
     freshFor: "forever",

@@ -32,7 +32,10 @@ const EXIT_FOR: Record<ErrorCode, number> = {
 
 function asStillsoError(error: unknown): StillsoError {
   if (error instanceof StillsoError) return error;
-  if (error instanceof CommanderError) return invalid(null, error.message.replace(/^error: /, ""), "see --help");
+  if (error instanceof CommanderError) {
+    const help = error.code === "commander.excessArguments" ? "put text with spaces in quotes, or see" : "see";
+    return invalid(null, error.message.replace(/^error: /, ""), `${help} --help`);
+  }
   // A file that the user named, or a port, could not be used.
   if (error instanceof Error && "syscall" in error) return invalid(null, error.message, "check the arguments");
   throw error;

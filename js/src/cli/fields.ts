@@ -11,11 +11,13 @@ export function dashed(name: string): string {
   return name.replaceAll("_", "-");
 }
 
-function placeholder({ type, items, enum: words }: FieldSchema): string {
+function placeholder(name: string, { type, items, enum: words }: FieldSchema): string {
   if (type === "array") return items?.type === "string" ? "a,b" : "json";
   if (type === "object") return "name=value";
   if (type === "integer" || type === "number") return "n";
   if (words) return "word";
+  if (/(^|_)(at|from|to|since|until|before)$/.test(name)) return "time";
+  if (/_(for|age)$/.test(name)) return "duration";
   return type === undefined ? "json" : type === "string" ? "text" : "value";
 }
 
@@ -27,7 +29,7 @@ function describe(field: FieldSchema): string {
 /** Adds the flags of one field, and returns the name under which its value is kept. */
 function addFlag(command: Command, name: string, field: FieldSchema, hidden: boolean, alias: string): string {
   const flag = dashed(name);
-  const option = new Option(`${alias}--${flag}${field.type === "boolean" ? "" : ` <${placeholder(field)}>`}`);
+  const option = new Option(`${alias}--${flag}${field.type === "boolean" ? "" : ` <${placeholder(name, field)}>`}`);
   option.description = describe(field);
   command.addOption(option.hideHelp(hidden));
   if (field.type === "boolean") command.addOption(new Option(`--no-${flag}`).hideHelp());

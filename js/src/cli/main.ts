@@ -38,6 +38,7 @@ Examples:
 Flags are named after the API's fields: see "stillso COMMAND --help". A switch is turned off with --no-NAME.
 A list is a,b and a map is name=value; either may be repeated, or given as JSON. @FILE reads JSON from a file.
 The value 16 is a number, true is a boolean, and '"16"' is text.
+A time is 2026-03-01 or 2026-03-01T09:30, in UTC unless it has an offset. A duration is 90m, 12h, 7d, 2w, 1y or forever.
 
 Exit codes: 1 warnings or problems found, 2 bad input, 3 refused or not found, 4 a fault of the store.`;
 
@@ -47,7 +48,7 @@ function build(args: string[]): Command {
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .configureOutput({ outputError: () => {} })
     .exitOverride()
-    .helpCommand(false)
+    .helpCommand("help [command]", "Shows the flags of a command.")
     .addHelpText("after", GUIDE);
   addGlobals(program);
   // After a command, `--version` is that command's own field.

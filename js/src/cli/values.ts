@@ -1,5 +1,6 @@
 // Turns what was typed for a field into its wire value, by the field's JSON Schema. The core judges the result.
 
+import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { invalid } from "../errors.ts";
 
@@ -16,12 +17,20 @@ export interface FieldSchema {
 
 /** JSON, or `@FILE` for the JSON in a file. */
 function readJson(path: string, text: string): unknown {
-  const json = text.startsWith("@") ? new TextDecoder().decode(readFileSync(text.slice(1))) : text;
+  const file = text.startsWith("@") ? text.slice(1) : undefined;
+  const json = file === undefined ? text : readText(path, file);
   try {
     return JSON.parse(json);
-  } catch {
-    throw invalid(path, "this is not JSON", "give JSON in single quotes, or @FILE to read it from a file");
+  } catch (error) {
+    const help = file ? "give one JSON value; `import` reads JSON Lines" : "give JSON in single quotes, or @FILE";
+    throw invalid(path, `${file ?? "this"} is not JSON: ${(error as Error).message}`, help);
   }
+}
+
+function readText(path: string, file: string): string {
+  const bytes = readFileSync(file);
+  if (!isUtf8(bytes)) throw invalid(path, `${file} is not UTF-8 text`, "save it again as UTF-8");
+  return new TextDecoder().decode(bytes);
 }
 
 /** A number or a boolean if it reads back exactly as typed, so that `16` agrees with an imported 16 and `007` is text. */

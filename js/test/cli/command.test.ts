@@ -25,6 +25,7 @@ test("the help names every operation, and each command's flags", () => {
   assert.equal(status, 0);
   for (const op of Object.keys(operations)) assert.match(stdout, new RegExp(`^  ${op.replaceAll("_", "-")} `, "m"));
   assert.match(run(["check", "--help"]).stdout, /check <subject> <attribute>.*--valid-at.*--db/s);
+  assert.match(run(["help", "recall"]).stdout, /--valid-at <time>/);
   assert.equal(run(["--version"]).stdout.trim(), VERSION);
   assert.equal(run([]).status, 2);
 });
@@ -56,6 +57,8 @@ test("an owner rules on an agent's report", (t) => {
   assert.match(text("inbox"), /750 +proposed.*stillso approve seen/s);
   assert.equal(raw("report", "--check").status, 1);
   assert.equal(raw("approve", "seen", "--as", "agent:ops").status, 3);
+  text(...rule, "--value", "800", "--as", "agent:audit");
+  assert.match(text("inbox"), /stillso approve ID, .* --as person:ana/);
   text("approve", "seen", "--as", "person:ana", "--version", String(json("inbox").items[0].version));
   assert.match(text("report", "--check"), /current .* orders \/ limit +750/);
 });

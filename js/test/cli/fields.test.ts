@@ -86,6 +86,8 @@ test("JSON is read from a file", (t) => {
   writeFileSync(file, '\ufeff[{"text": "a"}]');
   assert.deepEqual(read("remember_many", `@${file}`), { records: [{ text: "a" }] });
   assert.throws(() => read("remember_many", "[{"), { path: "records", message: /not JSON/ });
+  writeFileSync(file, '[{"text": "Jörg"}]', "latin1");
+  assert.throws(() => read("remember_many", `@${file}`), { path: "records", message: /not UTF-8/ });
 });
 
 test("a switch can be turned off, and a single field is not given twice", () => {

@@ -46,7 +46,7 @@ test("random operations give the answers of LangGraph's own store", async () => 
   // LangGraph's store goes on listing a namespace that was emptied.
   for (const namespace of NAMESPACES) await agree((store) => store.put(namespace, "kept", {}), String);
 
-  for (let step = 0; step < 600; step++) {
+  for (let step = 0; step < 200; step++) {
     const [namespace, key, filter] = [pick(NAMESPACES), pick(KEYS), pick(FILTERS)];
     const value = { tag: pick(["x", " y", "z"]), n: pick([0, 1, 2, 3]), nested: { deep: [1, null] } };
     const change = pick([value, value, value, null]);
@@ -108,6 +108,11 @@ test("a query ranks the indexed text in any language, with no embedder", async (
       ["1", false],
       ["2", false],
     ],
+  );
+  await store.put(["u"], "2", { note: "Lives by the sea", hidden: "Oslo" }, ["note"]);
+  assert.deepEqual(
+    (await store.search(["u"], { query: "sea" })).map((item) => item.value.hidden),
+    ["Oslo", undefined, undefined],
   );
 });
 

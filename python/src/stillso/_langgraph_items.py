@@ -62,12 +62,14 @@ def to_record(root: str | None, put: PutOp, standing: list[Record]) -> Record:
     else:
         lines = [text for path in put.index or () for text in get_text_at_path(value, path)]
     created = {"created_at": _created_at(standing[0])} if standing else {}
+    text = "\n".join([f"{put.key}:", *lines])
     return {
         "scope": scope_of(root, put.namespace),
         "subject": subject_of(put.key),
         "attribute": ATTRIBUTE,
-        "value": exact[:_VALUE_CHARACTERS],
-        "text": "\n".join([f"{put.key}:", *lines])[:_TEXT_CHARACTERS],
+        # A value is searched too, so it must hold no field that the put left out of the index.
+        "value": (exact if put.index is None else text)[:_VALUE_CHARACTERS],
+        "text": text[:_TEXT_CHARACTERS],
         "source": SOURCE,
         # So an item is stale only when its successor was erased or expired, and then it must not come back.
         "fresh_for": "forever",

@@ -44,7 +44,11 @@ function reflection({ deltas, ...rest }: T.Reflection): string {
   return paragraphs(plain(rest), table(["name", "predicted", "observed", ""], rows));
 }
 
-const READABLE: Record<string, (answer: never) => string> = {
+function erasure({ message, erased, review }: T.Erasure, { dry_run }: Record<string, unknown>): string {
+  return paragraphs(oneLine(message), fields({ [dry_run ? "wouldErase" : "erased"]: erased, toReview: review }));
+}
+
+const READABLE: Record<string, (answer: never, args: Record<string, unknown>) => string> = {
   ...reads,
   remember: remembered,
   correct: remembered,
@@ -58,6 +62,9 @@ const READABLE: Record<string, (answer: never) => string> = {
   ingest: (answer: T.Ingested) =>
     paragraphs(oneLine(answer.message), results(answer), fields({ problems: answer.problems })),
   draft: drafted,
+  erase: erasure,
+  sweep: erasure,
+  batch: ({ results }: T.Batched) => paragraphs(...results.map((one) => plain(Object(one)))),
   verify_store: problems,
   repair: problems,
   reflect: reflection,
@@ -67,5 +74,5 @@ const READABLE: Record<string, (answer: never) => string> = {
 
 /** Prints the wire answer of `op`. */
 export function show(op: string, args: Record<string, unknown>, answer: unknown, json = false): void {
-  print(json ? JSON.stringify(answer) : (READABLE[op] ?? plain)(fromWire(op, answer, args) as never));
+  print(json ? JSON.stringify(answer) : (READABLE[op] ?? plain)(fromWire(op, answer, args) as never, args));
 }

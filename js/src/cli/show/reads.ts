@@ -4,6 +4,8 @@ import type * as T from "../../index.ts";
 import { oneLine, shellWord, table } from "../terminal.ts";
 import { age, fields, nextPage, paragraphs, section, time, value, warnings } from "./words.ts";
 
+const ELSEWHERE = "If it is in another scope, add --scope. `stillso list --contains WORD` shows scopes and spellings.";
+
 function candidates(all: readonly T.Candidate[]): string {
   return table(
     ["value", "", "last held", "age", "seen", "sources", "latest id"],
@@ -36,7 +38,8 @@ function changes(all: readonly T.Change[]): string {
 
 export function check(answer: T.Checked): string {
   const verdict = answer.value === null ? answer.status : `${answer.status}: ${oneLine(value(answer.value))}`;
-  return paragraphs(`${verdict}\n${oneLine(answer.message)}`, candidates(answer.candidates), warnings(answer.warnings));
+  const found = candidates(answer.candidates) || (answer.status === "unknown" ? ELSEWHERE : "");
+  return paragraphs(`${verdict}\n${oneLine(answer.message)}`, found, warnings(answer.warnings));
 }
 
 export function recall({ text, receipt }: T.Bundle): string {
@@ -48,7 +51,7 @@ export function why({ included, reasons, message }: T.Explanation): string {
 }
 
 export function history(answer: T.Timeline): string {
-  if (answer.changes.length === 0) return "Nothing is recorded for this subject and attribute.";
+  if (answer.changes.length === 0) return paragraphs("Nothing is recorded for this subject and attribute.", ELSEWHERE);
   const periods = answer.periods.map((period) => [
     time(period.validFrom) || "?",
     time(period.validTo) || "open",
@@ -125,12 +128,14 @@ const RULINGS: Record<T.ItemType, string[]> = {
 };
 
 function inboxItem(item: T.InboxItem): string {
-  const id = item.candidates.length > 1 && item.type === "conflict" ? "ID" : shellWord(item.ids.at(-1) ?? "");
+  // Where there are several values to choose from, the choice is the reader's.
+  const choices = item.candidates.filter((one) => item.type === "conflict" || !one.standing);
+  const id = choices.length > 1 ? "ID" : shellWord(item.ids.at(-1) ?? "");
   const rulings = RULINGS[item.type].map((name) => `stillso ${name} ${id}`).join(", or ");
-  const owners = item.owners.length > 0 ? ` (owners: ${item.owners.join(", ")})` : "";
+  const actors = item.owners.join(" or ") || "person:NAME";
   return section(
     oneLine(`${item.type} in ${item.scope}: ${item.diff.sentence}`),
-    [candidates(item.candidates), oneLine(`to rule: ${rulings}${owners}`)].filter(Boolean).join("\n"),
+    [candidates(item.candidates), oneLine(`to rule: ${rulings}, with --as ${actors}`)].filter(Boolean).join("\n"),
   );
 }
 
