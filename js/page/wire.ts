@@ -38,7 +38,7 @@ interface Calls {
   batch: [T.BatchArgs, T.Batched];
   confirm: [T.ConfirmArgs, T.Changed];
   correct: [T.CorrectArgs, T.Remembered];
-  draft: [{ text: string }, T.Drafted];
+  draft: [{ text: string }, T.Suggestion];
   erase: [T.EraseArgs, T.Erasure];
   get_policy: [T.GetPolicyArgs, T.Policy];
   history: [T.HistoryArgs, T.Timeline];

@@ -6,7 +6,7 @@ import { Await, Callout, Heading, Problem, Section } from "../parts/basics.tsx";
 import { DiffView } from "../parts/diff.tsx";
 import { Act, Field, submitting } from "../parts/forms.tsx";
 import { focusHeading, useAction, useRead, useShared } from "../state.ts";
-import type { Call, Drafted } from "../wire.ts";
+import type { Call, Drafted, Failure } from "../wire.ts";
 import { names, who } from "../words.ts";
 import { ChangeRule, FindRule, NewRule, type OnDraft } from "./change-forms.tsx";
 
@@ -49,7 +49,13 @@ function Chosen({ id, onDraft }: OnDraft & { id: string }): JSX.Element {
 
 function Sentence({ onDraft }: OnDraft): JSX.Element {
   const { run, busy, failure } = useAction();
-  const submit = submitting(({ text = "" }) => run(async (call) => void onDraft(await call("draft", { text }))));
+  const draft = async (call: Call, text: string): Promise<undefined> => {
+    const { id, diff, problems, ...rest } = await call("draft", { text });
+    if (id !== null && diff) return void onDraft({ ...rest, id, diff });
+    const message = problems.length > 0 ? "The change could not be drafted" : "No change was found in those words";
+    throw { message, help: "try other words, or pick the rule below" } satisfies Failure;
+  };
+  const submit = submitting(({ text = "" }) => run((call) => draft(call, text)));
   return (
     <Section title="In your own words">
       <form class="stack" onSubmit={submit}>

@@ -111,7 +111,7 @@ async def _perform(memory: _Handle, body: bytes, model: Callable[..., Any] | Non
     if op == "viewer":
         return {"actor": memory.actor, "can_draft": model is not None}
     if op == "draft" and model:
-        return dataclasses.asdict(await _run(memory.draft, args.get("text"), model))
+        return dataclasses.asdict(await _run(memory.draft, args.get("text"), model=model))
     if op in _PAGE["operations"]:
         return await _run(memory.call, op, args)
     raise StillsoError("forbidden", "the review page does not offer this operation", "op")
@@ -139,9 +139,9 @@ def _parse_call(body: bytes) -> tuple[str, dict[str, Any]]:
     raise StillsoError("invalid", "expected a JSON object with only `op` (a string) and `args` (an object)")
 
 
-async def _run(function: Callable[..., Any], *args: Any) -> Any:
+async def _run(function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
     """Call a function that may be async, or may block, without holding up the event loop."""
     if inspect.iscoroutinefunction(function):
-        return await function(*args)
-    result = await asyncio.to_thread(function, *args)
+        return await function(*args, **keywords)
+    result = await asyncio.to_thread(function, *args, **keywords)
     return await result if inspect.isawaitable(result) else result

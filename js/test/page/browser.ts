@@ -1,0 +1,67 @@
+// What the page's tests do in a browser, by the roles and names that a person would go by.
+
+export const DISPLAYS = {
+  wide: { viewport: { width: 1100, height: 800 }, colorScheme: "light" },
+  narrow: { viewport: { width: 360, height: 740 }, colorScheme: "dark" },
+};
+
+export const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
+export const follow = (within, name) => within.getByRole("link", { name }).first().click();
+export const card = (page, name) => page.getByRole("article", { name });
+export const section = (page, name) => page.getByRole("region", { name });
+export const shows = (within, text) => within.getByText(text).first().waitFor();
+export const tab = (page, name) => follow(page.getByRole("navigation"), name);
+
+/** Visits each screen of the sample, and gives its name once it is drawn. */
+export async function* everyScreen(page) {
+  await shows(page, "Are these still true?");
+  yield "inbox";
+  await press(
+    card(page, /minimum order/)
+      .locator(".side")
+      .first(),
+    "This one is right",
+  );
+  yield "settle";
+  await page.keyboard.press("Escape");
+
+  await tab(page, "Say what changed");
+  await page.getByRole("link", { name: /Monday to Friday/ }).waitFor();
+  yield "change";
+  await follow(page, /Monday to Friday/);
+  await page.getByLabel("What it should say").fill("Monday to Thursday");
+  yield "change-form";
+  await press(page, "Show me the change");
+  await shows(page, "Is this what you mean?");
+  yield "diff";
+  await press(page, "No, discard it");
+  await press(page, "Dismiss");
+
+  await tab(page, "Rules");
+  await page.getByRole("table").waitFor();
+  yield "rules";
+  for (const rule of ["cut-off time", "minimum order"]) {
+    await tab(page, "Rules");
+    await follow(page.getByRole("table"), rule);
+    await section(page, "When it held").waitFor();
+    yield rule.replace(" ", "-");
+  }
+
+  await tab(page, "Memory");
+  await shows(page, "Dana at Mill Street");
+  yield "memory";
+  await follow(page, "Dana at Mill Street");
+  await shows(section(page, "What rests on it"), "ring Dana");
+  yield "record";
+  await press(page, "Erase…");
+  await shows(page.getByRole("dialog"), "ring Dana");
+  yield "erase";
+  await page.keyboard.press("Escape");
+
+  await tab(page, "Ask");
+  await page.getByLabel("Your question").fill("What is the cut-off time for orders?");
+  await page.keyboard.press("Enter");
+  await shows(section(page, "What was left out, and why"), "Left out");
+  await section(page, "What was left out, and why").getByRole("link").first().waitFor();
+  yield "ask";
+}
