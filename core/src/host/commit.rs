@@ -72,20 +72,26 @@ impl Session {
                 Reply::Flag(_) => return self.landed(&change).await.map_err(in_doubt),
                 other => other.into_fault(Shape::Flag),
             };
+            let may_yet_land = attempt > 0 || fault.retry == Some(true);
             if let Err(error) = self.wait_out(fault, attempt).await {
                 return match self.impatient().landed(&change).await {
                     Ok(true) => Ok(true),
-                    Ok(false) => Err(error),
-                    Err(_) => Err(in_doubt(error)),
+                    Ok(false) if !may_yet_land => Err(error),
+                    _ => Err(in_doubt(error)),
                 };
             }
             attempt += 1;
         }
     }
 
+    /// Whether a change is in the store. One with no rows leaves no sign once another follows it, and may be repeated.
     async fn landed(&self, change: &Change) -> Result<bool> {
         let last = change.rows.last();
         let (head, rows) = self.rows(last.map_or(0, |row| row.0 - 1), last.map_or(0, |_| 1)).await?;
+        if change.clear {
+            let generation = |bytes| Head::decode(bytes).ok().map(|head| head.generation);
+            return Ok(generation(head) == generation(Some(change.head.clone())));
+        }
         Ok(head.as_ref() == Some(&change.head) || last.zip(rows.first()).is_some_and(|(ours, found)| ours.1 == found.1))
     }
 

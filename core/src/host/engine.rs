@@ -1,6 +1,6 @@
 //! One space's state in memory, shared by every call on it.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::api::Settings;
@@ -11,8 +11,8 @@ use super::{Session, Task, dispatch};
 use crate::api::{self, Receipt, Write};
 use crate::error::{Code, Error, Result};
 use crate::handle::Handle;
-use crate::log::seal::{Hash, Tip};
-use crate::log::{Content, Entry, Ref};
+use crate::log::seal::{self, Hash, Tip};
+use crate::log::{Content, Details, Entry, Ref, Terms};
 use crate::names;
 use crate::ops::{self, Call};
 use crate::space::Space;
@@ -20,6 +20,8 @@ use crate::time::{self, Millis};
 
 /// What an entry costs in memory beside its text, with its share of the lookups.
 const ENTRY_BYTES: usize = 400;
+/// Likewise, what a key adds.
+const KEY_BYTES: usize = 400;
 
 /// A space, loaded on first use. Clones share it.
 #[derive(Clone)]
@@ -31,6 +33,8 @@ pub(super) struct Shared {
     pub expect: Option<Tip>,
     /// A space that was dropped through this engine may still have bytes in the files.
     pub owes_scrub: AtomicBool,
+    /// The state's size when it was last looked at.
+    footprint: AtomicUsize,
     state: RwLock<State>,
 }
 
@@ -54,11 +58,11 @@ pub(super) struct State {
 
 /// Roughly what an entry takes in memory.
 pub(super) fn weight(entry: &Entry) -> usize {
-    let text = match &entry.content {
-        Some(Content::Record(body)) => body.text.as_ref().map_or(0, |text| text.len()),
-        _ => 0,
-    };
-    ENTRY_BYTES + 2 * text
+    let Some(Content::Record(body)) = &entry.content else { return ENTRY_BYTES };
+    let text = body.text.as_ref().map_or(0, |text| text.len());
+    let terms = body.terms.as_ref().map_or(0, |_| size_of::<Terms>() + KEY_BYTES);
+    let details = body.details.as_ref().map_or(0, |details| size_of::<Details>() + 2 * seal::to_json(details).len());
+    ENTRY_BYTES + 2 * text + terms + details
 }
 
 impl Shared {
@@ -113,7 +117,8 @@ impl Engine {
     }
 
     pub(super) fn with(space: &str, settings: Settings, expect: Option<Tip>) -> Self {
-        Self(Arc::new(Shared { name: space.into(), settings, expect, owes_scrub: false.into(), state: <_>::default() }))
+        let (owes_scrub, footprint, state) = Default::default();
+        Self(Arc::new(Shared { name: space.into(), settings, expect, owes_scrub, footprint, state }))
     }
 
     /// Begins an operation. `handle` and `args` are JSON, and `model` says whether the host has one for this call.
@@ -142,12 +147,15 @@ impl Engine {
         })
     }
 
-    /// Roughly how many bytes the space takes in memory.
+    /// Roughly how many bytes the space takes in memory. It does not wait for a write that another thread is deciding.
     pub fn footprint(&self) -> usize {
-        self.0.peek().bytes
+        if let Ok(state) = self.0.state.try_read() {
+            self.0.footprint.store(state.bytes, Relaxed);
+        }
+        self.0.footprint.load(Relaxed)
     }
 
-    fn task(&self, now: Millis, seed: &[u8], work: impl FnOnce(Session) -> Work<'static, String>) -> Task {
+    pub(super) fn task(&self, now: Millis, seed: &[u8], work: impl FnOnce(Session) -> Work<'static, String>) -> Task {
         let port = Port::default();
         if !time::WRITABLE.contains(&now) {
             let error = Error::invalid("clock", "the clock gave no time between the years 1 and 9999");

@@ -5,9 +5,13 @@ use serde_with::skip_serializing_none;
 
 use super::api::{Problem, ProblemCode};
 use crate::error::{Code, Error, Result};
+use crate::limits;
 use crate::log::Ref;
 use crate::log::seal::{self, FORMAT, Hash, Tip};
 use crate::time::Millis;
+
+/// A full space can still be erased from, record by record, so its log may grow to this.
+pub(super) const LONGEST_LOG: Ref = 8 * limits::SPACE_ENTRIES as Ref;
 
 #[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -55,7 +59,11 @@ impl Head {
         let Some(stored) = &bytes else { return Ok(Self::default()) };
         seal::stamp_of(stored).ok_or_else(|| corrupt(&Self::damage()))?;
         let head = seal::parse::<Self>(stored).filter(|head| head.format == FORMAT);
-        Ok(Self { bytes, ..head.ok_or_else(|| seal::newer_format("this space"))? })
+        let head = head.ok_or_else(|| seal::newer_format("this space"))?;
+        if head.tip.position > LONGEST_LOG || head.revision.max(head.receipts) >= 1 << 53 {
+            return Err(corrupt(&Self::damage()));
+        }
+        Ok(Self { bytes, ..head })
     }
 
     /// As [`Self::decode`], for those who mean to replace the head. A damaged one is `None`.

@@ -10,19 +10,26 @@ mod commit;
 mod dispatch;
 mod embedding;
 mod engine;
+#[cfg(any(test, feature = "testing"))]
+pub mod fuzzing;
 mod head;
+mod jobs;
 mod lines;
 mod merge;
 mod protocol;
 mod reading;
+mod receipts;
 mod repair;
 mod scratch;
 mod session;
 mod side;
 mod snapshot;
+mod spaces;
 mod task;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
+#[cfg(test)]
+mod tests;
 mod transfer;
 mod upkeep;
 mod vectors;

@@ -1,11 +1,9 @@
 //! A read's way: gather what it needs from outside the log, answer, and keep a receipt if asked to.
 
-use super::side::RECEIPTS;
-use super::{Pair, Session};
-use crate::api::{Answer, Bundle, Read, Receipt};
+use super::Session;
+use crate::api::{Answer, Read};
 use crate::error::Result;
-use crate::limits;
-use crate::log::seal::{self, Hash};
+use crate::log::seal::Hash;
 use crate::ops::{self, Aids};
 
 impl Session {
@@ -22,7 +20,12 @@ impl Session {
             Some(query) => self.embed_query(query).await,
             None => None,
         };
+        let cold = !self.engine.peek().loaded;
         self.catch_up().await?;
+        if cold {
+            // Whoever next loads a space finishes an erasure that a crash cut short.
+            Box::pin(self.impatient().scrub(&[])).await;
+        }
         if query.is_some() {
             self.check_embedder(&self.engine.head())?;
             self.check_dimensions(&self.engine.head(), vector.as_deref())?;
@@ -52,41 +55,5 @@ impl Session {
             self.keep_receipt(bundle).await?;
         }
         Ok(answer)
-    }
-
-    /// The receipts that `wanted` accepts, oldest first.
-    async fn receipts(&self, wanted: &(dyn Fn(&Receipt) -> bool + Sync)) -> Result<Vec<Receipt>> {
-        let (head, fetched) = {
-            let state = self.engine.state()?;
-            (state.head.clone(), state.receipts.1)
-        };
-        if head.receipts > fetched {
-            let pairs = self.get(RECEIPTS.range(fetched + 1, head.receipts), limits::RECEIPTS as u32).await?;
-            let mut state = self.engine.state_mut();
-            if state.head.generation == head.generation {
-                let (receipts, fetched) = &mut state.receipts;
-                let new = pairs.iter().filter(|Pair(key, _)| RECEIPTS.number(key) > Some(*fetched));
-                receipts.extend(new.filter_map(|Pair(_, value)| seal::parse::<Receipt>(value)));
-                receipts.drain(..receipts.len().saturating_sub(limits::RECEIPTS));
-                *fetched = head.receipts.max(*fetched);
-            }
-        }
-        Ok(self.engine.state()?.receipts.0.iter().filter(|receipt| wanted(receipt)).cloned().collect())
-    }
-
-    async fn keep_receipt(&self, bundle: &mut Bundle) -> Result<()> {
-        let [id @ .., _, _, _, _, _, _, _, _] = self.draw().0;
-        let receipt = Receipt::new(hex::encode(id), self.now, bundle);
-        let (value, generation) = (seal::to_json(&receipt), self.engine.head().generation);
-        self.amend(&|_, draft| {
-            draft.head.receipts += 1;
-            let number = draft.head.receipts;
-            draft.change.put.push(Pair(RECEIPTS.key(number), value.clone()));
-            draft.change.remove.extend(number.checked_sub(limits::RECEIPTS as u64).map(|old| RECEIPTS.range(0, old)));
-            draft.head.generation == generation
-        })
-        .await?;
-        bundle.receipt = Some(receipt.id);
-        Ok(())
     }
 }

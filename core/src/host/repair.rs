@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::api::{Problem, ProblemCode, Repaired, Verification};
 use super::catch_up::PAGE_ROWS;
 use super::commit::Draft;
-use super::head::{Head, replaced};
+use super::head::{Head, LONGEST_LOG, replaced};
 use super::scratch::Scratch;
 use super::{Lock, Session};
 use crate::error::Result;
-use crate::limits;
 use crate::log::chain::Chain;
 use crate::log::seal::{Remark, Row};
 use crate::log::{Act, Content, Doubt, Entry, Event, Keyed, Ref};
@@ -63,7 +62,7 @@ impl Session {
             }
             after += PAGE_ROWS;
             let ended = head.as_ref().map_or(rows.is_empty(), |head| head.tip.position < after);
-            if ended || after as usize > limits::SPACE_ENTRIES * 2 {
+            if ended || after > LONGEST_LOG {
                 break (bytes, head);
             }
         };

@@ -160,6 +160,16 @@ pub(super) struct Joiner {
     index: Vec<u8>,
 }
 
+/// The pieces of a snapshot of `space`, as [`Joiner::add`] takes them.
+#[cfg(any(test, feature = "testing"))]
+pub(super) fn pieces_of(space: &Space) -> Vec<Vec<u8>> {
+    let tip = Tip { position: space.position(), ..Tip::default() };
+    let index = postcard::to_allocvec(space.index()).unwrap_or_default();
+    let mut cutter = Cutter { tip, index: &index, entries: 0, pieces: 0 };
+    let bare = |Pair(_, framed)| Some(framed.split_last_chunk::<8>()?.0.get(PADDING_BYTES..)?.to_vec());
+    std::iter::from_fn(|| cutter.next(space).and_then(bare)).collect()
+}
+
 impl Joiner {
     /// Takes a piece whose checksum has passed.
     pub fn add(&mut self, piece: &[u8]) -> Option<()> {

@@ -1,9 +1,10 @@
-//! Export and import: a space's log as JSON Lines, between a header and a line that marks the end.
+//! Export and import: a space's log, receipts and jobs as JSON Lines, between a header and a line that marks the end.
 
 use std::collections::BTreeSet;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use serde_json::Value;
 
 use super::api::Exported;
 use super::catch_up::PAGE_ROWS;
@@ -12,6 +13,7 @@ use super::head::{Head, corrupt};
 use super::merge::{Merger, Tally};
 use super::writing::is_record;
 use super::{Lines, Lock, Session};
+use crate::api::Receipt;
 use crate::error::{Code, Error, Result};
 use crate::ingest::api::Imported;
 use crate::limits::{self, at_most};
@@ -29,6 +31,8 @@ struct Line<'a> {
     envelope: Option<&'a RawValue>,
     #[serde(borrow)]
     payload: Option<&'a RawValue>,
+    receipt: Option<Receipt>,
+    job: Option<Value>,
     end: Option<Tip>,
 }
 
@@ -39,6 +43,8 @@ pub(super) struct File {
     pub entries: Vec<Entry>,
     /// The line of each entry.
     pub lines: Vec<usize>,
+    receipts: Vec<Receipt>,
+    jobs: Vec<Value>,
     tip: Tip,
 }
 
@@ -66,7 +72,10 @@ impl Session {
             // Following the head to its end takes in any erasure that has emptied a page on the way.
             let last_page = chain.end_page(page_end, head.tip).map_err(corrupt)?;
             if last_page {
-                lines.push(format!(r#"{{"end":{}}}"#, String::from_utf8_lossy(&seal::to_json(&head.tip))));
+                let receipts = self.stored_receipts(0, head.receipts).await?;
+                lines.extend(receipts.iter().map(|(_, receipt)| line_of("receipt", receipt)));
+                lines.extend(self.stored_jobs().await?.iter().map(|(_, job)| line_of("job", job)));
+                lines.push(line_of("end", &head.tip));
             }
             self.push(std::mem::take(&mut lines)).await?;
             if last_page {
@@ -113,6 +122,8 @@ impl Session {
                     file.rows.push(row);
                     file.lines.push(lines.number);
                 }
+                Some(Line { receipt: Some(receipt), .. }) => file.receipts.push(receipt),
+                Some(Line { job: Some(job), .. }) => file.jobs.push(job),
                 _ => return Err(bad(&lines, "it is not a line of an export")),
             }
             if let Some(problem) = chain.problems.first() {
@@ -130,10 +141,10 @@ impl Session {
 
     async fn take_in(&self, file: &File, dry_run: bool) -> Result<Tally> {
         let (rules_seed, salt_seed) = (self.draw(), self.draw());
-        self.catch_up().await?;
         let mut attempt = 0;
         loop {
-            let (draft, tally) = {
+            let waiting = self.jobs().await?;
+            let (mut draft, tally) = {
                 let state = self.engine.state()?;
                 let mut draft = Draft::on(&state);
                 let tally = match file.continues(state.head.tip) {
@@ -146,6 +157,10 @@ impl Session {
                 };
                 (draft, tally)
             };
+            draft.add_receipts(&file.receipts);
+            for job in file.jobs.iter().filter(|&job| waiting.iter().all(|(_, other)| other != job)) {
+                draft.add_job(job);
+            }
             let known = draft.known.clone();
             if dry_run || draft.entries.is_empty() || self.append(draft).await? {
                 return Ok(tally);
@@ -154,6 +169,10 @@ impl Session {
             attempt += 1;
         }
     }
+}
+
+fn line_of(name: &str, value: &impl Serialize) -> String {
+    format!(r#"{{"{name}":{}}}"#, String::from_utf8_lossy(&seal::to_json(value)))
 }
 
 /// The row that a line holds, as it was before any tool respaced or reordered its JSON.

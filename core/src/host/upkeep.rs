@@ -1,29 +1,22 @@
-//! The work around the calls: opening and closing, scrubbing, deferred work, and listing and dropping spaces.
+//! The work around the calls: opening and closing, scrubbing, and resuming what was deferred.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
-use serde_json::Value;
-
-use super::api::{DropSpace, Resumed, Settings, SpaceDropped, SpaceInfo, SpacePage, Spaces};
+use super::api::Resumed;
 use super::catch_up::PAGE_ROWS;
-use super::commit::Draft;
 use super::embedding::BATCH_TEXTS;
-use super::engine::check_space_name;
-use super::head::{Head, replaced};
-use super::side::JOBS;
-use super::{Effect, Engine, Pair, Reply, Session};
+use super::head::replaced;
+use super::{Effect, Reply, Session};
 use crate::error::{Code, Error, Result};
-use crate::limits::{self, at_most};
 use crate::log::Ref;
 use crate::log::seal::{self, Tip};
 
 /// An erasure waits this long, in all, for readers to let go of the files.
-const SCRUB_PAUSES_MS: [u32; 5] = [5, 15, 40, 100, 200];
+pub(super) const SCRUB_PAUSES_MS: [u32; 5] = [5, 15, 40, 100, 200];
 /// A writer saves a snapshot each time that it has doubled the log, from this size on.
 const SNAPSHOT_WRITES: Ref = 8 * PAGE_ROWS;
 /// Opening and closing save one when this part of the log, or more, is not in the last.
 const SNAPSHOT_SHARE: Ref = 50;
-const SPACES_PER_PAGE: u32 = 1000;
 
 impl Session {
     pub(super) async fn open(&self) -> Result<()> {
@@ -43,6 +36,9 @@ impl Session {
             )
             .at("expect")
             .help("check that it is the right store and space; to accept it as it is, open it without `expect`"));
+        }
+        if self.impatient().others_await_scrub().await {
+            self.engine.owes_scrub.store(true, Relaxed);
         }
         self.close().await;
         Ok(())
@@ -144,95 +140,5 @@ impl Session {
         self.catch_up().await?;
         self.restart_vectors().await?;
         self.resume().await
-    }
-
-    /// Keeps a job for `resume`, and returns its key. Erasure does not look into jobs, so one must hold no text or name.
-    pub async fn defer(&self, job: &Value) -> Result<String> {
-        self.catch_up().await?;
-        let revision = AtomicU64::default();
-        let keep = |_: &_, draft: &mut Draft| {
-            revision.store(draft.head.revision, Relaxed);
-            draft.head.jobs = Some(draft.head.revision);
-            draft.change.put.push(Pair(JOBS.key(draft.head.revision), seal::to_json(job)));
-            true
-        };
-        self.amend(&keep).await.map(|_| JOBS.key(revision.load(Relaxed)))
-    }
-
-    /// The oldest jobs that wait, each with its key.
-    pub async fn jobs(&self) -> Result<Vec<(String, Value)>> {
-        self.catch_up().await?;
-        if self.engine.head().jobs.is_none() {
-            return Ok(Vec::new());
-        }
-        let jobs = self.get(JOBS.all(), limits::BATCH_ITEMS as u32).await?;
-        Ok(jobs.into_iter().map(|Pair(key, job)| (key, seal::parse(&job).unwrap_or_default())).collect())
-    }
-
-    /// Removes a job.
-    pub async fn finish(&self, key: &str) -> Result<()> {
-        let last = self.engine.head().jobs;
-        let alone = self.get(JOBS.all(), 2).await?.iter().all(|Pair(other, _)| other == key);
-        let remove = |_: &_, draft: &mut Draft| {
-            draft.head.jobs.take_if(|newest| alone && Some(*newest) == last);
-            draft.change.remove.push((key.to_owned(), key.to_owned()));
-            true
-        };
-        self.amend(&remove).await.map(drop)
-    }
-
-    pub(super) async fn spaces(&self, request: &Spaces) -> Result<SpacePage> {
-        let limit = request.limit.unwrap_or(SPACES_PER_PAGE);
-        at_most("limit", limit as usize, limits::PAGE_ITEMS, "spaces")?;
-        if limit == 0 {
-            return Err(Error::invalid("limit", "a page holds at least one space").help("pass 1 or more"));
-        }
-        let due = (request.due == Some(true)).then_some(self.now);
-        let (mut spaces, mut after) = (Vec::new(), request.cursor.clone().unwrap_or_default());
-        loop {
-            let page = self.pairs(Effect::Spaces { after: after.clone(), due, limit: limit + 1 }).await?;
-            let more = page.len() > limit as usize && page.last().is_some_and(|Pair(name, _)| *name != after);
-            for Pair(id, head) in page {
-                after.clone_from(&id);
-                // A space that cannot be read is listed, so that it can be found and repaired.
-                let position = Head::decode(Some(head)).ok().map(|head| head.tip.position);
-                if position != Some(0) || due.is_some() {
-                    spaces.push(SpaceInfo { id, position: position.unwrap_or_default() });
-                }
-            }
-            let full = spaces.len() > limit as usize;
-            if full || !more {
-                spaces.truncate(limit as usize);
-                let next = spaces.last().filter(|_| full).map(|space| space.id.clone());
-                return Ok(SpacePage { spaces, next, position: self.engine.head().tip.position });
-            }
-        }
-    }
-
-    pub(super) async fn drop_space(&self, DropSpace { id }: &DropSpace) -> Result<SpaceDropped> {
-        check_space_name("id", id)?;
-        let own = **id == *self.engine.name;
-        let target = if own { self.clone() } else { self.on(Engine::with(id, Settings::default(), None).0) };
-        let mut bytes = target.rows(0, 0).await?.0;
-        let existed = loop {
-            if bytes.is_none() {
-                break false;
-            }
-            let found = Head::salvage(&bytes)?;
-            let existed = found.as_ref().is_none_or(|head| head.tip.position > 0);
-            let known = found.unwrap_or(Head { bytes, ..Head::default() });
-            if target.commit(Draft::replacing(known.clone(), self.now)).await? {
-                break existed;
-            }
-            bytes = target.rows(0, 0).await?.0;
-            known.expect_moved(&bytes)?;
-        };
-        if own {
-            *self.engine.state_mut() = <_>::default();
-        }
-        target.catch_up().await?;
-        let complete = target.scrub(&SCRUB_PAUSES_MS).await;
-        self.engine.owes_scrub.fetch_or(!complete, Relaxed);
-        Ok(SpaceDropped { id: id.clone(), existed, complete, position: self.engine.head().tip.position })
     }
 }
