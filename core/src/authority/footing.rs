@@ -58,7 +58,8 @@ impl<'a> Lens<'a> {
                         Some(Content::Conditions(when)) => Some(when),
                         _ => None,
                     };
-                    footing.grant = Some(Granted { at: happening.at, time: happening.time, terms, when });
+                    let time = terms.at.unwrap_or(happening.time);
+                    footing.grant = Some(Granted { at: happening.at, time, terms, when });
                     footing.out = footing.out.filter(|&reason| reason != Reason::Rejected);
                 }
                 _ => {}

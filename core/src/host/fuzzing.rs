@@ -93,7 +93,10 @@ pub fn seeds(host: &TestHost) -> (Vec<u8>, Vec<u8>) {
     let line = |entry: &Entry| seal::to_json(&(entry.time, entry.actor, &entry.act, &entry.content));
     let pieces = snapshot::pieces_of(&state.space);
     let length = pieces.first().map_or(0, |entries| entries.len() as u16);
-    (state.space.entries().map(line).collect::<Vec<_>>().join(&b'\n'), [length.to_le_bytes().into(), pieces.concat()].concat())
+    (
+        state.space.entries().map(line).collect::<Vec<_>>().join(&b'\n'),
+        [length.to_le_bytes().into(), pieces.concat()].concat(),
+    )
 }
 
 fn ask(host: &mut TestHost, op: &str, args: Value) -> Value {
@@ -110,7 +113,8 @@ fn records(host: &mut TestHost) -> Vec<Value> {
 fn probe(host: &mut TestHost) -> Vec<Value> {
     let mut answers = ["report", "inbox", "recall", "get_policy"].map(|op| ask(host, op, json!({}))).to_vec();
     for record in records(host) {
-        let [id, text, scope, subject, attribute] = ["id", "text", "scope", "subject", "attribute"].map(|it| record.get(it));
+        let [id, text, scope, subject, attribute] =
+            ["id", "text", "scope", "subject", "attribute"].map(|it| record.get(it));
         let key = json!({"subject": subject, "attribute": attribute, "scope": scope});
         let why = json!({"id": id, "query": text, "scopes": [scope]});
         let reads = [("inspect", json!({"id": id})), ("why", why), ("check", key.clone()), ("history", key)];

@@ -6,14 +6,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::scratch::Scratch;
 use super::transfer::{File, checked};
 use super::writing::is_record;
-use crate::api::{Erase, Write};
+use crate::api::{Erase, Origin, Write};
 use crate::error::{Code, Error, Result};
 use crate::limits;
 use crate::log::seal::{self, Hash};
-use crate::log::{Act, Assertion, Body, Content, Entry, Event, Ref};
+use crate::log::{Act, Assertion, Body, Content, Entry, Event, Grant, Ref};
 use crate::ops::{self, Call};
 use crate::space::Space;
-use crate::time::Time;
+use crate::time::{Held, Millis, Time};
 
 /// What became of the records of a file, and how many here it erased.
 #[derive(Default)]
@@ -143,6 +143,7 @@ impl<'a> Merger<'a> {
         if needless {
             return Ok(());
         }
+        self.keep_times(&mut entry);
         let mut places = Vec::new();
         entry.act.map_refs(&mut |at| places.push(*at));
         let mut places = places.into_iter().map(|at| self.place(at)).collect::<Result<Vec<_>>>()?.into_iter();
@@ -154,9 +155,6 @@ impl<'a> Merger<'a> {
             self.places.insert(at, place);
             return Ok(());
         }
-        if entry.time < self.scratch.time() {
-            pin(&mut entry);
-        }
         let place = self.scratch.push(entry)?;
         self.places.insert(at, place);
         if let Some(record) = self.scratch.space.record(place) {
@@ -166,6 +164,19 @@ impl<'a> Merger<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Pins an entry of the file, if the time that it goes by is another here. A correction goes by its original's.
+    fn keep_times(&self, entry: &mut Entry) {
+        let original = match &entry.act {
+            Act::Assert(Assertion { links: Some(links), .. }) => links.original,
+            _ => None,
+        };
+        let there = original.and_then(|at| self.entry(at)).unwrap_or(entry).time;
+        let here = original.and_then(|at| self.scratch.space.entry(*self.places.get(&at)?));
+        if there < here.map_or(self.scratch.time(), |original| original.time) {
+            pin(entry, there);
+        }
     }
 
     /// Whether an entry that was here has been erased, and not merely swept once it had expired.
@@ -200,16 +211,11 @@ impl<'a> Merger<'a> {
 }
 
 /// Spells out the times that an entry leaves to its own, so that it can be recorded later and mean the same.
-fn pin(entry: &mut Entry) {
-    let time = entry.time;
+fn pin(entry: &mut Entry, time: Millis) {
     match (&mut entry.act, &mut entry.content) {
-        (Act::Assert(head), Some(Content::Record(body)))
-            if head.links.as_ref().is_none_or(|l| l.original.is_none()) =>
-        {
-            body.stated_at.get_or_insert(time);
-        }
+        (_, Some(Content::Record(body))) => pin_record(body, time),
         (Act::Event { event, .. }, _) => match &mut **event {
-            Event::Confirm { at } => _ = at.get_or_insert(time),
+            Event::Confirm { at } | Event::Grant(Grant { at, .. }) => _ = at.get_or_insert(time),
             Event::End { at, .. } => _ = at.get_or_insert(Time::exact(time)),
             _ => {}
         },
@@ -217,14 +223,28 @@ fn pin(entry: &mut Entry) {
     }
 }
 
-/// A record's content, less what [`pin`] may have added.
+fn pin_record(body: &mut Body, time: Millis) {
+    if body.stated_at.is_some() {
+        return;
+    }
+    body.stated_at = Some(time);
+    // Its recording did not show when an imported claim held, and a `stated_at` would.
+    if body.origin == Origin::Imported && body.kind.is_claim() {
+        let terms = body.terms.get_or_insert_default();
+        terms.held_at = terms.held_at.or(terms.valid_from.is_none().then_some(Held::Unknown));
+    }
+}
+
+/// A record's content, the same whether or not it has been pinned.
 fn undated(body: &Body) -> Body {
-    Body { stated_at: None, ..body.clone() }
+    let mut body = Body { stated_at: None, ..body.clone() };
+    pin_record(&mut body, 0);
+    body
 }
 
 /// What an entry does, whenever it was recorded.
 fn deed(entry: &Entry) -> [u8; 16] {
-    let mut entry = entry.clone();
-    pin(&mut entry);
+    let (time, mut entry) = (entry.time, entry.clone());
+    pin(&mut entry, time);
     Hash::of(&[&entry.actor.to_le_bytes(), &seal::to_json(&(&entry.act, &entry.content))]).0
 }

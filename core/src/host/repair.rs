@@ -90,6 +90,8 @@ impl Session {
     }
 
     pub(super) async fn repair(&self) -> Result<Repaired> {
+        // If the space still loads, as it may from a snapshot, it has what the log has lost.
+        _ = self.catch_up().await;
         let repaired = self.locked(Lock::Write, Box::pin(self.rewrite())).await?;
         self.catch_up().await?;
         self.after_write(0, true).await;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::api::Exported;
 use super::catch_up::PAGE_ROWS;
@@ -50,18 +50,21 @@ pub(super) struct File {
 
 impl Session {
     pub(super) async fn export(&self) -> Result<Exported> {
-        let (mut chain, mut records, mut generation) = (Chain::after(Tip::default()), 0, None);
+        self.catch_up().await?;
+        let (mut chain, mut records, generation) = (Chain::after(Tip::default()), 0, self.engine.head().generation);
         let mut lines = vec![format!(r#"{{"stillso":{FORMAT}}}"#)];
         loop {
             let page_end = chain.position().saturating_add(PAGE_ROWS);
             let (bytes, rows) = self.rows(chain.position(), PAGE_ROWS).await?;
             let head = Head::decode(bytes)?;
-            if *generation.get_or_insert(head.generation) != head.generation {
+            if generation != head.generation {
                 let message = "the space was dropped or repaired during the export";
                 return Err(Error::new(Code::Outdated, message).help("export it again"));
             }
-            for row @ Row(_, envelope, payload) in &rows {
-                let Some(entry) = chain.take(row)? else { continue };
+            for row @ Row(at, envelope, payload) in &rows {
+                let Some(mut entry) = chain.take(row)? else { continue };
+                // A restore of part of the store may have put back what was erased.
+                entry.content.take_if(|_| self.engine.peek().space.erased_by(*at).is_some());
                 records += u32::from(is_record(&entry));
                 // An entry of a later release that this one skips keeps its payload.
                 let kept = entry.content.is_some() || entry.act == Act::Skip;

@@ -126,6 +126,9 @@ pub enum Event {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Grant {
+    /// When it was given, if that was before the entry's time: it was merged in from another log.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub at: Option<Millis>,
     pub conditional: bool,
     pub expires_at: Option<Millis>,
     /// What stood on its key, and gives way while the grant lasts.

@@ -77,7 +77,8 @@ impl Writer<'_> {
             Event::Grant(grant) => Some(grant.clone()),
             _ => None,
         });
-        let mut grant = Grant { conditional: when.is_some(), expires_at, ..earlier.next_back().unwrap_or_default() };
+        let mut grant =
+            Grant { at: None, conditional: when.is_some(), expires_at, ..earlier.next_back().unwrap_or_default() };
         if judge.lens.best_footing(record).grant.is_none() {
             grant.replaces.clear();
         }

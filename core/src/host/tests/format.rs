@@ -4,6 +4,9 @@ use sha2::{Digest, Sha256};
 
 use super::*;
 use crate::host::fuzzing;
+use crate::log::{Act, Content};
+
+const PAGE: &str = include_str!("../../../../docs/format.md");
 
 /// A hash as the page defines it, made without the code under test.
 fn hash(bytes: &[u8]) -> String {
@@ -39,17 +42,32 @@ fn envelopes_hold_nothing_that_a_user_wrote_but_ids() {
 
 #[test]
 fn the_export_on_the_page_imports_and_is_written_back_the_same() {
-    let page = include_str!("../../../../docs/format.md");
-    let lines = page.lines().skip_while(|line| *line != r#"{"stillso":1}"#).take_while(|line| *line != "```");
+    let lines = PAGE.lines().skip_while(|line| *line != r#"{"stillso":1}"#).take_while(|line| *line != "```");
     let (lines, mut host) = (lines.map(str::to_owned).collect::<Vec<_>>(), TestHost::default());
     host.import(&lines).unwrap();
     assert_eq!(host.ok("check", json!({"subject": "payments", "attribute": "write path"}))["value"], "B");
     assert_eq!(host.export(), lines);
 }
 
+/// The lines of `format-1.jsonl` are an act and its content. Add to them, but never change one: stores hold these.
+#[test]
+fn every_act_and_field_of_format_1_is_read_written_back_and_described() {
+    let lines = include_str!("format-1.jsonl");
+    for line in lines.lines() {
+        let entry: (Act, Option<Content>) =
+            serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}"));
+        assert_eq!(serde_json::to_string(&entry).unwrap(), line);
+    }
+    let fields = lines.rsplit("\":").skip(1).filter_map(|before| before.rsplit('"').next());
+    for field in fields.filter(|field| !["x", "instruction", "preference", "summary"].contains(field)) {
+        assert!(PAGE.contains(&format!("`{field}`")), "{field}");
+    }
+}
+
 #[test]
 fn mutated_inputs_panic_no_decoder() {
-    let requests = br#"{"op": "remember", "args": {"id": "a", "text": "x y", "valid_from": "2026-03", "keep_for": "9d"}}"#;
+    let requests =
+        br#"{"op": "remember", "args": {"id": "a", "text": "x y", "valid_from": "2026-03", "keep_for": "9d"}}"#;
     assert_eq!(fuzzing::requests(requests).ids(), ["a"]);
     let (log, snapshot) = fuzzing::seeds(&transfer::varied());
     let targets: [(fn(&[u8]), &[u8]); 3] =

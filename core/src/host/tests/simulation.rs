@@ -32,10 +32,13 @@ struct Ledger {
 fn launch(world: &mut World<Tag>, ledger: &mut Ledger, number: u32) {
     let rng = &mut world.rng;
     let mut word = format!("w{number}x");
-    let (old_word, old_id) = rng.choice(&ledger.written).map(|(word, id)| (word.clone(), id.clone())).unwrap_or_default();
+    let (old_word, old_id) =
+        rng.choice(&ledger.written).map(|(word, id)| (word.clone(), id.clone())).unwrap_or_default();
     let (scope, source) = (rng.choice(["port", "port/north"]), rng.choice(["wiki", "radio"]));
     let (op, args) = match rng.u32(..24) {
-        0..4 => ("remember", json!({"kind": "episode", "text": format!("ferry {word}"), "thread": "t", "scope": scope})),
+        0..4 => {
+            ("remember", json!({"kind": "episode", "text": format!("ferry {word}"), "thread": "t", "scope": scope}))
+        }
         4..9 => {
             let key = json!({"subject": "ferry", "attribute": "pier", "value": rng.u8(..3), "source": source});
             let mut args = key;
@@ -79,6 +82,7 @@ fn settle(world: &mut World<Tag>, ledger: &mut Ledger) {
             Some(Err(error)) => {
                 let expected = match op {
                     "erase" | "confirm" | "end" | "retract" => &[Code::Storage, Code::Erased, Code::Invalid][..],
+                    "remember" => &[Code::Storage, Code::Erased],
                     _ => &[Code::Storage],
                 };
                 assert!(expected.contains(&error.code), "{op} failed: {error}");
@@ -93,7 +97,9 @@ fn settle(world: &mut World<Tag>, ledger: &mut Ledger) {
                 let text = answer.to_string();
                 assert!(!erased.iter().any(|word| text.contains(word)), "{op} served what was erased");
                 match op {
-                    "remember" if !word.is_empty() => _ = ledger.written.insert(word, answer["id"].as_str().unwrap().into()),
+                    "remember" if !word.is_empty() => {
+                        _ = ledger.written.insert(word, answer["id"].as_str().unwrap().into())
+                    }
                     "verify_store" => assert_eq!(answer["ok"], true, "{answer}"),
                     "erase" => {
                         assert!(!holds(&world.store.bytes(), &word), "{word} is still stored");
@@ -160,7 +166,10 @@ fn simulate(seed: u64) -> BTreeMap<&'static str, u32> {
         let copies = listed.matches(&word).count();
         let kept = ledger.written.contains_key(&word) && !ledger.doomed.contains(&word);
         let absent = ledger.refused.contains(&word) || ledger.erased.contains(&word);
-        assert!((usize::from(kept)..=usize::from(!absent)).contains(&copies), "{word} is there {copies} times");
+        assert!(
+            (usize::from(kept)..=usize::from(!absent)).contains(&copies),
+            "{word} is there {copies} times: {listed}"
+        );
     }
     world.met.extend([("erased", ledger.erased.len() as u32), ("refused", ledger.refused.len() as u32)]);
     world.met

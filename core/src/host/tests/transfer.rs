@@ -16,7 +16,11 @@ pub fn varied() -> TestHost {
         ("host", "set_policy", json!({"scope": "port", "owners": ["person:iris"], "trusted": ["host"]})),
         ("host", "remember", ferry("old", 1.5, "2026-03")),
         ("host", "remember", ferry("new", 2.0, "2026-05-01")),
-        ("host", "remember", json!({"id": "e", "kind": "episode", "text": "tide tables", "thread": "t", "scope": "port"})),
+        (
+            "host",
+            "remember",
+            json!({"id": "e", "kind": "episode", "text": "tide tables", "thread": "t", "scope": "port"}),
+        ),
         ("host", "remember", json!({"id": "gone", "text": "a xylocarp", "source": "xylocarp grower"})),
         ("agent:a", "remember", json!({"id": "p", "kind": "preference", "text": "Be brief", "scope": "port"})),
         ("person:iris", "approve", json!({"id": "p", "when": {"channel": "chat"}, "reason": "as asked"})),
@@ -82,8 +86,10 @@ fn waiting_jobs_travel_once() {
     let mut host = TestHost::default();
     let mut copy = empty_like(&host);
     let job = |session: crate::host::Session| async move { session.defer(&json!({"ids": ["a"]})).await };
-    host.run(host.engine.task(host.now, &[], |session| Box::pin(async move { job(session).await.map(|()| "0".into()) })))
-        .unwrap();
+    host.run(
+        host.engine.task(host.now, &[], |session| Box::pin(async move { job(session).await.map(|()| "0".into()) })),
+    )
+    .unwrap();
     for id in ["a", "b"] {
         host.notes(&[id]);
         copy.import(&host.export()).unwrap();
@@ -111,7 +117,8 @@ fn an_export_from_before_an_erasure_does_not_bring_the_content_back() {
         assert_eq!(counts(host.import(&lines))[2], 2);
         assert_eq!(host.recalled("xylocarp note b")[0], "b");
         assert!(!holds(&host.store.bytes(), "xylocarp"));
-        let written = |change: &crate::host::Change| change.rows.iter().flat_map(|row| row.2.clone()).flatten().collect();
+        let written =
+            |change: &crate::host::Change| change.rows.iter().flat_map(|row| row.2.clone()).flatten().collect();
         for effect in seen.borrow().iter() {
             let bytes: Vec<u8> = if let Effect::Commit { change, .. } = effect { written(change) } else { vec![] };
             assert!(!holds(&bytes, "xylocarp"));
@@ -143,6 +150,43 @@ fn a_merge_keeps_both_histories_and_can_be_repeated() {
     let before = other.store.rows("default");
     other.import(&lines).unwrap();
     assert_eq!(other.store.rows("default").len(), before.len());
+}
+
+#[test]
+fn a_merge_does_not_make_old_claims_new() {
+    let claim = |id: &str, attribute| json!({"id": id, "subject": "ferry", "attribute": attribute, "value": id});
+    let with = |mut claim: Value, field: &str, value: &str| {
+        claim[field] = json!(value);
+        claim
+    };
+    let mut host = TestHost::default();
+    let calls = [
+        ("host", "set_policy", json!({"owners": ["person:iris"], "trusted": ["host"]})),
+        ("agent:a", "remember", with(claim("approved", "pier"), "held_at", "unknown")),
+        ("person:iris", "approve", json!({"id": "approved"})),
+        ("person:iris", "remember", claim("later", "pier")),
+        ("host", "remember", claim("typo", "fare")),
+        ("host", "remember", claim("raised", "fare")),
+        ("host", "correct", json!({"id": "typo", "changes": {"value": "fixed"}})),
+        ("host", "remember", claim("seen", "flag")),
+        ("host", "remember", with(claim("undated", "flag"), "origin", "imported")),
+    ];
+    for (actor, op, args) in calls {
+        host.now += DAY;
+        host.call(&Handle { actor: actor.into(), ..Handle::default() }, op, &args).unwrap();
+    }
+    host.now += DAY;
+    let (lines, mut other) = (host.export(), empty_like(&host));
+    other.notes(&["theirs"]);
+    other.import(&lines).unwrap();
+    for attribute in ["pier", "fare", "flag"] {
+        let [there, here] = [&mut host, &mut other].map(|host| {
+            let checked = host.ok("check", json!({"subject": "ferry", "attribute": attribute}));
+            ["status", "value", "candidates"].map(|field| checked[field].clone())
+        });
+        assert_eq!(here, there);
+    }
+    assert_eq!(counts(other.import(&lines))[0], 0);
 }
 
 #[test]
@@ -195,7 +239,8 @@ fn a_file_that_tools_have_saved_again_reads_the_same_in_chunks_of_any_size() {
     for size in [1, 7, 4096] {
         let mut copy = empty_like(&host);
         let mut chunks = text.as_bytes().chunks(size).map(<[u8]>::to_vec).collect::<Vec<_>>().into_iter();
-        copy.meddler = Some(Box::new(move |effect| matches!(effect, Effect::Pull).then(|| Reply::Chunk(chunks.next()))));
+        copy.meddler =
+            Some(Box::new(move |effect| matches!(effect, Effect::Pull).then(|| Reply::Chunk(chunks.next()))));
         copy.import(&[]).unwrap();
         assert_eq!(copy.export(), lines);
     }

@@ -47,7 +47,8 @@ pub fn engine() -> Engine {
 impl<T> World<T> {
     pub fn new(seed: u64) -> Self {
         let (store, wal, ended, met, flights, delayed) = Default::default();
-        let (rng, now, engines) = (Rng::with_seed(seed), TestHost::default().now, (0..PROCESSES).map(|_| engine()).collect());
+        let (rng, now, engines) =
+            (Rng::with_seed(seed), TestHost::default().now, (0..PROCESSES).map(|_| engine()).collect());
         Self { rng, now, store, wal, engines, ended, met, flights, delayed, stormy: true, disk_is_full: false }
     }
 
