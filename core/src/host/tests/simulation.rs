@@ -31,7 +31,7 @@ struct Ledger {
 
 fn launch(world: &mut World<Tag>, ledger: &mut Ledger, number: u32) {
     let rng = &mut world.rng;
-    let mut word = format!("w{number}x");
+    let mut word = format!("word{number}x");
     let (old_word, old_id) =
         rng.choice(&ledger.written).map(|(word, id)| (word.clone(), id.clone())).unwrap_or_default();
     let (scope, source) = (rng.choice(["port", "port/north"]), rng.choice(["wiki", "radio"]));
@@ -116,7 +116,7 @@ fn settle(world: &mut World<Tag>, ledger: &mut Ledger) {
 /// All that a process would answer.
 fn answers(host: &mut TestHost) -> Vec<Value> {
     let reads = [
-        ("recall", json!({"query": "ferry pier w7x w40x", "include_history": true})),
+        ("recall", json!({"query": "ferry pier word7x word40x", "include_history": true})),
         ("history", json!({"subject": "ferry", "attribute": "pier", "scope": "port"})),
         ("list", json!({"limit": 1000})),
         ("report", json!({})),
@@ -162,14 +162,11 @@ fn simulate(seed: u64) -> BTreeMap<&'static str, u32> {
     }
 
     let listed = expected[2].to_string();
-    for word in (0..CALLS).map(|number| format!("w{number}x")) {
+    for word in (0..CALLS).map(|number| format!("word{number}x")) {
         let copies = listed.matches(&word).count();
         let kept = ledger.written.contains_key(&word) && !ledger.doomed.contains(&word);
         let absent = ledger.refused.contains(&word) || ledger.erased.contains(&word);
-        assert!(
-            (usize::from(kept)..=usize::from(!absent)).contains(&copies),
-            "{word} is there {copies} times: {listed}"
-        );
+        assert!((usize::from(kept)..=usize::from(!absent)).contains(&copies), "{word} is there {copies} times");
     }
     world.met.extend([("erased", ledger.erased.len() as u32), ("refused", ledger.refused.len() as u32)]);
     world.met

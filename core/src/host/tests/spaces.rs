@@ -96,6 +96,7 @@ fn only_a_handle_that_reads_everything_may_work_on_the_store() {
     let bounded = Handle { scopes: Some(vec!["port".into()]), ..Handle::default() };
     for op in ["verify_store", "repair", "resume", "reembed", "spaces", "drop_space", "export", "import"] {
         for handle in [&agent, &bounded] {
+            host.input = host.export().join("\n").into_bytes();
             assert_eq!(host.call(handle, op, &json!({})).unwrap_err().code, Code::Forbidden, "{op}");
         }
     }

@@ -87,7 +87,7 @@ fn waiting_jobs_travel_once() {
     let mut copy = empty_like(&host);
     let job = |session: crate::host::Session| async move { session.defer(&json!({"ids": ["a"]})).await };
     host.run(
-        host.engine.task(host.now, &[], |session| Box::pin(async move { job(session).await.map(|()| "0".into()) })),
+        host.engine.task(host.now, &[], |session| Box::pin(async move { job(session).await.map(|_| "0".into()) })),
     )
     .unwrap();
     for id in ["a", "b"] {
