@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import footprint, plot, quality, recalls, writes
+from . import footprint, plot, quality, recalls, scale, writes
 from .report import print_table
 from .stores import Setup
 
@@ -22,6 +22,7 @@ SECTIONS = {
         footprint.memory,
         footprint.size,
         footprint.growth,
+        scale.scale,
     )
 }
 

@@ -4,7 +4,7 @@ graph = builder.compile(store=StillsoStore(Memory.open("memory.db")))
 """
 
 import asyncio
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator, Iterable
 from itertools import takewhile
 from typing import Any, TypeVar
 
@@ -26,7 +26,7 @@ _T = TypeVar("_T")
 _Work = Generator[tuple[str, dict[str, Any]], dict[str, Any], _T]
 
 _STANDING = ["current", "challenged", "conflicted"]
-_PAGE = 200
+_ITEMS = {"kind": "fact", "source": items.SOURCE, "limit": 200}
 _MAX_RANKED = 10_000
 _MAX_BUDGET = 2_000_000
 
@@ -106,60 +106,67 @@ class StillsoStore(BaseStore):
         )
 
     def _search(self, op: SearchOp) -> _Work[list[SearchItem]]:
-        """What answers the query comes first, best first; then the rest, newest first and with no score."""
+        """What answers the query comes first, best first; then the rest, in the order of creation and with no score."""
         scope, wanted = items.scope_of(self._root, op.namespace_prefix), op.offset + op.limit
         seen: set[tuple[str, str]] = set()
         found: list[SearchItem] = []
 
-        def take(record: Record) -> bool:
-            if (place := (record["scope"], record["subject"])) not in seen:
+        def take(records: Iterable[Record]) -> _Work[None]:
+            """Adds the item that each record is a revision of."""
+            for record in records:
+                place = record["scope"], record.get("subject", "")
+                if len(found) >= wanted or place in seen or not items.is_item(record):
+                    continue
                 seen.add(place)
                 item = items.to_item(self._root, record)
+                if record["status"] != "current":
+                    if not (standing := (yield from self._revisions(item, _STANDING))):
+                        continue
+                    item = items.to_item(self._root, {**standing[0], "score": item.score})
                 if all(items.passes(item.value.get(name), each) for name, each in (op.filter or {}).items()):
                     found.append(item)
-            return len(found) >= wanted
 
         limit = 0
         while op.query and op.query.strip() and len(found) < wanted and limit < _MAX_RANKED:
             limit = min(max(wanted, limit * 8), _MAX_RANKED)
             args = {"query": op.query, "scopes": [scope] if scope else None, "kinds": ["fact"], "limit": limit}
             evidence = (yield "recall", {**args, "budget": _MAX_BUDGET})["evidence"]
-            for record in evidence:
-                if items.is_item(record) and record["status"] in _STANDING and _lies_in(record["scope"], scope):
-                    take(record)
+            yield from take(record for record in evidence if _lies_in(record["scope"], scope))
             if len(evidence) < limit:
                 break
-        if len(found) < wanted:
-            yield from self._scan({"scope": scope or None, "statuses": _STANDING}, take)
+        cursor = None
+        while len(found) < wanted:
+            page = yield "list", {**_ITEMS, "scope": scope or None, "cursor": cursor}
+            yield from take(page["records"])
+            if not (cursor := page.get("next")):
+                break
         return found[op.offset : wanted]
 
     def _namespaces(self, op: ListNamespacesOp) -> _Work[list[tuple[str, ...]]]:
         conditions = op.match_conditions or ()
         prefix = next((each.path for each in conditions if each.match_type == "prefix"), ())
         scope = items.scope_of(self._root, list(takewhile(lambda label: label != "*", prefix)))
-        found: set[tuple[str, ...]] = set()
-        filters = {"scope": scope or None, "statuses": _STANDING}
-        yield from self._scan(filters, lambda record: found.add(items.namespace_of(self._root, record)))
+        standing = yield from self._listed({"scope": scope or None, "statuses": _STANDING})
+        found = {items.namespace_of(self._root, record) for record in standing}
         fitting = {each[: op.max_depth] for each in found if all(items.fits(each, it) for it in conditions)}
         return sorted(fitting)[op.offset : op.offset + op.limit]
 
-    def _revisions(self, op: GetOp | PutOp, statuses: list[str] | None) -> _Work[list[Record]]:
+    def _revisions(self, item: GetOp | PutOp | Item, statuses: list[str] | None) -> _Work[list[Record]]:
         """An item's records, newest first."""
-        scope = items.scope_of(self._root, op.namespace)
-        found: list[Record] = []
-        if scope:
-            filters = {"scope": scope, "subject": items.subject_of(op.key), "attribute": items.ATTRIBUTE}
-            yield from self._scan({**filters, "statuses": statuses}, found.append)
+        if not (scope := items.scope_of(self._root, item.namespace)):
+            return []
+        key = {"scope": scope, "subject": items.subject_of(item.key), "attribute": items.ATTRIBUTE}
+        found = yield from self._listed({**key, "statuses": statuses, "newest_first": True})
         return [record for record in found if record["scope"] == scope]
 
-    def _scan(self, filters: dict[str, Any], visit: Callable[[Record], bool | None]) -> _Work[None]:
-        """Visits records, newest first, until `visit` returns True."""
-        args = {**filters, "kind": "fact", "source": items.SOURCE, "newest_first": True, "limit": _PAGE}
+    def _listed(self, filters: dict[str, Any]) -> _Work[list[Record]]:
+        found: list[Record] = []
+        cursor = None
         while True:
-            page = yield "list", args
-            if any(visit(record) for record in page["records"] if items.is_item(record)) or not page["next"]:
-                return
-            args = {**args, "cursor": page["next"]}
+            page = yield "list", {**_ITEMS, **filters, "cursor": cursor}
+            found += filter(items.is_item, page["records"])
+            if not (cursor := page.get("next")):
+                return found
 
 
 def _lies_in(scope: str, above: str) -> bool:
