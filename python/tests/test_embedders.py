@@ -78,7 +78,10 @@ def test_when_the_endpoint_fails_the_write_is_kept_and_resume_embeds_it(fault):
         memory = Memory.open(embedder=OpenAIEmbedder("m", base_url=server.url))
         fill(memory)
         bundle = memory.recall("dog")
-        assert ([item.id for item in bundle.evidence], [each.code for each in bundle.warnings]) == (["dog"], ["degraded"])
+        assert ([item.id for item in bundle.evidence], [each.code for each in bundle.warnings]) == (
+            ["dog"],
+            ["degraded"],
+        )
         faults.clear()
         resumed = memory.resume()
         assert (resumed.embedded, resumed.pending) == (2, 0)

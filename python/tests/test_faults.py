@@ -219,6 +219,7 @@ def test_a_store_that_was_replaced_is_noticed(filled, tmp_path, restored):
         ("corrupt", lambda path: sql(path, "CREATE TABLE customers (name)")),
         ("newer_format", lambda path: (Memory.open(path).close(), sql(path, "PRAGMA user_version = 2"))),
     ],
+    ids=["text", "one byte", "another database", "newer"],
 )
 def test_a_file_that_is_not_ours_or_is_newer_is_refused_untouched(path, code, make):
     make(path)

@@ -42,7 +42,9 @@ def played(tmp_path_factory):
         made = {file: play(folder / f"{file}.py.db", file, monkeypatch) for file in FILES}
     calls = {str(folder / f"{file}.js.db"): [call for call, _ in made[file]] for file in FILES}
     command = ["node", "--import", "tsx", ROOT / "js/test/support/replay.ts"]
-    node = subprocess.run(command, cwd=ROOT / "js", input=json.dumps(calls).encode(), stdout=subprocess.PIPE, check=True)
+    node = subprocess.run(
+        command, cwd=ROOT / "js", input=json.dumps(calls).encode(), stdout=subprocess.PIPE, check=True
+    )
     return folder, made, dict(zip(FILES, json.loads(node.stdout), strict=True))
 
 

@@ -9,7 +9,13 @@ from stillso import AsyncMemory, Memory
 from stillso.tools import AgentTools, AsyncAgentTools
 from support import all_records, refused
 
-REFUNDS = {"text": "Refunds take five days", "source": "handbook", "subject": "refunds", "attribute": "days", "value": 5}
+REFUNDS = {
+    "text": "Refunds take five days",
+    "source": "handbook",
+    "subject": "refunds",
+    "attribute": "days",
+    "value": 5,
+}
 
 
 def test_every_tool_runs_on_arguments_that_its_schema_allows():

@@ -93,9 +93,7 @@ class Handle:
     def _start(self, kind: type[C], op: str, args: Mapping[str, Any] | None, model: Model | None = None) -> C:
         self._require_open()
         if model is not None and not callable(model):
-            raise StillsoError(
-                "invalid", "a model is a function", "model", "see `stillso.models`"
-            )
+            raise StillsoError("invalid", "a model is a function", "model", "see `stillso.models`")
         if model is not None and kind is Call and inspect.iscoroutinefunction(model):
             raise StillsoError("invalid", "`Memory` cannot await a model", "model", "use `AsyncMemory`")
         host, request = self._host, to_json({} if args is None else args)

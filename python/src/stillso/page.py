@@ -84,7 +84,9 @@ def _parse_origin(origin: str) -> str:
     url = urlsplit(origin.lower())
     default_port = {"http": ":80", "https": ":443"}.get(url.scheme)
     if not default_port or not url.netloc:
-        raise StillsoError("invalid", f"`{origin}` is not an origin", "origins", "write it like https://app.example.com")
+        raise StillsoError(
+            "invalid", f"`{origin}` is not an origin", "origins", "write it like https://app.example.com"
+        )
     return f"{url.scheme}://{url.netloc.removesuffix(default_port)}"
 
 
