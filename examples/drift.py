@@ -1,4 +1,4 @@
-"""An operations agent notices that a threshold has drifted, is careful until its owner rules, then follows the ruling."""
+"""An operations agent sees that a threshold has drifted, takes care until its owner rules, then follows the ruling."""
 
 from stillso import Memory
 

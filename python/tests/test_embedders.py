@@ -3,6 +3,8 @@
 from types import SimpleNamespace
 
 import pytest
+from fastembed import TextEmbedding
+from fastembed.common.model_description import ModelSource, PoolingType
 
 from endpoint import serving
 from stillso import AsyncMemory, Memory
@@ -30,7 +32,9 @@ def best(memory, query):
 
 
 def test_a_local_model_finds_a_record_that_shares_no_word_with_the_query():
-    with Memory.open(embedder=FastEmbedEmbedder()) as memory:
+    model = "Xenova/all-MiniLM-L6-v2"
+    TextEmbedding.add_custom_model(model, PoolingType.MEAN, True, ModelSource(hf=model), dim=384)
+    with Memory.open(embedder=FastEmbedEmbedder(model)) as memory:
         fill(memory)
         assert [best(memory, query) for query in ("puppy owner", "unpaid bills")] == ["dog", "invoice"]
 

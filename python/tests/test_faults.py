@@ -58,25 +58,27 @@ def test_a_disk_that_takes_no_more(path):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("folder_mode", [0o777, 0o555], ids=["file", "file and folder"])
-def test_a_read_only_file_is_read_and_not_written(folder_mode):
+def test_a_read_only_file_is_read_and_not_written_and_a_read_only_folder_is_named():
     def work():
         if os.geteuid() == 0:
             os.setuid(65534)
-        with Memory.open(path) as memory:
-            with refused("storage", "readonly"):
-                memory.remember("more")
-            assert ids(memory) == ["a"]
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "memory.db")
+            with Memory.open(path) as memory:
+                memory.remember("kept", id="a")
+            before = path.read_bytes()
+            path.parent.chmod(0o500)
+            with refused("storage", "folder is read-only"):
+                Memory.open(path)
+            path.parent.chmod(0o700)
+            path.chmod(0o444)
+            with Memory.open(path) as memory:
+                with refused("storage", "readonly"):
+                    memory.remember("more")
+                assert ids(memory) == ["a"]
+            assert path.read_bytes() == before
 
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "memory.db")
-        with Memory.open(path) as memory:
-            memory.remember("kept", id="a")
-        before = path.read_bytes()
-        path.chmod(0o444)
-        path.parent.chmod(folder_mode)
-        in_child(work)
-        assert path.read_bytes() == before
+    in_child(work)
 
 
 def test_a_file_that_is_removed_while_open_takes_no_more_writes(path):

@@ -67,7 +67,7 @@ class _Call:
                 reply = shape(reply)
             except Exception as fault:
                 error = fault
-        self._cause = error
+        self._cause = error or self._cause
         if error is None:
             return self._task.step(reply)
         if isinstance(error, StoreError):

@@ -9,7 +9,7 @@ from . import _native
 from ._call import AsyncCall, Call, Model
 from ._convert import given
 from ._errors import StillsoError, closed
-from ._host import Host
+from ._host import Host, check_space
 from ._wire import name, to_json
 
 H = TypeVar("H", bound="Handle")
@@ -77,10 +77,7 @@ class Handle:
     def space(self: H, id: str) -> H:
         """Returns a handle on another space, over the same connections. It does no IO, and needs no closing."""
         self._require_open()
-        try:
-            _native.check_space(self._handle, name(id, "id"))
-        except _native.Refusal as refusal:
-            raise StillsoError(*refusal.args) from None
+        check_space(self._handle, id, "id")
         return type(self)(self._host, id, self._handle)
 
     def _require_open(self) -> None:

@@ -62,8 +62,8 @@ class Host:
         if not isinstance(memory_limit, int) or memory_limit < 0:
             raise StillsoError("invalid", "expected a number of bytes", "memory_limit")
         settings = {"embedder": _describe(embedder), "defaults": defaults}
+        check_space(_native.root_handle(), space, "space")
         try:
-            _native.check_space(_native.root_handle(), name(space, "space"))
             self.spaces = Spaces(space, dict(settings), expect, memory_limit)
         except _native.Refusal as refusal:
             raise StillsoError(*refusal.args) from None
@@ -89,6 +89,15 @@ class Host:
 
     def seed(self) -> bytes:
         return os.urandom(16)
+
+
+def check_space(handle: str, space: object, path: str) -> None:
+    """Refuses a bad name for a space, or a handle that may not leave its own."""
+    try:
+        _native.check_space(handle, name(space, path))
+    except _native.Refusal as refusal:
+        code, message, at, advice = refusal.args
+        raise StillsoError(code, message, at and path, advice) from None
 
 
 def _describe(embedder: Embedder | AsyncEmbedder | None) -> dict[str, object] | None:

@@ -7,7 +7,7 @@ nor a change of event loop. These pools connect in the caller's own call.
 import asyncio
 import weakref
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from queue import SimpleQueue
 from typing import Any
 
@@ -62,11 +62,9 @@ class _Connections(ForkAware):
             self._close_idle()
 
     def _close_idle(self) -> None:
-        try:
-            while True:
-                self._idle.pop().pgconn.finish()
-        except IndexError:
-            pass
+        with suppress(IndexError):
+            while connection := self._idle.pop():
+                connection.pgconn.finish()
 
     def close(self) -> None:
         """Closes the idle connections now, and the others as they come back."""

@@ -16,7 +16,8 @@ HAS_TABLES: Statement = (b"SELECT 1 WHERE to_regclass('stillso_side') IS NOT NUL
 CREATE_TABLES: list[Statement] = [
     (b"SELECT pg_advisory_xact_lock(1398033491)", ()),
     (
-        b'CREATE TABLE IF NOT EXISTS stillso_spaces (name text COLLATE "C" PRIMARY KEY, head bytea NOT NULL, due bigint)',
+        b'CREATE TABLE IF NOT EXISTS stillso_spaces (name text COLLATE "C" PRIMARY KEY, head bytea NOT NULL,'
+        b" due bigint)",
         (),
     ),
     (

@@ -107,8 +107,10 @@ class SqliteFile(ForkAware):
                 self._create_tables(connection)
             connection.execute("PRAGMA journal_mode = WAL")
             self._inode = os.stat(self.path).st_ino
-        except BaseException:
+        except BaseException as error:
             connection.close()
+            if isinstance(error, sqlite3.OperationalError) and not os.access(folder, os.W_OK):
+                raise StoreError(f"{self.path}: its folder is read-only, and SQLite keeps files there") from error
             raise
         return connection
 
