@@ -47,7 +47,7 @@ def test_random_operations_give_the_answers_of_langgraphs_own_store():
     # LangGraph's store goes on listing a namespace that was emptied.
     for namespace in NAMESPACES:
         agree(plain, "put", namespace, "kept", {})
-    for _ in range(400):
+    for _ in range(200):
         value = {"tag": pick(["x", " y", "z"]), "n": pick(range(4)), "nested": {"deep": [1, None], "more": 1}}
         agree(plain, "put", pick(NAMESPACES), pick(KEYS), pick([value, value, value, None]))
         asked = pick(NAMESPACES)

@@ -61,7 +61,6 @@ def to_record(root: str | None, put: PutOp, standing: list[Record]) -> Record:
         lines = list(_leaves("", value))
     else:
         lines = [text for path in put.index or () for text in get_text_at_path(value, path)]
-    text = "\n".join([f"{put.key}:", *lines])
     created = {"created_at": _created_at(standing[0])} if standing else {}
     text = "\n".join([f"{put.key}:", *lines])
     return {
