@@ -1,5 +1,7 @@
 # shellcheck shell=bash
-# Builds the two packages in place, and packs them. `PROFILE` is a Cargo profile: `release`, or `quick` to skip LTO.
+# Builds the two packages in place, and packs them.
+#
+# STILLSO_PROFILE is a Cargo profile: `release`, `quick` to skip LTO, or `dev` to skip optimising altogether.
 
 PROFILE=${STILLSO_PROFILE:-release}
 TARGET=${CARGO_TARGET_DIR:-$ROOT/target}
@@ -12,7 +14,7 @@ build_wasm() (
   cargo build --quiet --locked --profile "$PROFILE" --package stillso-wasm --target "$WASM_TARGET"
   local out=$ROOT/js/src/wasm
   wasm-bindgen --target web --omit-default-module-path --experimental-reset-state-function \
-    --out-name stillso --out-dir "$out" "$TARGET/$WASM_TARGET/$PROFILE/stillso_wasm.wasm"
+    --out-name stillso --out-dir "$out" "$TARGET/$WASM_TARGET/${PROFILE/#dev/debug}/stillso_wasm.wasm"
   if [ "$PROFILE" = release ]; then
     need_wasm_opt
     wasm-opt -O3 --enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext \

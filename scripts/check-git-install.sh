@@ -17,9 +17,10 @@ snapshot=(git --git-dir "$folder/repository/.git" --work-tree "$ROOT")
 mkdir "$folder/project"
 cd "$folder/project"
 echo '{}' > package.json
-# The shared target folder saves compiling the dependencies again. With no `make`, the optional better-sqlite3 fails
-# at once and does not compile for minutes, which also shows that Node's own SQLite stands in for it.
-CARGO_TARGET_DIR=$TARGET MAKE=false npm install --no-audit --no-fund "git+file://$folder/repository"
+# The shared target folder and the unoptimised profile save minutes of compiling. So does having no `make`: the optional
+# better-sqlite3 fails at once, which also shows that Node's own SQLite stands in for it.
+export CARGO_TARGET_DIR=$TARGET STILLSO_PROFILE=dev MAKE=false
+npm install --no-audit --no-fund "git+file://$folder/repository"
 cp "$ROOT"/js/test/packaging/programs/{job,esm}.mjs .
 node esm.mjs memory.db
 npx --no stillso check payments "write path" --valid-at 2026-07-01 --db memory.db --json | grep -q '"current"'

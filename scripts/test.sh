@@ -50,38 +50,41 @@ NEED_PYTHON="js python packaging docs experiments"
 need_cargo
 need_node
 {
-  step "lint" check_rustfmt
-  step "rust" test_rust
-  step "lint" check_generated
-  step "lint" check_clippy
-} &
-{
   step "lint $NEED_JS" build_js
   step "$NEED_JS" need_better_sqlite
-  step "wasm" test_wasm
 } &
+js_built=$!
 {
   step "lint $NEED_PYTHON" install_python_packages
   step "$NEED_JS" install_servers
   step "packaging" install_runtimes
   step "$NEED_PYTHON" build_python
 } &
-wait
+python_built=$!
+# Nothing waits for this lane, so it takes the time that the others leave.
+{
+  step "lint" check_rustfmt
+  step "rust" test_rust
+  step "lint" check_generated
+  step "lint" check_clippy
+} &
+wait $js_built $python_built
 
 step "packaging" pack_both
 {
   step "js" test_js
   step "packaging" test_tarball
   step "docs" test_examples ${pages[@]+"${pages[@]}"}
+  step "experiments" test_experiments
 } &
 {
   step "lint" check_typescript
   step "lint" check_python
   step "lint" check_workflows
   step "python" test_python
-  step "experiments" test_experiments
-  step "packaging" test_wheel
+  step "wasm" test_wasm
   step "packaging" test_git_install
+  step "packaging" test_wheel
 } &
 wait
 

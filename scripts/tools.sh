@@ -110,7 +110,9 @@ need_node_modules() {
   local folder=$ROOT/$1
   changed "$folder/node_modules/.stamp" "$folder"/package*.json || return 0
   say "Installing npm packages in $folder/node_modules"
-  (cd "$folder" && npm install --no-audit --no-fund --no-save --loglevel error >&2)
+  # An install from git runs this under the user's own flags, such as --global or --omit=dev.
+  (cd "$folder" && npm install --no-save --global=false --include=dev --include=optional \
+    --no-audit --no-fund --loglevel error >&2)
   stamp "$folder/node_modules/.stamp" "$folder"/package*.json
 }
 
