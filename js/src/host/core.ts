@@ -15,7 +15,7 @@ let loading: Promise<unknown> | undefined;
 export function loadCore(): Promise<unknown> {
   loading ??= platform
     .compile()
-    .then((module) => core.default({ module_or_path: module }))
+    .then((module) => core.initSync({ module }))
     .catch((cause: unknown) => {
       loading = undefined;
       throw new StillsoError("storage", `the WebAssembly core did not load: ${messageOf(cause)}`, { cause });

@@ -44,7 +44,8 @@ test("a missing optional package is named", async () => {
 
 const RUNTIMES = {
   "Node's own SQLite": [process.execPath],
-  Bun: [globSync(installed("@oven/*/bin/bun")).sort()[0], "--no-install"],
+  // The shortest path is the plain build, and not the one for musl.
+  Bun: [globSync(installed("@oven/*/bin/bun")).sort((a, b) => a.length - b.length)[0], "--no-install"],
   Deno: [tool("deno"), "run", "--allow-read", "--allow-write", "--allow-env"],
 };
 
