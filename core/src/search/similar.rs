@@ -1,13 +1,12 @@
 //! Finds texts that are nearly the same as a new one, in little and bounded time, since every write asks.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use super::rank::Best;
 use super::terms::{Posting, count_in};
 use super::view::View;
 use super::words::each_word;
-use super::{Doc, Hit, Index, Query, english};
+use super::{Doc, Hit, Index, Query};
 
 /// A longer text is judged by its length and this many of its first words.
 const SAMPLE_WORDS: u32 = 40;
@@ -24,11 +23,16 @@ const MIN_SCORE: f32 = 0.5;
 
 pub(super) fn find(index: &Index, query: &Query, k: usize) -> Vec<Hit> {
     let view = View::new(&index.docs, query);
-    let (mut repeats, mut length) = (BTreeMap::<String, u32>::new(), 0);
+    // Each term's postings, and how often the text holds it.
+    let (mut repeats, mut length) = (Vec::<(&[Posting], u32)>::new(), 0);
     each_word(query.text, |word, _| {
         length += 1;
         if length <= SAMPLE_WORDS {
-            *repeats.entry(english::stem(word).into_owned()).or_default() += 1;
+            let all = index.terms.postings_of_word(word);
+            match repeats.iter_mut().find(|(other, _)| std::ptr::eq(*other, all)) {
+                Some((_, count)) => *count += 1,
+                None => repeats.push((all, 1)),
+            }
         }
     });
 
@@ -37,10 +41,7 @@ pub(super) fn find(index: &Index, query: &Query, k: usize) -> Vec<Hit> {
     let limit = MIN_POSTINGS + ((MAX_POSTINGS - MIN_POSTINGS) as f32 * share_seen) as usize;
     let mut terms: Vec<_> = repeats
         .iter()
-        .map(|(term, &repeats)| {
-            let all = index.terms.postings(term);
-            (view.newest(all, limit), all, repeats)
-        })
+        .map(|&(all, repeats)| (view.newest(all, limit), all, repeats))
         .collect();
     // Of two terms with as many postings, the one whose postings reach further back is the rarer.
     terms.sort_by_key(|(newest, ..)| (newest.len(), newest.first().map(|posting| posting.doc())));

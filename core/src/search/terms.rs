@@ -55,14 +55,32 @@ pub(super) struct Terms {
     lists: Vec<Vec<Posting>>,
     /// Numbers whose term was erased.
     free: Vec<u32>,
-    /// Short words seen lately, with their terms' numbers, each in the one place that its hash gives. Stemming is
-    /// most of the cost of indexing, and this spares it for common words. A small index has none.
-    recent: Vec<([u8; 12], u32)>,
+    /// Short words seen lately, with their terms' numbers. Stemming is most of the cost of indexing, and this spares it.
+    recent: FxHashMap<ShortWord, u32>,
+}
+
+/// The bytes of a word of up to twelve.
+type ShortWord = [u32; 3];
+
+fn short_word(word: &str) -> Option<ShortWord> {
+    (word.len() <= size_of::<ShortWord>()).then(|| {
+        let packed = word.bytes().fold(0u128, |packed, byte| packed << 8 | u128::from(byte));
+        [packed as u32, (packed >> 32) as u32, (packed >> 64) as u32]
+    })
 }
 
 impl Terms {
-    const RECENT_BITS: u32 = 15;
-    const RECENT_FROM_DOC: Doc = 2000;
+    const MAX_RECENT: usize = 100_000;
+    /// A small index keeps no recent words, since a process may hold thousands of them.
+    const RECENT_FROM_DOC: Doc = 1000;
+
+    /// The postings of a word's stem.
+    pub fn postings_of_word(&self, word: &str) -> &[Posting] {
+        match short_word(word).and_then(|short| self.recent.get(&short)) {
+            Some(&number) => self.list(number),
+            None => self.postings(&english::stem(word)),
+        }
+    }
 
     pub fn postings(&self, term: &str) -> &[Posting] {
         self.numbers.get(term).map_or(&[], |&number| self.list(number))
@@ -80,20 +98,24 @@ impl Terms {
 
     /// Indexes the newest document, and shows `seen` each word of its text and key.
     pub fn add(&mut self, doc: Doc, document: &Document, mut seen: impl FnMut(&str)) {
-        if doc >= Self::RECENT_FROM_DOC && self.recent.is_empty() {
-            self.recent = vec![([0; 12], 0); 1 << Self::RECENT_BITS];
-        }
+        let mut numbers = Vec::with_capacity(64);
         for text in [document.text, document.key] {
             each_word(text, |word, _| {
-                let number = self.number_of_word(word);
-                self.count(number, doc);
+                numbers.push(self.number_of_word(word, doc));
                 seen(word);
             });
         }
-        each_word(document.speaker.unwrap_or_default(), |word, _| {
-            let number = self.number_of_term(&speaker_term(word));
-            self.count(number, doc);
-        });
+        each_word(document.speaker.unwrap_or_default(), |word, _| numbers.push(self.number_of_term(&speaker_term(word))));
+        // Counting here, and not in the lists, spares a cache miss for each word.
+        numbers.sort_unstable();
+        for same in numbers.chunk_by(u32::eq) {
+            let Some(list) = same.first().and_then(|&number| self.lists.get_mut(number as usize)) else { continue };
+            // Postings are most of the index, so they grow by a quarter where a `Vec` would double.
+            if list.len() == list.capacity() {
+                list.reserve_exact(list.len() / 4 + 6);
+            }
+            list.push(Posting(doc << COUNT_BITS | MAX_COUNT.min(same.len() as u32)));
+        }
     }
 
     /// Takes documents out, and with them every term that only they held.
@@ -119,7 +141,7 @@ impl Terms {
                 self.free.push(number);
             }
         }
-        self.recent = Vec::new();
+        self.recent = FxHashMap::default();
     }
 
     pub fn from_lists(terms: Vec<(Box<str>, Vec<Posting>)>) -> Self {
@@ -127,19 +149,16 @@ impl Terms {
         Self { numbers: names.into_iter().zip(0..).collect(), lists, ..Self::default() }
     }
 
-    fn number_of_word(&mut self, word: &str) -> u32 {
-        let mut key = [0; 12];
-        let Some(start) = key.get_mut(..word.len()) else { return self.number_of_term(&english::stem(word)) };
-        start.copy_from_slice(word.as_bytes());
-        let hash = word.bytes().fold(0u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x9E37_79B1));
-        let place = (hash >> (32 - Self::RECENT_BITS)) as usize;
-        if let Some(&(_, number)) = self.recent.get(place).filter(|entry| entry.0 == key) {
+    fn number_of_word(&mut self, word: &str, doc: Doc) -> u32 {
+        let short = short_word(word);
+        if let Some(&number) = short.and_then(|short| self.recent.get(&short)) {
             return number;
         }
         let number = self.number_of_term(&english::stem(word));
-        if let Some(entry) = self.recent.get_mut(place) {
-            *entry = (key, number);
+        if self.recent.len() == Self::MAX_RECENT {
+            self.recent.clear();
         }
+        self.recent.extend(short.filter(|_| doc >= Self::RECENT_FROM_DOC).map(|short| (short, number)));
         number
     }
 
@@ -153,20 +172,6 @@ impl Terms {
         });
         self.numbers.insert(term.into(), number);
         number
-    }
-
-    fn count(&mut self, number: u32, doc: Doc) {
-        let Some(list) = self.lists.get_mut(number as usize) else { return };
-        match list.last_mut() {
-            Some(last) if last.doc() == doc => last.0 += u32::from(last.count() < MAX_COUNT),
-            _ => {
-                // Postings are most of the index, so they grow by a quarter where a `Vec` would double.
-                if list.len() == list.capacity() {
-                    list.reserve_exact(list.len() / 4 + 6);
-                }
-                list.push(Posting(doc << COUNT_BITS | 1));
-            }
-        }
     }
 }
 
