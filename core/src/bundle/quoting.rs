@@ -17,6 +17,9 @@ fn opens_tag(rest: &str) -> bool {
 pub(crate) fn quote(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + 2);
     quoted.push('"');
+    let is_plain = |byte: &u8| (b' '..=b'~').contains(byte) && !matches!(byte, b'"' | b'\\' | b'<');
+    let (plain, text) = text.split_at(text.bytes().take_while(is_plain).count());
+    quoted.push_str(plain);
     for (place, letter) in text.char_indices() {
         match letter {
             '"' | '\\' => quoted.extend(['\\', letter]),

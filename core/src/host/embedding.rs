@@ -27,7 +27,7 @@ pub(super) struct Progress {
 }
 
 fn clipped(text: &str) -> String {
-    let end = (0..=TEXT_BYTES).rev().find(|&end| text.is_char_boundary(end));
+    let end = (0..=TEXT_BYTES.min(text.len())).rev().find(|&end| text.is_char_boundary(end));
     end.and_then(|end| text.get(..end)).unwrap_or(text).to_owned()
 }
 

@@ -105,6 +105,11 @@ impl Docs {
         self.links.get(doc as usize).copied().unwrap_or(UNLINKED)
     }
 
+    /// The number of its thread, or `NONE`. A space without threads is spared the look-up.
+    pub fn thread(&self, doc: Doc) -> u32 {
+        if self.tails.is_empty() { NONE } else { self.links(doc).thread }
+    }
+
     pub fn traits(&self, doc: Doc) -> Option<Traits> {
         self.exists(doc).then(|| Traits {
             partition: self.partition(doc),

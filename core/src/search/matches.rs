@@ -107,7 +107,7 @@ impl Matches {
             let doc = posting.doc();
             let weight = plan.weight_in(term, doc);
             let score = weight * plan.strength(posting);
-            let thread_number = view.docs.links(doc).thread;
+            let thread_number = view.docs.thread(doc);
             let Some(thread) = self.threads.get_mut(thread_number as usize) else {
                 // A document outside any thread scores as a thread of one, so that turns do not crowd out facts.
                 self.reach(doc, number, score + weights::THREAD * weight / 2.0);

@@ -96,7 +96,7 @@ impl Spread {
 /// Turns that are short, that ask or that greet resemble a query without answering it.
 fn share_kept(plan: &Plan, doc: Doc) -> f32 {
     let docs = plan.view.docs;
-    if docs.links(doc).thread == NONE {
+    if docs.thread(doc) == NONE {
         return 1.0;
     }
     let length = f32::from(docs.length(doc)) + 1.0;

@@ -73,7 +73,7 @@ impl<'a> Ranker<'a> {
         let date_alone = if plan.period.is_narrow() { weights::DATE_ALONE } else { 0.0 };
         if date_alone > 0.0 {
             view.each(|doc| {
-                if view.docs.links(doc).thread != NONE && plan.period.nearness(view.docs.day(doc)) > 0.0 {
+                if view.docs.thread(doc) != NONE && plan.period.nearness(view.docs.day(doc)) > 0.0 {
                     matches.include(doc);
                 }
             });
@@ -138,7 +138,7 @@ impl<'a> Ranker<'a> {
     /// A document's score. `None` if it is not relevant, or as soon as it is sure to fall below `cut`.
     fn score(&self, doc: Doc, found: Option<&Match>, common: &mut [Common], cut: f32) -> Option<f32> {
         let (plan, docs) = (&self.plan, self.plan.view.docs);
-        let thread = docs.links(doc).thread;
+        let thread = docs.thread(doc);
         let nearness = plan.period.nearness(docs.day(doc));
         let mut sum = found.map_or(0.0, Match::words);
         if sum > 0.0 {

@@ -72,6 +72,10 @@ fn run_length(text: &str, holds: impl Fn(char) -> bool) -> usize {
 
 /// A word is its capitals and the other letters after them, so `camelCase` is two.
 fn word_length(text: &str) -> usize {
+    let plain = text.bytes().take_while(u8::is_ascii_lowercase).count();
+    if plain > 0 && text.as_bytes().get(plain).is_none_or(u8::is_ascii) {
+        return plain;
+    }
     let capitals = run_length(text, |c| is_letter(c) && c.is_uppercase());
     capitals + run_length(text.split_at(capitals).1, |c| is_letter(c) && !c.is_uppercase())
 }
@@ -108,6 +112,9 @@ fn word_cost(word: &str) -> usize {
 }
 
 fn is_variant_of_known(word: &str) -> bool {
+    if matches!(word.as_bytes(), [b' ', b'a'..=b'z', ..]) {
+        return false;
+    }
     let Some((initial, rest)) = word.trim_start().split_at_checked(1) else { return false };
     is_known(&[" ", &initial.to_ascii_lowercase(), rest].concat())
 }
