@@ -3,6 +3,7 @@
 use super::docs::{NONE, Traits};
 use super::meaning::Near;
 use super::plan::{Plan, Term};
+use super::threads::Threads;
 use super::view::View;
 use super::{Doc, weights};
 
@@ -34,40 +35,23 @@ impl Match {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Thread {
-    score: f32,
-    /// For the term being added: how many turns hold it, and the sum of its weights in them.
-    turns: u32,
-    weight: f32,
-}
-
 pub(super) struct Matches {
     /// In the order reached, so that those with the rarest term come first.
     pub list: Vec<Match>,
     /// For each document from `first` on, its place in `list` plus one, or 0.
     places: Vec<u32>,
     first: Doc,
-    threads: Vec<Thread>,
-    /// No thread scores more.
-    pub best_thread: f32,
 }
 
 impl Matches {
-    pub fn new(plan: &Plan) -> Self {
-        let mut matches = Self {
-            list: Vec::new(),
-            places: vec![0; plan.view.span.len()],
-            first: plan.view.span.start,
-            threads: vec![Thread::default(); plan.view.docs.thread_count()],
-            best_thread: 0.0,
-        };
-        let spreading = plan.terms.iter().filter(|term| term.spreads);
-        let reach = if matches.threads.is_empty() { 1 } else { 5 };
-        let postings: usize = spreading.map(|term| term.postings.len()).sum();
-        matches.list.reserve((postings * reach).min(plan.view.count));
-        for (number, term) in (0..).zip(&plan.terms).filter(|(_, term)| term.spreads) {
-            matches.spread(plan, number, term);
+    /// Leaves out the threads that `threads` has ruled out.
+    pub fn new(plan: &Plan, threads: &Threads) -> Self {
+        let span = &plan.view.span;
+        let postings: usize = plan.spreading().map(|term| term.postings.len()).sum();
+        let list = Vec::with_capacity(postings.min(plan.view.count));
+        let mut matches = Self { list, places: vec![0; span.len()], first: span.start };
+        for (number, term) in (0..).zip(plan.spreading()) {
+            matches.spread(plan, threads, number, term);
         }
         matches
     }
@@ -75,10 +59,6 @@ impl Matches {
     pub fn get(&self, doc: Doc) -> Option<&Match> {
         let place = self.places.get(doc.wrapping_sub(self.first) as usize)?;
         self.list.get((*place as usize).checked_sub(1)?)
-    }
-
-    pub fn thread_score(&self, thread: u32) -> f32 {
-        self.threads.get(thread as usize).map_or(0.0, |thread| thread.score)
     }
 
     /// Adds a document that is relevant whatever its words.
@@ -100,25 +80,20 @@ impl Matches {
         }
     }
 
-    fn spread(&mut self, plan: &Plan, number: u32, term: &Term) {
+    fn spread(&mut self, plan: &Plan, threads: &Threads, number: u32, term: &Term) {
         let view = &plan.view;
-        let mut threads = Vec::new();
         for &posting in term.postings.iter() {
-            let doc = posting.doc();
+            let (doc, thread) = (posting.doc(), view.docs.thread(posting.doc()));
+            if threads.is_ruled_out(thread) {
+                continue;
+            }
             let weight = plan.weight_in(term, doc);
             let score = weight * plan.strength(posting);
-            let thread_number = view.docs.thread(doc);
-            let Some(thread) = self.threads.get_mut(thread_number as usize) else {
+            if thread == NONE {
                 // A document outside any thread scores as a thread of one, so that turns do not crowd out facts.
                 self.reach(doc, number, score + weights::THREAD * weight / 2.0);
                 continue;
-            };
-            if thread.turns == 0 {
-                threads.push(thread_number);
             }
-            thread.turns += 1;
-            thread.weight += weight;
-
             let (previous, next) = (view.previous(doc), view.next(doc));
             let answer = if view.docs.has(doc, Traits::ASKS) { weights::AFTER_QUESTION } else { weights::AFTER[0] };
             self.reach(doc, number, score * plan.own_share(doc));
@@ -126,13 +101,6 @@ impl Matches {
             self.reach(view.next(next), number, score * weights::AFTER[1]);
             self.reach(previous, number, score * weights::BEFORE[0]);
             self.reach(view.previous(previous), number, score * weights::BEFORE[1]);
-        }
-        for number in threads {
-            if let Some(thread) = self.threads.get_mut(number as usize) {
-                let score = thread.score + weights::THREAD * thread.weight / (thread.turns + 1) as f32;
-                *thread = Thread { score, ..Thread::default() };
-                self.best_thread = self.best_thread.max(score);
-            }
         }
     }
 

@@ -17,6 +17,7 @@ mod stored;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod tokens;
 mod vectors;
 mod view;
@@ -117,7 +118,7 @@ impl Index {
 
     /// The `k` most relevant documents, best first, ties newest first. A larger `k` extends the same order.
     pub fn search(&self, query: &Query, k: usize) -> Vec<Hit> {
-        Ranker::new(self, query).top(k)
+        Ranker::new(self, query, Some(k)).top(k)
     }
 
     /// The scores that [`Self::search`] gives to the ascending `docs`, in their order, without the irrelevant.
@@ -125,7 +126,7 @@ impl Index {
         if docs.is_empty() {
             return Vec::new();
         }
-        Ranker::new(self, query).among(docs)
+        Ranker::new(self, query, None).among(docs)
     }
 
     /// Up to `k` documents whose words are nearly the query's, best first, scored up to 1. The work is bounded, so

@@ -105,6 +105,11 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// The terms that count for neighbours and threads.
+    pub fn spreading(&self) -> impl Iterator<Item = &Term<'a>> {
+        self.terms.iter().filter(|term| term.spreads)
+    }
+
     /// BM25's inverse document frequency.
     fn rarity(&self, holders: usize) -> f32 {
         libm::log1pf((self.view.count.saturating_sub(holders) as f32 + 0.5) / (holders as f32 + 0.5))

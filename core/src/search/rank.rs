@@ -11,6 +11,7 @@ use super::docs::{NONE, Traits};
 use super::matches::{Match, Matches};
 use super::plan::{Plan, Term};
 use super::terms::{Posting, seek};
+use super::threads::Threads;
 use super::view::View;
 use super::{Doc, Hit, Index, Query, meaning, weights};
 
@@ -22,7 +23,7 @@ pub(super) struct Best {
     k: usize,
     heap: BinaryHeap<Reverse<(u32, Doc)>>,
     /// A hit must score at least this to enter.
-    cut: f32,
+    pub cut: f32,
 }
 
 impl Best {
@@ -50,6 +51,7 @@ impl Best {
 
 pub(super) struct Ranker<'a> {
     plan: Plan<'a>,
+    threads: Threads,
     matches: Matches,
     /// What a turn of the named period gets whatever its words.
     date_alone: f32,
@@ -64,13 +66,20 @@ struct Common<'a> {
 }
 
 impl<'a> Ranker<'a> {
-    pub fn new(index: &'a Index, query: &Query<'a>) -> Self {
+    /// With `k`, only the best `k` documents are sure to get their whole scores.
+    pub fn new(index: &'a Index, query: &Query<'a>, k: Option<usize>) -> Self {
         let plan = Plan::new(&index.terms, View::new(&index.docs, query), query);
-        let (view, mut matches) = (&plan.view, Matches::new(&plan));
+        let date_alone = if plan.period.is_narrow() { weights::DATE_ALONE } else { 0.0 };
+        let mut threads = Threads::new(&plan);
+        // Meaning can lift a turn of any thread.
+        if let Some(k) = k.filter(|_| query.vector.is_none()) {
+            let common: f32 = plan.terms.iter().filter(|term| !term.spreads).map(|term| term.weight).sum();
+            threads.bar = threads.assured(k) / (largest_factor(&plan) * SLACK) - date_alone - common;
+        }
+        let (view, mut matches) = (&plan.view, Matches::new(&plan, &threads));
         if let Some(probe) = query.vector.and_then(|values| index.vectors.probe(values)) {
             meaning::nearest(&plan, &index.vectors, &probe).iter().for_each(|near| matches.add_meaning(view, near));
         }
-        let date_alone = if plan.period.is_narrow() { weights::DATE_ALONE } else { 0.0 };
         if date_alone > 0.0 {
             view.each(|doc| {
                 if view.docs.thread(doc) != NONE && plan.period.nearness(view.docs.day(doc)) > 0.0 {
@@ -78,7 +87,7 @@ impl<'a> Ranker<'a> {
                 }
             });
         }
-        Self { plan, matches, date_alone }
+        Self { plan, threads, matches, date_alone }
     }
 
     pub fn among(&self, docs: &[Doc]) -> Vec<Hit> {
@@ -90,10 +99,10 @@ impl<'a> Ranker<'a> {
     pub fn top(&self, k: usize) -> Vec<Hit> {
         let mut best = Best::new(k);
         let mut common = self.common_terms();
-        let factor = self.largest_factor() * SLACK;
+        let factor = largest_factor(&self.plan) * SLACK;
         let weight_from = |common: &[Common]| common.first().map_or(0.0, |first| first.weight_from_here);
 
-        let rest = self.matches.best_thread + self.date_alone + weight_from(&common);
+        let rest = self.threads.best_score + self.date_alone + weight_from(&common);
         for found in &self.matches.list {
             if (found.words() + rest + found.meaning) * factor >= best.cut
                 && let Some(score) = self.score(found.doc, Some(found), &mut common, best.cut)
@@ -142,7 +151,7 @@ impl<'a> Ranker<'a> {
         let nearness = plan.period.nearness(docs.day(doc));
         let mut sum = found.map_or(0.0, Match::words);
         if sum > 0.0 {
-            sum += self.matches.thread_score(thread);
+            sum += self.threads.score(thread);
         }
         if thread != NONE {
             sum += self.date_alone * nearness;
@@ -170,24 +179,25 @@ impl<'a> Ranker<'a> {
             factor *= weights::SPEAKER;
         }
         if docs.has(doc, Traits::TELLS_TIME) {
-            factor *= self.time_factor();
+            factor *= time_factor(plan);
         }
         if thread != NONE && plan.view.previous(doc) == NONE {
             factor *= weights::OPENING;
         }
         factor
     }
+}
 
-    fn time_factor(&self) -> f32 {
-        if self.plan.asks_when { weights::TELLS_TIME_IF_ASKED } else { weights::TELLS_TIME }
-    }
+fn time_factor(plan: &Plan) -> f32 {
+    if plan.asks_when { weights::TELLS_TIME_IF_ASKED } else { weights::TELLS_TIME }
+}
 
-    fn largest_factor(&self) -> f32 {
-        let date = if self.plan.period.spans.is_empty() { 1.0 } else { 1.0 + weights::DATE };
-        let speaker = if self.plan.names_a_speaker() { weights::SPEAKER } else { 1.0 };
-        let turn = if self.plan.view.docs.thread_count() == 0 { 1.0 } else { self.time_factor() * weights::OPENING };
-        date * speaker * turn
-    }
+/// No document's factor is larger, and none is below 1.
+fn largest_factor(plan: &Plan) -> f32 {
+    let date = if plan.period.spans.is_empty() { 1.0 } else { 1.0 + weights::DATE };
+    let speaker = if plan.names_a_speaker() { weights::SPEAKER } else { 1.0 };
+    let turn = if plan.view.docs.thread_count() == 0 { 1.0 } else { time_factor(plan) * weights::OPENING };
+    date * speaker * turn
 }
 
 impl Common<'_> {

@@ -39,10 +39,7 @@ pub(super) fn find(index: &Index, query: &Query, k: usize) -> Vec<Hit> {
     // A narrow view passes over many hidden postings for each that it keeps, and needs fewer.
     let share_seen = view.count as f32 / view.before.max(1) as f32;
     let limit = MIN_POSTINGS + ((MAX_POSTINGS - MIN_POSTINGS) as f32 * share_seen) as usize;
-    let mut terms: Vec<_> = repeats
-        .iter()
-        .map(|&(all, repeats)| (view.newest(all, limit), all, repeats))
-        .collect();
+    let mut terms: Vec<_> = repeats.iter().map(|&(all, repeats)| (view.newest(all, limit), all, repeats)).collect();
     // Of two terms with as many postings, the one whose postings reach further back is the rarer.
     terms.sort_by_key(|(newest, ..)| (newest.len(), newest.first().map(|posting| posting.doc())));
 

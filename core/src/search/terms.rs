@@ -105,7 +105,9 @@ impl Terms {
                 seen(word);
             });
         }
-        each_word(document.speaker.unwrap_or_default(), |word, _| numbers.push(self.number_of_term(&speaker_term(word))));
+        each_word(document.speaker.unwrap_or_default(), |word, _| {
+            numbers.push(self.number_of_term(&speaker_term(word)))
+        });
         // Counting here, and not in the lists, spares a cache miss for each word.
         numbers.sort_unstable();
         for same in numbers.chunk_by(u32::eq) {

@@ -38,7 +38,7 @@ fn words(random: &mut Random, count: usize) -> String {
 }
 
 fn corpus(random: &mut Random) -> Vec<Record> {
-    let (size, threads) = (random.pick(&[1, 8, 60, 700, 900]), random.pick(&[0, 3, 40]));
+    let (size, threads) = (random.pick(&[1, 8, 60, 700, 900]), random.pick(&[0, 3, 40, 200]));
     let record = |_| {
         let length = random.below(12);
         let partitions = random.pick(&[2, 2, PARTITIONS]);
