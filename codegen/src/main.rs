@@ -2,6 +2,7 @@
 
 mod model;
 mod python;
+mod reference;
 mod schema;
 mod tools;
 mod typescript;
@@ -31,6 +32,7 @@ fn main() -> io::Result<ExitCode> {
         ("python/src/stillso/_generated/types.py", python::types(&model)),
         ("python/src/stillso/_generated/operations.py", python::operations(&model)),
         ("python/src/stillso/_generated/tools.py", python::tools(&tools)),
+        ("docs/reference.md", reference::page(&model)),
     ];
     let mut code = ExitCode::SUCCESS;
     for (name, text) in files {

@@ -1,4 +1,4 @@
-//! Reads the schema into the few shapes that the TypeScript and Python writers need.
+//! Reads the schema into the few shapes that the writers of TypeScript, Python and the reference need.
 
 use std::collections::BTreeMap;
 
@@ -47,6 +47,7 @@ pub struct Definition {
 pub struct Operation {
     pub name: String,
     pub doc: String,
+    pub permit: String,
     pub positional: Vec<String>,
     pub by_hand: bool,
     /// If it takes a model, whether it must have one.
@@ -99,6 +100,7 @@ impl Model {
         let operations = entries(&schema["operations"]).map(|(name, row)| Operation {
             name: name.clone(),
             doc: text(&row["description"]),
+            permit: text(&row["permit"]),
             positional: items(&row["positional"]).map(text).collect(),
             by_hand: row["needs"] == "stream",
             requires_model: text(&row["needs"]).ends_with("model").then(|| row["needs"] == "model"),
