@@ -6,6 +6,8 @@ use crate::NOTICE;
 use crate::model::{CHANGES, Field, Model, Operation, Shape, Type, is_input};
 
 const OPENING: &str = include_str!("reference.md");
+/// Several results are this type with a few more fields.
+const RECORD: &str = "MemoryRecord";
 
 fn who(permit: &str) -> &'static str {
     match permit {
@@ -89,7 +91,14 @@ fn shape(model: &Model, name: &str, shape: &Shape) -> String {
         // Its fields are those of `remember`, as its description says.
         _ if name == CHANGES => String::new(),
         Shape::Any => String::new(),
-        Shape::Object(all) => fields(model, is_input(name), all),
+        Shape::Object(all) => {
+            let (record, is_in) = (model.fields(RECORD), |field: &Field, list: &[Field]| list.iter().any(|f| f.name == field.name));
+            if name == RECORD || !record.iter().all(|field| is_in(field, all)) {
+                return fields(model, is_input(name), all);
+            }
+            let own = fields(model, false, all.iter().filter(|field| !is_in(field, record)));
+            format!("\nIt has the fields of {}, and these:\n{own}", link(model, RECORD))
+        }
         Shape::Alias(of) => format!("\nOn the wire: {}.\n", spell(model, of)),
         Shape::Words(words) if words.iter().all(|(_, doc)| doc.is_empty()) => {
             format!("\nOne of {}.\n", words.iter().map(|(word, _)| format!("`{word}`")).collect::<Vec<_>>().join(", "))
