@@ -55,7 +55,6 @@ impl Session {
         if clears {
             *state = State::default();
         } else {
-            state.written = state.written.saturating_add(entries.len() as u32);
             state.advance(&known, Arc::new(head), entries)?;
         }
         Ok(true)

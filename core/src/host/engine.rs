@@ -48,8 +48,6 @@ pub(super) struct State {
     pub contended: bool,
     /// The entries that came from a snapshot, or went into one.
     pub saved: Ref,
-    /// The entries that this engine has written since then.
-    pub written: Ref,
     pub vectors: Loaded,
     /// The receipts that were fetched, and the number of the last.
     pub receipts: (Vec<Receipt>, u64),
@@ -141,7 +139,7 @@ impl Engine {
     pub fn close(&self, now: Millis, seed: &[u8]) -> Task {
         self.task(now.clamp(0, *time::WRITABLE.end()), seed, |session| {
             Box::pin(async move {
-                session.close().await;
+                session.tidy().await;
                 Ok("null".to_owned())
             })
         })

@@ -23,8 +23,7 @@ impl Session {
         let cold = !self.engine.peek().loaded;
         self.catch_up().await?;
         if cold {
-            // Whoever next loads a space finishes an erasure that a crash cut short.
-            Box::pin(self.impatient().scrub(&[])).await;
+            Box::pin(self.tidy()).await;
         }
         if query.is_some() {
             self.check_embedder(&self.engine.head())?;

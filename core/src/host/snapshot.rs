@@ -219,11 +219,7 @@ impl Session {
             let state = self.engine.state()?;
             (state.head.clone(), postcard::to_allocvec(state.space.index()).unwrap_or_default())
         };
-        {
-            // Counted as saved even if it fails, so that a full disk does not make every write try again.
-            let mut state = self.engine.state_mut();
-            (state.saved, state.written) = (known.tip.position, 0);
-        }
+        self.engine.state_mut().saved = known.tip.position;
         let mut cutter = Cutter { tip: known.tip, index: &index, entries: 0, pieces: 0 };
         while !cutter.is_done() {
             let first = cutter.pieces == 0;

@@ -13,9 +13,7 @@ use crate::log::seal::{self, Tip};
 
 /// An erasure waits this long, in all, for readers to let go of the files.
 pub(super) const SCRUB_PAUSES_MS: [u32; 5] = [5, 15, 40, 100, 200];
-/// A writer saves a snapshot each time that it has doubled the log, from this size on.
-const SNAPSHOT_WRITES: Ref = 8 * PAGE_ROWS;
-/// Opening and closing save one when this part of the log, or more, is not in the last.
+/// A snapshot is saved when this part of the log, or more, is not in the last.
 const SNAPSHOT_SHARE: Ref = 50;
 
 impl Session {
@@ -40,7 +38,7 @@ impl Session {
         if self.impatient().others_await_scrub().await {
             self.engine.owes_scrub.store(true, Relaxed);
         }
-        self.close().await;
+        self.tidy().await;
         Ok(())
     }
 
@@ -51,16 +49,21 @@ impl Session {
         Ok(rows.first().and_then(|row| seal::stamp_of(&row.1)) == Some(tip.hash))
     }
 
-    pub(super) async fn close(&self) {
-        let session = self.impatient();
-        session.scrub(&[]).await;
+    /// Finishes an erasure that a crash cut short, and saves a snapshot. It is done on loading and on closing, so that
+    /// no call in between waits for it.
+    pub(super) async fn tidy(&self) {
+        self.impatient().scrub(&[]).await;
+        self.save_snapshot_if_behind().await;
+    }
+
+    async fn save_snapshot_if_behind(&self) {
         let worthwhile = self.engine.state().is_ok_and(|state| {
             let saved = state.head.snapshot.filter(|_| state.saved > 0).map_or(0, |snapshot| snapshot.tip.position);
             let length = state.head.tip.position;
             length.saturating_sub(saved) >= PAGE_ROWS.max(length / SNAPSHOT_SHARE)
         });
         if worthwhile {
-            _ = session.save_snapshot().await;
+            _ = self.impatient().save_snapshot().await;
         }
     }
 
@@ -70,9 +73,6 @@ impl Session {
         let scrubbed = session.scrub(if erased { &SCRUB_PAUSES_MS } else { &[] }).await;
         if records > 0 {
             _ = session.embed_waiting(records.max(BATCH_TEXTS)).await;
-        }
-        if self.engine.state().is_ok_and(|state| state.written >= SNAPSHOT_WRITES.max(state.saved)) {
-            _ = session.save_snapshot().await;
         }
         scrubbed
     }
@@ -109,6 +109,7 @@ impl Session {
         let scrubbed = self.scrub(&SCRUB_PAUSES_MS).await;
         let (finished, problems) = Box::pin(crate::ingest::resume(self)).await?;
         let progress = self.embed_waiting(usize::MAX).await?;
+        self.save_snapshot_if_behind().await;
         let jobs = self.jobs().await?.len();
 
         let state = self.engine.state()?;

@@ -25,9 +25,13 @@ impl Session {
 
     /// Commits what `decide` returns. It is asked again whenever another writer gets in first.
     pub async fn transact(&self, decide: &Decision<'_>) -> Result<Answer> {
+        let cold = !self.engine.peek().loaded;
         let (mut answer, records) = self.locked(Lock::Write, Box::pin(self.decide_and_commit(decide))).await?;
         if !self.after_write(records, erases(&answer)).await {
             mark_incomplete(&mut answer);
+        }
+        if cold {
+            Box::pin(self.tidy()).await;
         }
         Ok(answer)
     }

@@ -1,14 +1,20 @@
 //! The log by position. Each entry knows the later ones that refer to it.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use xxhash_rust::xxh64::xxh64;
+
 use super::Stored;
 use crate::api::Position;
 use crate::log::{Act, Assertion, Content, Entry, Event, Ref};
-use crate::names::ERASED_NAME;
+use crate::names::{ERASED_NAME, fold};
 use crate::time::Millis;
 
 #[derive(Default)]
 pub(crate) struct Log {
     slots: Vec<Slot>,
+    /// The values of [`Self::fingerprint`], or 0 until one is asked for. They lie together, to be scanned quickly.
+    fingerprints: Vec<AtomicU32>,
 }
 
 struct Slot {
@@ -105,6 +111,17 @@ impl Log {
         }
     }
 
+    /// A number that is the same for any two records whose texts are the same once folded.
+    pub fn fingerprint(&self, at: Ref) -> u32 {
+        let Some(kept) = self.fingerprints.get(at.wrapping_sub(1) as usize) else { return 0 };
+        if kept.load(Relaxed) == 0
+            && let Some(record) = self.record(at)
+        {
+            kept.store(xxh64(fold(record.body.text.as_deref().unwrap_or_default()).as_bytes(), 0) as u32 | 1, Relaxed);
+        }
+        kept.load(Relaxed)
+    }
+
     /// Every record that is not erased, in log order.
     pub fn records(&self) -> impl DoubleEndedIterator<Item = Stored<'_>> {
         (1..=self.len()).filter_map(|at| self.record(at))
@@ -139,11 +156,13 @@ impl Log {
         if let Some(slot) = self.slot_mut(at) {
             slot.entry.content = None;
         }
+        self.fingerprints.get(at.wrapping_sub(1) as usize).inspect(|kept| kept.store(0, Relaxed));
     }
 
     pub(super) fn push(&mut self, entry: Entry) -> Ref {
         let targets = targets(&entry.act);
         self.slots.push(Slot { entry, later: None });
+        self.fingerprints.push(AtomicU32::default());
         let at = self.len();
         targets.into_iter().for_each(|target| self.change_later(target, |later| later.referrers.push(at)));
         self.veil(at, 0, at);
@@ -152,6 +171,7 @@ impl Log {
 
     pub(super) fn pop(&mut self) -> Option<Entry> {
         self.veil(self.len(), self.len(), 0);
+        self.fingerprints.pop();
         let entry = self.slots.pop()?.entry;
         for target in targets(&entry.act) {
             self.change_later(target, |later| _ = later.referrers.pop());

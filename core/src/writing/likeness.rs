@@ -72,8 +72,9 @@ pub(super) fn echo_root(judge: &Judge, new: &Prepared) -> Option<Ref> {
 pub(super) fn twins<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
     let Some(shelf) = judge.lens.space.catalog.shelf(record.scope()) else { return Vec::new() };
     let list = if record.kind().is_directive() { &shelf.directives } else { &shelf.fact_writes };
-    let recent =
-        list.iter().rev().take(RECENT).filter(|&&at| at != record.at).filter_map(|&at| judge.lens.log().record(at));
+    let (log, own) = (judge.lens.log(), judge.lens.log().fingerprint(record.at));
+    let recent = list.iter().rev().take(RECENT).filter(|&&at| at != record.at && log.fingerprint(at) == own);
+    let recent = recent.filter_map(|&at| log.record(at));
     let alike = recent.filter(|&other| other.kind() == record.kind() && same_claim(judge, other, record.body));
     alike.filter(|&other| judge.lens.reads(other) && conditions::same(other.when(), record.when())).collect()
 }

@@ -35,6 +35,19 @@ fn a_snapshot_and_the_log_after_it_give_the_same_space() {
 }
 
 #[test]
+fn whoever_loads_a_long_log_saves_a_snapshot_and_so_does_resume() {
+    let mut written = TestHost::default();
+    written.notes(&["first"]);
+    written.fill(0..2100);
+    assert!(written.side_keys("cache/").is_empty());
+    for (op, args) in [("recall", json!({})), ("remember", json!({"text": "x"})), ("resume", json!({}))] {
+        let mut host = written.fork();
+        host.ok(op, args);
+        assert!(!replays(&mut host), "{op}");
+    }
+}
+
+#[test]
 fn a_damaged_snapshot_is_passed_over_and_rebuilt() {
     let mut whole = saved();
     let expected = answers(&mut whole);
@@ -57,6 +70,7 @@ fn a_damaged_snapshot_is_passed_over_and_rebuilt() {
 #[test]
 fn a_snapshot_that_cannot_be_saved_fails_no_call() {
     let mut host = TestHost::default();
+    host.notes(&["first"]);
     host.fill(0..2100);
     host.reopen();
     host.meddler = Some(Box::new(|effect| is_commit(effect).then(|| fault(false))));
