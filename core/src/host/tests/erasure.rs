@@ -105,6 +105,7 @@ fn a_crash_at_any_step_leaves_the_record_whole_or_has_its_erasure_finished() {
 #[test]
 fn a_snapshot_that_is_being_saved_cannot_write_erased_text_back() {
     let mut host = TestHost::default();
+    host.notes(&["first"]);
     host.fill(0..2100);
     let mut eraser = host.fork();
     eraser.store = host.store.clone();
