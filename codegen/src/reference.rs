@@ -92,7 +92,8 @@ fn shape(model: &Model, name: &str, shape: &Shape) -> String {
         _ if name == CHANGES => String::new(),
         Shape::Any => String::new(),
         Shape::Object(all) => {
-            let (record, is_in) = (model.fields(RECORD), |field: &Field, list: &[Field]| list.iter().any(|f| f.name == field.name));
+            let (record, is_in) =
+                (model.fields(RECORD), |field: &Field, list: &[Field]| list.iter().any(|f| f.name == field.name));
             if name == RECORD || !record.iter().all(|field| is_in(field, all)) {
                 return fields(model, is_input(name), all);
             }

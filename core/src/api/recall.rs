@@ -8,44 +8,79 @@ use crate::time::{Duration, Millis, Time};
 words! {
     /// Why a record is in a bundle, or is not.
     pub enum Reason {
+        /// It is a directive that is in force here.
         Governs = "governs",
+        /// It bears on the question.
         Relevant = "relevant",
+        /// It was erased.
         Erased = "erased",
+        /// It has expired.
         Expired = "expired",
+        /// It lies outside the scopes that were read.
         OutOfScope = "out_of_scope",
+        /// It was recorded after `known_at`.
         NotYetRecorded = "not_yet_recorded",
+        /// It belongs to another session.
         OtherSession = "other_session",
+        /// It was retracted or corrected.
         Retracted = "retracted",
+        /// A person rejected it.
         Rejected = "rejected",
+        /// It awaits a person's review.
         AwaitingReview = "awaiting_review",
+        /// Its approval was withdrawn or has lapsed.
         ApprovalEnded = "approval_ended",
+        /// What it rests on has changed.
         SupportChanged = "support_changed",
+        /// It is suppressed.
         Suppressed = "suppressed",
+        /// It is archived.
         Archived = "archived",
+        /// It applies only in another context.
         ContextMismatch = "context_mismatch",
+        /// The context lacks a name that its `when` needs.
         ContextUnknown = "context_unknown",
+        /// It does not hold yet at the time asked about.
         NotYetValid = "not_yet_valid",
+        /// Another record took over from it.
         Superseded = "superseded",
+        /// It has ended.
         Ended = "ended",
+        /// Another record outranks it here.
         Overridden = "overridden",
+        /// It conflicts with another directive.
         Conflicted = "conflicted",
+        /// The request's filters exclude it.
         Filtered = "filtered",
+        /// A summary stands in for it.
         Summarised = "summarised",
+        /// Another record says the same.
         Echo = "echo",
+        /// It does not bear on the question.
         NotRelevant = "not_relevant",
+        /// There was no room for it.
         OverBudget = "over_budget",
     }
 
     /// What a warning is about.
     pub enum WarningCode {
+        /// A value or a directive has gone unconfirmed for too long, or is in doubt.
         Stale = "stale",
+        /// Claims disagree, and nobody has ruled.
         Conflict = "conflict",
+        /// An observation against a standing value awaits review.
         Challenged = "challenged",
+        /// A record may apply, but the context does not say.
         ContextUnknown = "context_unknown",
+        /// The bundle has no evidence.
         NothingFound = "nothing_found",
+        /// Some preferences did not fit the budget.
         PreferencesCut = "preferences_cut",
+        /// A decision in the bundle did not turn out as predicted.
         PredictionMissed = "prediction_missed",
+        /// Under `write_through`, work has finished since the last fact was written.
         UnwrittenWork = "unwritten_work",
+        /// Search by meaning was not fully available, so relevant records may be missing.
         Degraded = "degraded",
     }
 }

@@ -35,9 +35,13 @@ words! {
 
     /// How a record came about. It never changes.
     pub enum Origin {
+        /// A person or the host said so.
         Declared = "declared",
+        /// It was seen, or read from a source.
         Observed = "observed",
+        /// It was concluded. An inferred fact needs approval.
         Inferred = "inferred",
+        /// It came from a file or another memory.
         Imported = "imported",
     }
 

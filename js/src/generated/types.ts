@@ -1122,7 +1122,13 @@ export interface MemoryRecord {
   when?: Record<string, Values>;
 }
 
-/** How a record came about. It never changes. */
+/**
+ * How a record came about. It never changes.
+ * - `declared`: A person or the host said so.
+ * - `observed`: It was seen, or read from a source.
+ * - `inferred`: It was concluded. An inferred fact needs approval.
+ * - `imported`: It came from a file or another memory.
+ */
 export type Origin =
   | "declared"
   | "observed"
@@ -1226,7 +1232,35 @@ export interface ProposeArgs {
   supportedBy?: readonly string[] | undefined;
 }
 
-/** Why a record is in a bundle, or is not. */
+/**
+ * Why a record is in a bundle, or is not.
+ * - `governs`: It is a directive that is in force here.
+ * - `relevant`: It bears on the question.
+ * - `erased`: It was erased.
+ * - `expired`: It has expired.
+ * - `out_of_scope`: It lies outside the scopes that were read.
+ * - `not_yet_recorded`: It was recorded after `known_at`.
+ * - `other_session`: It belongs to another session.
+ * - `retracted`: It was retracted or corrected.
+ * - `rejected`: A person rejected it.
+ * - `awaiting_review`: It awaits a person's review.
+ * - `approval_ended`: Its approval was withdrawn or has lapsed.
+ * - `support_changed`: What it rests on has changed.
+ * - `suppressed`: It is suppressed.
+ * - `archived`: It is archived.
+ * - `context_mismatch`: It applies only in another context.
+ * - `context_unknown`: The context lacks a name that its `when` needs.
+ * - `not_yet_valid`: It does not hold yet at the time asked about.
+ * - `superseded`: Another record took over from it.
+ * - `ended`: It has ended.
+ * - `overridden`: Another record outranks it here.
+ * - `conflicted`: It conflicts with another directive.
+ * - `filtered`: The request's filters exclude it.
+ * - `summarised`: A summary stands in for it.
+ * - `echo`: Another record says the same.
+ * - `not_relevant`: It does not bear on the question.
+ * - `over_budget`: There was no room for it.
+ */
 export type Reason =
   | "governs"
   | "relevant"
@@ -1876,7 +1910,18 @@ export interface Warning {
   message: string;
 }
 
-/** What a warning is about. */
+/**
+ * What a warning is about.
+ * - `stale`: A value or a directive has gone unconfirmed for too long, or is in doubt.
+ * - `conflict`: Claims disagree, and nobody has ruled.
+ * - `challenged`: An observation against a standing value awaits review.
+ * - `context_unknown`: A record may apply, but the context does not say.
+ * - `nothing_found`: The bundle has no evidence.
+ * - `preferences_cut`: Some preferences did not fit the budget.
+ * - `prediction_missed`: A decision in the bundle did not turn out as predicted.
+ * - `unwritten_work`: Under `write_through`, work has finished since the last fact was written.
+ * - `degraded`: Search by meaning was not fully available, so relevant records may be missing.
+ */
 export type WarningCode =
   | "stale"
   | "conflict"
