@@ -81,10 +81,13 @@ export function Callout({ tone, children }: Parent & { tone: "warn" | "info" }):
 }
 
 /** Shows what was read, once it is there. */
-export function Await<Data>(props: { loaded: Loaded<Data>; children: (data: Data) => ComponentChildren }): JSX.Element {
+export function Await<Data>(props: {
+  loaded: Loaded<Data>;
+  children: (data: Data) => ComponentChildren;
+}): ComponentChildren {
   const { data, failure } = props.loaded;
   if (failure) return <Problem failure={failure} />;
-  return data === undefined ? <p class="loading muted">Loading…</p> : <>{props.children(data)}</>;
+  return data === undefined ? <p class="loading muted">Loading…</p> : props.children(data);
 }
 
 export function Empty({ icon, title, children }: Parent & { icon: IconName; title: string }): JSX.Element {

@@ -110,7 +110,7 @@ function LeftOut({ asked, misses }: { asked: Asked; misses: Bundle["left_out"] }
   const loaded = useRead(explain, [words, misses]);
   return (
     <Section title="What was left out, and why">
-      <Search label="Expected something else? Search for it" onSearch={setWords} />
+      <Search label="Look for something else" onSearch={setWords} />
       <Await loaded={loaded}>
         {(all) => (
           <ul class="rows">

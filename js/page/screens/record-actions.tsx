@@ -15,6 +15,7 @@ export function RecordActions({ found }: { found: Inspection }): JSX.Element {
   const { id } = record;
   const may = (op: string) => found.allowed.includes(op);
   const ruleInUse = RULE_KINDS.includes(record.kind) && IN_USE.includes(found.status) && found.standing !== "proposed";
+  const inInbox = ["conflicted", "challenged"].includes(found.status) || found.reasons.includes("awaiting_review");
   const available = found.availability === "available";
 
   const confirm = async (call: Call) => {
@@ -37,6 +38,11 @@ export function RecordActions({ found }: { found: Inspection }): JSX.Element {
 
   return (
     <div class="actions">
+      {inInbox && (
+        <a class="button primary" href="#/">
+          Answer in the inbox
+        </a>
+      )}
       {ruleInUse && may("confirm") && found.status !== "conflicted" && <Act label="Still true" act={confirm} />}
       {ruleInUse && (
         <a class="button" href={changeLink(id)}>

@@ -94,12 +94,14 @@ function Particulars({ found }: { found: Inspection }): JSX.Element {
     .sort()
     .at(-1);
   const until = approved_until && `until ${day(approved_until)}`;
+  // What the engine writes for a record that came with no words of its own.
+  const bare = `${record.subject} ${record.attribute}: ${record.value}`;
   const facts = {
-    "In words": record.value !== undefined && record.text,
+    "In words": record.text !== bare && record.value !== undefined && record.text,
     "Where from": `${ORIGINS[record.origin]} by ${who(record.writer)}, ${day(record.stated_at)}`,
     Source: record.source && who(record.source),
     "Approved by": approved_by && [who(approved_by), until, conditions(found.approved_when)].filter(Boolean).join(", "),
-    Reviewed: found.standing === "reported" && "Not yet: only an agent reported it",
+    Reviewed: isRule && found.standing === "reported" && "Not yet: only an agent reported it",
     Owner: names(found.owners.map(who)) || "Anyone",
     "Last confirmed": isRule && found.last_confirmed_at && `${day(found.last_confirmed_at)} (${ago(found.age_days)})`,
     "Check due": stale_at && day(stale_at),

@@ -1,9 +1,32 @@
 // What the page's tests do in a browser, by the roles and names that a person would go by.
 
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import { launchChromium } from "../support/chromium.ts";
+
+const browser = await launchChromium();
+after(() => browser.close());
+
 export const DISPLAYS = {
   wide: { viewport: { width: 1100, height: 800 }, colorScheme: "light" },
   narrow: { viewport: { width: 360, height: 740 }, colorScheme: "dark" },
 };
+
+/** Opens the page. The test fails if it throws, breaks its content policy, or loads anything but itself. */
+export async function openPage(t, url, display = DISPLAYS.wide) {
+  const page = await browser.newPage(display);
+  const faults = [];
+  page.setDefaultTimeout(20_000);
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
+  page.on("request", (request) => request.url().split("#")[0] === url || faults.push(request.url()));
+  t.after(async () => {
+    await page.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(url);
+  return page;
+}
 
 export const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
 export const follow = (within, name) => within.getByRole("link", { name }).first().click();

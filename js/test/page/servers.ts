@@ -37,10 +37,10 @@ async function scriptedModel(t) {
 }
 
 async function firstLine(t, program, args) {
-  const child = spawn(program, args, { stdio: ["ignore", "pipe", "inherit"] });
+  const child = spawn(program, args, { stdio: ["ignore", "pipe", "pipe"] });
   t.after(() => child.kill("SIGKILL"));
   for await (const line of createInterface(child.stdout)) return line;
-  throw new Error("the server ended without giving its address");
+  throw new Error(`the server ended without giving its address: ${await child.stderr.toArray()}`);
 }
 
 /** Each starts a server for one person, and gives the page's address. */
@@ -50,7 +50,7 @@ export const SERVERS = {
     return firstLine(t, process.execPath, [MAIN, "serve", "--db", db, "--as", actor, ...model]);
   },
   async "the ASGI app"(t, db, actor = OWNER) {
-    const settings = { db, logins: { known: actor }, origins: [], modelUrl: await scriptedModel(t) };
+    const settings = { db, logins: { known: actor }, modelUrl: await scriptedModel(t) };
     return `http://127.0.0.1:${await firstLine(t, PYTHON, [TEAM_APP, JSON.stringify(settings)])}/review/?token=known`;
   },
 };

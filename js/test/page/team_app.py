@@ -23,7 +23,7 @@ def signed_in(scope):
 
 
 model = OpenAIModel("scripted", base_url=settings["modelUrl"])
-app = Starlette(routes=[Mount("/review", review_page(signed_in, origins=settings["origins"], model=model))])
+app = Starlette(routes=[Mount("/review", review_page(signed_in, model=model))])
 listener = socket.create_server(("127.0.0.1", 0))
 print(listener.getsockname()[1], flush=True)
 uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
