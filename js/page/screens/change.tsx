@@ -2,12 +2,12 @@
 
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { Await, Callout, Heading, Problem, Section } from "../parts/basics.tsx";
+import { Await, Callout, Heading, Meta, Problem, Section } from "../parts/basics.tsx";
 import { DiffView } from "../parts/diff.tsx";
 import { Act, Field, submitting } from "../parts/forms.tsx";
 import { focusHeading, useAction, useRead, useShared } from "../state.ts";
 import type { Call, Drafted, Failure } from "../wire.ts";
-import { names, who } from "../words.ts";
+import { area, names, who } from "../words.ts";
 import { ChangeRule, FindRule, NewRule, type OnDraft } from "./change-forms.tsx";
 
 export function SayWhatChanged({ id }: { id?: string }): JSX.Element {
@@ -71,17 +71,36 @@ function Sentence({ onDraft }: OnDraft): JSX.Element {
   );
 }
 
-function Confirm({ draft, finish }: { draft: Drafted; finish(applied: boolean): void }): JSX.Element {
-  const { viewer } = useShared();
-  const { id, owners } = draft;
-  const mayApprove = owners.length === 0 || owners.includes(viewer.actor);
+interface ConfirmProps {
+  draft: Drafted;
+  finish(applied: boolean): void;
+}
+
+function Confirm(props: ConfirmProps): JSX.Element {
+  const { id, diff } = props.draft;
+  const loaded = useRead((call) => call("inspect", { id }), id);
+  return (
+    <Section title="Is this what you mean?">
+      <DiffView diff={diff} />
+      {loaded.data && <Meta parts={[`Area: ${area(loaded.data.record.scope)}`]} />}
+      <Await loaded={loaded}>{({ allowed }) => <Answers {...props} allowed={allowed} />}</Await>
+    </Section>
+  );
+}
+
+function Answers({ draft, finish, allowed }: ConfirmProps & { allowed: string[] }): JSX.Element {
+  const { id } = draft;
+  const owners = names(draft.owners.map(who), "disjunction") || "a person";
+  const mayApprove = allowed.includes("approve");
+  // A model's draft is an agent's record, so the person who asked for it may be unable to take it back.
+  const withdrawal = (["reject", "retract"] as const).find((op) => allowed.includes(op));
   const apply = async (call: Call) => {
     await call("approve", { id, version: draft.position });
     finish(true);
     return "Changed. The agent will rely on it.";
   };
-  const discard = async (call: Call) => {
-    await call(mayApprove ? "reject" : "retract", { id });
+  const discard = (op: "reject" | "retract") => async (call: Call) => {
+    await call(op, { id });
     finish(false);
     return "Discarded. Nothing was changed.";
   };
@@ -90,17 +109,18 @@ function Confirm({ draft, finish }: { draft: Drafted; finish(applied: boolean): 
     return "It is waiting in the inbox.";
   };
   return (
-    <Section title="Is this what you mean?">
-      <DiffView diff={draft.diff} />
-      {!mayApprove && <Callout tone="info">This needs approval from {names(owners.map(who), "disjunction")}.</Callout>}
+    <>
+      {!mayApprove && (
+        <Callout tone="info">{`Only ${owners} can approve${withdrawal ? "" : " or discard"} it.`}</Callout>
+      )}
       <div class="actions">
-        <Act
-          tone="primary"
-          label={mayApprove ? "Yes, make the change" : "Yes, ask for approval"}
-          act={mayApprove ? apply : leave}
-        />
-        <Act label="No, discard it" act={discard} />
+        {mayApprove ? (
+          <Act tone="primary" label="Yes, make the change" act={apply} />
+        ) : (
+          <Act tone="primary" label={withdrawal ? "Yes, ask for approval" : "Leave it in the inbox"} act={leave} />
+        )}
+        {withdrawal && <Act label="No, discard it" act={discard(withdrawal)} />}
       </div>
-    </Section>
+    </>
   );
 }

@@ -175,6 +175,8 @@ function Verdict({ item, id, content }: Props & { id: string; content?: Content 
 
 function Conflict({ item }: Props): JSX.Element {
   if (item.candidates.length === 0) return <RecordsById ids={item.ids} />;
+  const rivals = (chosen: Candidate) =>
+    names(item.candidates.filter((other) => other !== chosen).map(({ value }) => `“${valueText(value)}”`));
   return (
     <>
       <p class="muted">Until someone chooses, the agent is told that this is in dispute.</p>
@@ -198,7 +200,7 @@ function Conflict({ item }: Props): JSX.Element {
                 }}
               >
                 <Choice
-                  legend="What about the rest?"
+                  legend={`What about ${rivals(candidate)}?`}
                   name="others"
                   options={{ outdated: "It was true once, but is out of date", wrong: "It was never true" }}
                 />

@@ -55,7 +55,7 @@ export async function* everyScreen(page) {
   await page.getByLabel("What it should say").fill("Monday to Thursday");
   yield "change-form";
   await press(page, "Show me the change");
-  await shows(page, "Is this what you mean?");
+  await shows(page, "No, discard it");
   yield "diff";
   await press(page, "No, discard it");
   await press(page, "Dismiss");

@@ -83,7 +83,7 @@ for (const [name, start] of Object.entries(SERVERS)) {
       await press(dialog, "Settle it");
       await told("Settled.");
       assert.equal(await standing("free delivery", "minimum order", "invoices"), "current £75");
-      assert.equal(await standing("free delivery", "minimum order", "invoices", inDays(-30)), "current £60");
+      assert.equal((await memory.inspect("minimum-1")).status, "superseded");
     });
 
     await t.test("ageing rules are confirmed together", async () => {
@@ -198,17 +198,19 @@ test("someone who is not the owner can ask for a change, and cannot make it", as
   const drafts = async () => (await memory.inbox()).items.filter((item) => item.kind === "draft").length;
 
   await tab(page, "Say what changed");
+  await follow(page, "warmest allowed");
+  await page.getByLabel("What it should say").fill("6 °C");
+  await press(page, "Show me the change");
+  await press(page, "No, discard it");
+  await shows(page, "Discarded.");
+  assert.equal(await drafts(), 0);
+
+  await tab(page, "Say what changed");
   await page.getByLabel("What changed?").fill("We no longer deliver on Fridays");
-  for (const [answer, notice, left] of [
-    ["No, discard it", "Discarded.", 0],
-    ["Yes, ask for approval", "waiting in the inbox", 1],
-  ]) {
-    await press(page, "Draft the change");
-    await shows(page, "This needs approval from Iris.");
-    await press(page, answer);
-    await shows(page, notice);
-    assert.equal(await drafts(), left);
-  }
+  await press(page, "Draft the change");
+  await shows(page, "Only Iris can approve or discard it.");
+  await press(page, "Leave it in the inbox");
+  assert.equal(await drafts(), 1);
   assert.equal((await memory.check("deliveries", "days", { scope: "deliveries" })).value, "Monday to Friday");
 
   const owners = await openPage(t, await SERVERS["stillso serve"](t, db));

@@ -57,7 +57,7 @@ export function history(answer: T.Timeline): string {
     time(period.validTo) || "open",
     period.status === "current" ? "held" : period.status,
     period.value === null ? period.candidates.map((one) => `${value(one.value)}?`).join(" or ") : value(period.value),
-    [...new Set(period.candidates.flatMap((one) => one.sources))].join(", "),
+    [...new Set(period.candidates.flatMap((one) => (one.standing ? one.sources : [])))].join(", "),
   ]);
   return paragraphs(
     section("When it was true", table(["from", "until", "status", "value", "sources"], periods)),
