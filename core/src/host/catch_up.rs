@@ -46,6 +46,10 @@ impl Session {
         let start = fresh.as_ref().map_or(known.tip, |state| state.head.tip);
         let (mut chain, mut entries) = (Chain::after(start), Vec::new());
         let mut fetched = start.position == known.tip.position;
+        if known.tip.position == 0 && head.tip.position <= PAGE_ROWS {
+            rows.retain(|row| row.0 > start.position || start.position == 0);
+            fetched = true;
+        }
         loop {
             if !fetched {
                 let bytes;

@@ -172,6 +172,8 @@ pub(super) fn pieces_of(space: &Space) -> Vec<Vec<u8>> {
 
 impl Joiner {
     /// Takes a piece whose checksum has passed.
+    // WASM engines optimise a function between calls, so a long loop must not be inlined into a task.
+    #[inline(never)]
     pub fn add(&mut self, piece: &[u8]) -> Option<()> {
         match postcard::from_bytes(piece).ok()? {
             Piece::Index(part) => self.index.extend_from_slice(part),

@@ -13,8 +13,14 @@ use crate::log::seal::{self, Tip};
 
 /// An erasure waits this long, in all, for readers to let go of the files.
 pub(super) const SCRUB_PAUSES_MS: [u32; 5] = [5, 15, 40, 100, 200];
-/// A snapshot is saved when this part of the log, or more, is not in the last.
-const SNAPSHOT_SHARE: Ref = 50;
+/// Fewer entries than this are replayed about as quickly as a snapshot is fetched.
+const SNAPSHOT_ENTRIES: Ref = 256;
+
+/// Whether a log of this length has outgrown a snapshot of `saved` entries: by a quarter if it is short, and by a
+/// fiftieth if it is long.
+fn outgrows(length: Ref, saved: Ref) -> bool {
+    length.saturating_sub(saved) >= (length / 4).clamp(SNAPSHOT_ENTRIES, PAGE_ROWS).max(length / 50)
+}
 
 impl Session {
     pub(super) async fn open(&self) -> Result<()> {
@@ -50,7 +56,7 @@ impl Session {
     }
 
     /// Finishes an erasure that a crash cut short, and saves a snapshot. It is done on loading and on closing, so that
-    /// no call in between waits for it.
+    /// no call in between waits for a large one.
     pub(super) async fn tidy(&self) {
         self.impatient().scrub(&[]).await;
         self.save_snapshot_if_behind().await;
@@ -59,8 +65,7 @@ impl Session {
     async fn save_snapshot_if_behind(&self) {
         let worthwhile = self.engine.state().is_ok_and(|state| {
             let saved = state.head.snapshot.filter(|_| state.saved > 0).map_or(0, |snapshot| snapshot.tip.position);
-            let length = state.head.tip.position;
-            length.saturating_sub(saved) >= PAGE_ROWS.max(length / SNAPSHOT_SHARE)
+            outgrows(state.head.tip.position, saved)
         });
         if worthwhile {
             _ = self.impatient().save_snapshot().await;
@@ -73,6 +78,11 @@ impl Session {
         let scrubbed = session.scrub(if erased { &SCRUB_PAUSES_MS } else { &[] }).await;
         if records > 0 {
             _ = session.embed_waiting(records.max(BATCH_TEXTS)).await;
+        }
+        // Small spaces are many, and are evicted without being closed. Their snapshots cost a write little.
+        let (length, saved) = self.engine.state().map_or((0, 0), |state| (state.head.tip.position, state.saved));
+        if !erased && length <= PAGE_ROWS && outgrows(length, saved) {
+            self.save_snapshot_if_behind().await;
         }
         scrubbed
     }

@@ -48,6 +48,22 @@ fn whoever_loads_a_long_log_saves_a_snapshot_and_so_does_resume() {
 }
 
 #[test]
+fn a_small_space_is_saved_a_few_times_as_it_grows_and_loads_in_two_round_trips() {
+    let mut host = TestHost::default();
+    let seen = host.watch();
+    (0..100).for_each(|step| host.fill(step * 10..step * 10 + 10));
+    assert_eq!(seen.borrow().iter().filter(|effect| is_commit(effect)).count(), 100 + 3);
+    let (entries, expected) = (host.entries(), answers(&mut host));
+
+    host.reopen();
+    let seen = host.watch();
+    host.recalled("w999x");
+    let trips = seen.borrow().iter().filter(|it| matches!(it, Effect::Read { .. } | Effect::Get { .. })).count();
+    assert_eq!((trips, host.engine.0.peek().saved), (2, 782));
+    assert_eq!((host.entries(), answers(&mut host)), (entries, expected));
+}
+
+#[test]
 fn a_damaged_snapshot_is_passed_over_and_rebuilt() {
     let mut whole = saved();
     let expected = answers(&mut whole);
@@ -80,7 +96,7 @@ fn a_snapshot_that_cannot_be_saved_fails_no_call() {
 }
 
 #[test]
-fn a_small_space_has_no_snapshot_and_an_unchanged_one_is_not_saved_again() {
+fn a_tiny_space_has_no_snapshot_and_an_unchanged_one_is_not_saved_again() {
     for mut host in [transfer::varied(), saved()] {
         host.notes(&["more"]);
         let before = host.store.bytes();
