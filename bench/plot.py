@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -10,10 +11,11 @@ from matplotlib.figure import Figure
 from .report import Row
 
 MET, MISSED = "#2a7f62", "#c0392b"
+STYLE: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "stillso", "font.size": 8}
 
 
 def draw(tables: dict[str, list[Row]], path: Path) -> None:
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "stillso", "font.size": 8}):
+    with rc_context(STYLE):
         heights = [len(rows) + 0.4 for rows in tables.values()]
         figure = Figure(figsize=(8, 0.17 * sum(heights) + 0.3 * len(tables) + 0.5), layout="constrained")
         panels = figure.subplots(len(tables), sharex=True, height_ratios=heights, squeeze=False)[:, 0]

@@ -6,6 +6,7 @@ source scripts/tools.sh
 source scripts/build.sh
 
 if [ "${1:-}" = experiments ]; then
+  [[ " $* " = *" --quick "* ]] || need_python_packages pyproject.toml --group bench
   build_python
   exec python -m bench.experiments "${@:2}"
 fi

@@ -64,7 +64,9 @@ def _attempt(keeper: Keeper, task: Task, tally: Tally) -> None:
     further_tokens = 0
     if task.aim in (Aim.CONTROL, Aim.CRITICAL):
         is_right = any(item.id == task.origin for item in bundle.evidence)
-        tally.add(CONTROL if task.aim is Aim.CONTROL else CRITICAL, is_right)
+        tally.add(CRITICAL, is_right)
+        if task.aim is Aim.CONTROL:
+            tally.add(CONTROL, is_right)
     elif task.aim in (Aim.DECISION, Aim.HISTORY):
         is_right = _knows_setting(task, bundle, tally)
     elif task.aim is Aim.WORK:
@@ -79,7 +81,6 @@ def _attempt(keeper: Keeper, task: Task, tally: Tally) -> None:
     tally.add(READ_TIME, (time.process_time() - start) * 1e3)
     tally.add(TOKENS, bundle.tokens + further_tokens)
     tally.add(SUCCESS, is_right)
-    tally.add(task.aim.value, is_right)
     if task.aim in (Aim.DECISION, Aim.WORK):
         tally.add(STALE, any(read.statement.value != task.truth for read in about(task.topic, notes_of(bundle))))
 

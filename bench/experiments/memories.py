@@ -109,9 +109,7 @@ class Similar:
             """,
             {"match": match, "scope": question.scope, "session": question.session, "day": question.day},
         )
-        return [
-            Note(id, text, speaker, day, Mark.STALE if old else Mark.NONE) for id, text, speaker, day, old in rows
-        ]
+        return [Note(id, text, speaker, day, Mark.STALE if old else Mark.NONE) for id, text, speaker, day, old in rows]
 
     def awaiting_review(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM rows WHERE state = 'proposed'").fetchone()[0])

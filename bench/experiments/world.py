@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from enum import Enum
+from enum import Enum, auto
 from functools import partial
 from itertools import count
 from random import Random
@@ -38,14 +38,14 @@ class Record(NamedTuple):
 
 
 class Aim(Enum):
-    CONTROL = "the catastrophic incident"
-    CRITICAL = "another critical old memory"
-    DECISION = "a current decision"
-    HISTORY = "a historical truth"
-    WORK = "the open work"
-    PATTERN = "a pattern with no exception"
-    OLD_EXCEPTION = "a pattern with an old exception"
-    NEW_EXCEPTION = "a pattern with a new exception"
+    CONTROL = auto()
+    CRITICAL = auto()
+    DECISION = auto()
+    HISTORY = auto()
+    WORK = auto()
+    PATTERN = auto()
+    OLD_EXCEPTION = auto()
+    NEW_EXCEPTION = auto()
 
 
 class Task(NamedTuple):
@@ -74,7 +74,8 @@ class World:
         others = [self._job(Aim.PATTERN)]
         while len(self.records) < size - LARGEST_STEP:
             if random.random() < NEW_TOPIC:
-                others.append(random.choice([self._setting, self._work, partial(self._job, random.choice(aims))])())
+                topics: list[Callable[[], Grow]] = [self._setting, self._work, partial(self._job, random.choice(aims))]
+                others.append(random.choice(topics)())
             else:
                 random.choice(asked if random.random() < ON_TOPIC else others)()
         while len(self.records) < size:
