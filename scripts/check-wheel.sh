@@ -31,7 +31,7 @@ snapshot=(git --git-dir "$folder/repository/.git" --work-tree "$ROOT")
 "${snapshot[@]}" add --all
 "${snapshot[@]}" -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet -m Snapshot
 
-# The core compiles twice more, so it is not optimised.
-export CARGO_TARGET_DIR=$folder/target MATURIN_PEP517_ARGS="--profile dev" CARGO_PROFILE_DEV_DEBUG=0
+# The core compiles twice more, so it is not optimised, and the shared target folder supplies its dependencies.
+export CARGO_TARGET_DIR=$TARGET MATURIN_PEP517_ARGS="--profile dev"
 main_job "$ROOT/.venv/bin/python" sdist "$packed"/stillso-*.tar.gz
 main_job "$ROOT/.venv/bin/python" git "git+file://$folder/repository"

@@ -91,7 +91,11 @@ fn dataclass(name: &str, doc: &str, fields: &[Field]) -> String {
         };
         format!("    {}: {}{tail}\n{}", field.name, spell(&field.of, false, ""), docstring(&field.doc, "    "))
     };
-    let base = if name == "Checked" { "Requirable" } else { "Result" };
+    let base = match name {
+        "Bundle" => "Printable",
+        "Checked" => "Requirable",
+        _ => "Result",
+    };
     let header = format!("@dataclass(frozen=True, repr=False, kw_only=True)\nclass {name}({base})");
     class(&header, doc, fields.iter().map(line).collect())
 }
@@ -117,7 +121,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Literal, TypeAlias, TypedDict
 
-from stillso._result import Requirable, Result
+from stillso._result import Printable, Requirable, Result
 
 __all__ = [
 {names}]

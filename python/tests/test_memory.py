@@ -121,6 +121,7 @@ def test_results_read_well_and_can_be_pickled(memory):
     assert "status='current'" in repr(checked)
     assert "<2026-03-10 UTC>" in repr(checked)
     assert max(map(len, repr(memory.inspect(ids(memory)[0]).record).splitlines())) <= 101
+    assert f"{memory.recall('payments')}" == memory.recall("payments").text
     assert pickle.loads(pickle.dumps(checked)) == checked
     error = pickle.loads(pickle.dumps(StillsoError("invalid", "bad", "text", "fix it")))
     assert (error.code, str(error)) == ("invalid", "text: bad (fix it)")

@@ -61,3 +61,14 @@ def test_a_space_above_the_limit_still_works():
         for number in range(6):
             memory.space(f"user-{number % 2}").remember(f"note {number}", id=str(number))
         assert ids(memory.space("user-1")) == ["1", "3", "5"]
+
+
+def test_a_small_space_is_saved_as_it_grows_since_it_may_never_be_closed():
+    store = InMemoryStore()
+    user = Memory.open(store).space("user")
+    saved = set()
+    for batch in range(20):
+        user.remember_many([{"text": f"note {batch} {number}"} for number in range(50)])
+        saved.update(store.get("user", "cache/", "cache/~", 1))
+    assert len(saved) == 3
+    assert Memory.open(store).space("user").recall("note 7 7").text == user.recall("note 7 7").text

@@ -22,6 +22,8 @@ use crate::time::{self, Millis};
 const ENTRY_BYTES: usize = 400;
 /// Likewise, what a key adds.
 const KEY_BYTES: usize = 400;
+/// What each distinct term adds to the index. In a small space, that is most of the total.
+const TERM_BYTES: usize = 112;
 
 /// A space, loaded on first use. Clones share it.
 #[derive(Clone)]
@@ -148,7 +150,7 @@ impl Engine {
     /// Roughly how many bytes the space takes in memory. It does not wait for a write that another thread is deciding.
     pub fn footprint(&self) -> usize {
         if let Ok(state) = self.0.state.try_read() {
-            self.0.footprint.store(state.bytes, Relaxed);
+            self.0.footprint.store(state.bytes + TERM_BYTES * state.space.index().vocabulary(), Relaxed);
         }
         self.0.footprint.load(Relaxed)
     }

@@ -81,6 +81,11 @@ impl Index {
         self.docs.len()
     }
 
+    /// How many distinct terms it holds.
+    pub fn vocabulary(&self) -> usize {
+        self.terms.vocabulary()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }

@@ -82,6 +82,10 @@ impl Terms {
         }
     }
 
+    pub fn vocabulary(&self) -> usize {
+        self.numbers.len()
+    }
+
     pub fn postings(&self, term: &str) -> &[Posting] {
         self.numbers.get(term).map_or(&[], |&number| self.list(number))
     }

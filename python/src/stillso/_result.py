@@ -1,4 +1,4 @@
-"""What the generated result types have in common: a readable `repr`, and `require()` on the result of `check`."""
+"""What the generated result types have in common: a readable `repr`, and what a bundle and a check add."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 from ._errors import StillsoError
 
 if TYPE_CHECKING:
-    from ._generated.types import Checked, Values
+    from ._generated.types import Bundle, Checked, Values
 
 _WIDTH = 100
 _SHOWN_ITEMS = 20
@@ -21,6 +21,12 @@ class Result:
 
     def __repr__(self) -> str:
         return _show(self, 0)
+
+
+class Printable(Result):
+    def __str__(self) -> str:
+        """The bundle's text, so that formatting a bundle into a prompt keeps to its budget and its quoting."""
+        return cast("Bundle", self).text
 
 
 class Requirable(Result):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Literal, TypeAlias, TypedDict
 
-from stillso._result import Requirable, Result
+from stillso._result import Printable, Requirable, Result
 
 __all__ = [
     "AddExceptionArgs",
@@ -609,7 +609,7 @@ class Batched(Result):
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Bundle(Result):
+class Bundle(Printable):
     """A bounded working set, ready for a prompt."""
 
     directives: list[Directive]
