@@ -54,3 +54,11 @@ pack_python() {
   maturin build --quiet --locked --profile "$PROFILE" --out "$1"
   if [ "${2:-}" = --sdist ]; then maturin sdist --out "$1"; fi
 }
+
+# pack_repository FOLDER: a git repository of the working tree as it is now, committed or not.
+pack_repository() {
+  local git=(git --git-dir "$1/.git" --work-tree "$ROOT")
+  git init --quiet "$1"
+  "${git[@]}" add --all
+  "${git[@]}" -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet -m Snapshot
+}

@@ -8,11 +8,7 @@ need_node22
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
-# A repository of the working tree as it is now, committed or not.
-git init --quiet "$folder/repository"
-snapshot=(git --git-dir "$folder/repository/.git" --work-tree "$ROOT")
-"${snapshot[@]}" add --all
-"${snapshot[@]}" -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet -m Snapshot
+pack_repository "$folder/repository"
 
 mkdir "$folder/project"
 cd "$folder/project"

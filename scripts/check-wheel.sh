@@ -25,11 +25,7 @@ if ! $oldest --version > /dev/null 2>&1; then
 fi
 main_job "$oldest" wheel "$packed"/stillso-*-abi3-*.whl
 
-# A repository of the working tree as it is now, committed or not.
-git init --quiet repository
-snapshot=(git --git-dir "$folder/repository/.git" --work-tree "$ROOT")
-"${snapshot[@]}" add --all
-"${snapshot[@]}" -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet -m Snapshot
+pack_repository "$folder/repository"
 
 # The core compiles twice more, so it is not optimised, and the shared target folder supplies its dependencies.
 export CARGO_TARGET_DIR=$TARGET MATURIN_PEP517_ARGS="--profile dev"

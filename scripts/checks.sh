@@ -61,7 +61,6 @@ export -f node_test
 
 test_js() {
   need_chromium
-  need_pgbouncer
   cd js
   local files
   files=$(find test -name node_modules -prune -o -name '*.test.ts' -print | grep -Ev '^test/(node22|packaging)/' | sort)
