@@ -104,7 +104,7 @@ fn method(model: &Model, operation: &Operation) -> String {
         out += &format!("{}  {name}({}): Promise<T.{answer}>;\n", doc(&operation.doc, "  "), parameters.join(", "));
     }
     let names: Vec<_> = quoted(&first);
-    out += &format!("  {name}(...given: unknown[]): Promise<unknown> {{\n");
+    out += &format!("  async {name}(...given: unknown[]): Promise<unknown> {{\n");
     let invoke = if operation.requires_model.is_some() { "invokeWithModel" } else { "invoke" };
     out + &format!("    return this.{invoke}({op:?}, gather([{}], {required}, given));\n  }}\n", names.join(", "))
 }

@@ -1,6 +1,6 @@
 // Converts between the typed methods' camelCase and Dates, and the wire form. The caller's own keys stay as they are.
 
-import { StillsoError } from "./errors.ts";
+import { invalid, StillsoError } from "./errors.ts";
 import { shapes, signatures } from "./generated/shapes.ts";
 import type { Checked, Values } from "./generated/types.ts";
 
@@ -26,6 +26,10 @@ function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
+function givenTwice(name: string): StillsoError {
+  return invalid(name, `\`${name}\` is given twice`, "leave one out");
+}
+
 /**
  * Gathers a typed method's parameters into one object: the positional ones, then the options.
  *
@@ -37,9 +41,14 @@ export function gather(names: string[], required: number, given: unknown[]): obj
   const options = given[count] ?? {};
   // The core refuses what is not an object, in the words that both languages share.
   if (!isFields(options)) return [options];
+  if (given.slice(count + 1).some((value) => value !== undefined)) {
+    throw invalid(null, "too many arguments", "put all the options in one object");
+  }
   const args = { ...options };
   names.slice(0, count).forEach((name, index) => {
-    if (given[index] !== undefined) args[name] = given[index];
+    if (given[index] === undefined) return;
+    if (args[name] !== undefined) throw givenTwice(snake(name));
+    args[name] = given[index];
   });
   return args;
 }
@@ -54,6 +63,7 @@ function inputToWire(type: string, value: unknown): unknown {
     const name = snake(key);
     // Assigning to this name would hide the field from the core, which refuses it.
     if (name === "__proto__") return value;
+    if (Object.hasOwn(fields, name)) throw givenTwice(name);
     const inner = shape?.[name];
     fields[name] = typeof inner === "string" ? inputToWire(inner, value[key]) : value[key];
   }

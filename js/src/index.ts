@@ -19,8 +19,7 @@ setPlatform({
   openNamed(target) {
     const scheme = schemeOf(target);
     if (scheme === "postgres" || scheme === "postgresql") return new PostgresStore(String(target));
-    if (scheme === undefined) return new SqliteStore(target);
-    if (scheme === "file") return new SqliteStore(new URL(target));
+    if (scheme === undefined || scheme === "file") return new SqliteStore(target);
     throw invalid("target", `no store reads ${scheme}:// URLs`, "give a file's path, a postgres:// URL or a store");
   },
   memoryLimit: 512 * 2 ** 20,

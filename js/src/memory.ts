@@ -21,6 +21,13 @@ export interface ImportOptions extends ImportArgs {
   onProgress?: ((bytes: number) => void) | undefined;
 }
 
+function checkSpace(handle: string, id: string): void {
+  if (typeof id !== "string") throw invalid("space", "expected text");
+  // Half of a surrogate pair would reach the core as U+FFFD, and so join spaces whose names differ.
+  if (/\p{Surrogate}/u.test(id)) throw invalid("space", "the name is not well-formed Unicode");
+  guarded(() => core.checkSpace(handle, id));
+}
+
 /**
  * A handle on a memory. Every method that fails throws a `StillsoError`, and changes nothing.
  *
@@ -71,7 +78,7 @@ export class Memory extends Operations {
     await loadCore();
     const space = options.space ?? "default";
     const handle = guarded(() => core.rootHandle());
-    guarded(() => core.checkSpace(handle, space));
+    checkSpace(handle, space);
     const host = new Host(store, options);
     try {
       await host.open(space, options.expect);
@@ -93,8 +100,7 @@ export class Memory extends Operations {
   /** Returns a handle on another space, over the same connections. The space is loaded when it is first used. */
   space(id: string): Memory {
     const host = this.#open();
-    if (typeof id !== "string") throw invalid("space", "expected text");
-    guarded(() => core.checkSpace(this.#handle, id));
+    checkSpace(this.#handle, id);
     return new Memory(host, id, this.#handle);
   }
 
@@ -128,7 +134,7 @@ export class Memory extends Operations {
         options.onProgress?.(written);
       }
     }
-    await files().write(path, text());
+    await files().write(files().pathOf(path, this.#host.store), text());
     return fromWire("export", JSON.parse(answer), {}) as Exported;
   }
 
@@ -140,8 +146,8 @@ export class Memory extends Operations {
 
   /** As `importLines`, from a file. */
   async importFile(path: string | URL, options: ImportOptions = {}): Promise<Imported> {
-    const fileName = path instanceof URL ? decodeURIComponent(path.pathname) : path;
-    return this.importLines(files().read(path), { fileName, ...options });
+    const fileName = files().pathOf(path, this.#host.store);
+    return this.importLines(files().read(fileName), { fileName, ...options });
   }
 
   /**

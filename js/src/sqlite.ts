@@ -1,19 +1,20 @@
 // `stillso/sqlite`: the store on one SQLite file, for Node, Bun and Deno.
 
-import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { localPath } from "./host/files.ts";
 import type { Row, Store, StoreChange } from "./stores/contract.ts";
 import { SqliteFile, transaction } from "./stores/sqlite-file.ts";
 import * as tables from "./stores/sqlite-tables.ts";
 
 /** Keeps spaces in one SQLite file, which many processes may share, Python's too. It is opened on first use. */
 export class SqliteStore implements Store {
+  /** @internal */
+  readonly sqlitePath: string;
   readonly #file: SqliteFile;
 
   constructor(path: string | URL) {
-    const given = typeof path === "string" ? path.replace(/^~(?=[/\\])/, homedir) : fileURLToPath(path);
-    this.#file = new SqliteFile(resolve(/* turbopackIgnore: true */ given));
+    this.sqlitePath = resolve(/* turbopackIgnore: true */ localPath(path, "target"));
+    this.#file = new SqliteFile(this.sqlitePath);
   }
 
   read(space: string, after: number, until: number): Promise<[Uint8Array | null, Row[]]> {

@@ -3,12 +3,13 @@
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { Worker } from "node:worker_threads";
 import Database from "better-sqlite3";
 import { InMemoryStore, Memory, StoreError } from "../src/index.ts";
 import { scratchFile, scratchPostgres } from "./support/scratch.ts";
@@ -35,6 +36,17 @@ for (const [name, scratch] of Object.entries({ SQLite: scratchFile, PostgreSQL: 
     assert.equal((await storedIds(target)).length, 180);
   });
 }
+
+test("threads that write one SQLite file at once lose nothing", async (t) => {
+  const path = scratchFile(t);
+  const code = `import(${JSON.stringify(new URL("../dist/index.js", import.meta.url))}).then(async ({ Memory }) => {
+    const memory = await Memory.open(${JSON.stringify(path)});
+    for (let count = 0; count < 40; count++) await memory.remember("a note");
+    await memory.close();
+  })`;
+  await Promise.all([1, 2, 3].map(() => once(new Worker(code, { eval: true, execArgv: [] }), "exit")));
+  assert.equal((await storedIds(path)).length, 120);
+});
 
 test("kill -9 in mid-write", async (t) => {
   const path = scratchFile(t);
@@ -118,6 +130,27 @@ test("an edited row is found, and repaired", async (t) => {
   assert.equal((await memory.verifyStore()).problems[0].code, "edited");
   await memory.repair();
   assert.deepEqual(await storedIds(path), ["a-0", "a-2"]);
+});
+
+test("a log that was cut short is refused until it is repaired", async (t) => {
+  const path = scratchFile(t);
+  await run("node", [WRITER, path, "a", "3"]);
+  edit(path, "DELETE FROM stillso_log WHERE position = (SELECT max(position) FROM stillso_log)");
+  await using memory = await Memory.open(path);
+  await assert.rejects(memory.list(), { code: "corrupt" });
+  assert.equal((await memory.verifyStore()).problems[0].code, "truncated");
+  await memory.repair();
+  assert.deepEqual(await storedIds(path), ["a-0", "a-1"]);
+});
+
+test("a restored backup is noticed by the head that was kept", async (t) => {
+  const path = scratchFile(t);
+  await run("node", [WRITER, path, "a", "1"]);
+  copyFileSync(path, `${path}.backup`);
+  await using memory = await Memory.open(path);
+  await memory.remember("after the backup");
+  await using restored = await Memory.open(`${path}.backup`, { expect: (await memory.report()).head });
+  await assert.rejects(restored.list(), { code: "corrupt", message: /restored/ });
 });
 
 test("erasing thousands of records, and dropping a space, leaves none of their text in the files", async (t) => {

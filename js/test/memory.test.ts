@@ -1,7 +1,7 @@
 // What the host adds to the core: opening and closing, typed values, spaces and streams.
 
 import assert from "node:assert/strict";
-import { createReadStream, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createReadStream, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { Readable } from "node:stream";
 import { test } from "node:test";
@@ -58,11 +58,21 @@ test("what JSON would change or drop is refused by its path, and nothing is writ
   assert.deepEqual(await texts(memory), []);
 });
 
+test("no argument is silently dropped", async () => {
+  await using memory = await Memory.open();
+  await assert.rejects(memory.remember("x", { text: "y" }), { code: "invalid", path: "text" });
+  await assert.rejects(memory.remember("x", { validTo: "2030", valid_to: "2031" }), { path: "valid_to" });
+  await assert.rejects(memory.remember("x", {}, { sensitive: true }), /too many arguments/);
+  assert.deepEqual(await texts(memory), []);
+});
+
 test("open names a bad target or option", async () => {
   const cases = [
     ["target", [""]],
     ["target", ["mysql://localhost/db"]],
     ["target", ["postgres://user:hunter2@[bad/db"]],
+    ["target", ["file://elsewhere/a%2Fb.db"]],
+    ["space", [null, { space: "\ud800" }]],
     ["target", [{ space: "a" }]],
     ["clok", [null, { clok: () => new Date() }]],
     ["clock", [null, { clock: Date.now }]],
@@ -175,4 +185,22 @@ test("a failed export leaves the earlier file, and an unfinished one holds up no
   await memory.exportLines().next();
   await memory.remember("another");
   await memory.close();
+});
+
+test("an export spares the store's own files, and keeps a file's links and permissions", async (t) => {
+  const path = scratchFile(t);
+  await using memory = await Memory.open(path);
+  await memory.remember("a note");
+  symlinkSync(path, `${path}.link`);
+  for (const bad of [path, `${path}-wal`, `${path}.link`, dirname(path), "", undefined]) {
+    await assert.rejects(memory.exportFile(bad), { code: "invalid", path: "path" });
+  }
+  await assert.rejects(memory.importFile(path), /the store's own file/);
+  assert.deepEqual(await texts(memory), ["a note"]);
+
+  writeFileSync(`${path}.jsonl`, "", { mode: 0o600 });
+  symlinkSync(`${path}.jsonl`, `${path}.latest`);
+  await memory.exportFile(`${path}.latest`);
+  assert.match(readFileSync(`${path}.jsonl`, "utf8"), /a note/);
+  assert.equal(statSync(`${path}.jsonl`).mode & 0o777, 0o600);
 });

@@ -69,6 +69,10 @@ export class Host {
     }
   }
 
+  get store(): Store {
+    return this.#world.store;
+  }
+
   get isClosed(): boolean {
     return this.#closing !== undefined;
   }

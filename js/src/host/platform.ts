@@ -10,9 +10,11 @@ export interface Platform {
   /** The default for the option of that name. */
   memoryLimit: number;
   files?: {
-    read(path: string | URL): AsyncIterable<Uint8Array>;
+    /** Checks a caller's path, which must not be one of the store's own files. */
+    pathOf(given: string | URL, store: Store): string;
+    read(path: string): AsyncIterable<Uint8Array>;
     /** Replaces the file only once all of the text is on disk. */
-    write(path: string | URL, text: AsyncIterable<string>): Promise<void>;
+    write(path: string, text: AsyncIterable<string>): Promise<void>;
   };
 }
 
