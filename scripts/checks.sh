@@ -31,6 +31,7 @@ check_generated() {
 check_typescript() {
   js/node_modules/.bin/biome ci --error-on-warnings --colors off
   npm run --silent --prefix js check
+  js/node_modules/.bin/tsc -p js/page
   node js/scripts/api.mjs --check
 }
 

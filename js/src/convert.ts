@@ -36,6 +36,10 @@ function givenTwice(name: string): StillsoError {
  * The first `required` names are always positional. A later one may be left out, with the options in its place.
  */
 export function gather(names: string[], required: number, given: unknown[]): object {
+  if (required > 0 && isFields(given[0])) {
+    const help = `pass ${names.slice(0, required).join(" and ")} by position, and then the options`;
+    throw invalid(snake(names[0] as string), "the first argument cannot be an object", help);
+  }
   const optionsAt = given.findIndex((value, index) => index >= required && isFields(value));
   const count = optionsAt < 0 ? names.length : Math.min(optionsAt, names.length);
   const options = given[count] ?? {};

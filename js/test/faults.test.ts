@@ -149,8 +149,8 @@ test("a restored backup is noticed by the head that was kept", async (t) => {
   copyFileSync(path, `${path}.backup`);
   await using memory = await Memory.open(path);
   await memory.remember("after the backup");
-  await using restored = await Memory.open(`${path}.backup`, { expect: (await memory.report()).head });
-  await assert.rejects(restored.list(), { code: "corrupt", message: /restored/ });
+  const { head } = await memory.report();
+  await assert.rejects(Memory.open(`${path}.backup`, { expect: head }), { code: "corrupt", message: /restored/ });
 });
 
 test("erasing thousands of records, and dropping a space, leaves none of their text in the files", async (t) => {

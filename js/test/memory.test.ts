@@ -63,6 +63,7 @@ test("no argument is silently dropped", async () => {
   await assert.rejects(memory.remember("x", { text: "y" }), { code: "invalid", path: "text" });
   await assert.rejects(memory.remember("x", { validTo: "2030", valid_to: "2031" }), { path: "valid_to" });
   await assert.rejects(memory.remember("x", {}, { sensitive: true }), /too many arguments/);
+  await assert.rejects(memory.check({ subject: "a", attribute: "b" }), /pass subject and attribute by position/);
   assert.deepEqual(await texts(memory), []);
 });
 

@@ -17,7 +17,7 @@ export interface OpenOptions {
   embedder?: Embedder | undefined;
   /** The policy of each new space. */
   defaults?: SetPolicyArgs | undefined;
-  /** A `head` token from `report`. Calls fail with `corrupt` if the store no longer holds that state. */
+  /** A `head` token from `report`. Opening fails with `corrupt` if the store no longer holds that state. */
   expect?: string | undefined;
   /** Idle spaces leave RAM when those loaded hold more bytes than this. 512 MiB; less in browsers and workers. */
   memoryLimit?: number | undefined;
