@@ -96,7 +96,7 @@ def quality(setup: Setup) -> Iterator[Row]:
     for name, embedder, goal in (("no model", None, 0.79), ("with MiniLM", model, 0.82)):
         bundles = _bundles(conversations, embedder)
         ours = share_found([item.id for item in bundle.evidence] for bundle in bundles)
-        yield Row(f"recall@10, {name}", "", ours, "tantivy's stemmed BM25", bm25, goal / bm25, True)
+        yield Row(f"recall@10, {name} (goal: {goal})", "", ours, "tantivy's stemmed BM25", bm25, goal / bm25, True)
     yield Row("nearest ten vectors kept", "", _share_of_nearest_kept(model.made), "an exact scan", 1, 0.95, True)
 
     texts = setup.folder / "bundles.json"
