@@ -81,7 +81,7 @@ pub struct Conversation {
 
 impl Conversation {
     pub fn push(&mut self, place: Place, message: &Value) -> Result<()> {
-        self.read(place, message).map_err(|error| place.locate(error))
+        self.read(place, &unwrapped(message)).map_err(|error| place.locate(error))
     }
 
     fn read(&mut self, place: Place, message: &Value) -> Result<()> {
@@ -149,6 +149,18 @@ pub fn time_in(object: &Value, fields: &[&str]) -> Result<Option<Time>> {
     }
 }
 
+/// A message without the wrapper that LangChain saves it in: `data` beside a `type`, or `kwargs` beside a class's path.
+pub fn unwrapped(message: &Value) -> Cow<'_, Value> {
+    let inner = ["data", "kwargs"].iter().find_map(|field| message.get(field)?.as_object());
+    let is_wrapper = message.get("role").is_none() && !has_content(message);
+    let Some(mut inner) = inner.filter(|inner| is_wrapper && inner.contains_key("content")).cloned() else {
+        return Cow::Borrowed(message);
+    };
+    let class = message.get("id").and_then(|path| path.as_array()?.last()?.as_str()?.split("Message").next());
+    inner.insert("type".to_owned(), class.map(Value::from).or(message.get("type").cloned()).unwrap_or_default());
+    Cow::Owned(inner.into())
+}
+
 /// `None` for what is not a turn: a system prompt, or an item with a `type` but no role, such as a function call.
 fn party_of(message: &Value) -> Result<Option<Party>> {
     let named = |field| message.get(field).and_then(Value::as_str).map(|role| role.trim().to_lowercase());
@@ -157,8 +169,8 @@ fn party_of(message: &Value) -> Result<Option<Party>> {
         (Some(role), _) => known(&role).ok_or_else(|| {
             Error::invalid("role", "unknown role").help(suggest(&role, ROLES.iter().map(|(role, _)| *role)))
         }),
-        (None, Some(kind)) => Ok(known(&kind).flatten()),
-        (None, None) => Err(Error::invalid("", "not a message").help("give an object with `role` and `content`")),
+        (None, Some(kind)) if kind != "message" => Ok(known(kind.trim_end_matches("messagechunk")).flatten()),
+        (None, _) => Err(Error::invalid("", "not a message").help("give an object with `role` and `content`")),
     }
 }
 

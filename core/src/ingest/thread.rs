@@ -72,8 +72,10 @@ impl Thread<'_> {
             let anywhere = |nth: &usize| identified || turn.text.len() >= DISTINCT_BYTES || gone(nth);
             let mut known = in_order.or_else(|| (0..stored.len()).filter(free).find(anywhere));
             if index == 0 && !identified && !followed {
-                // With nothing to line it up by, it is a retry only if its speaker has said nothing since.
-                known = stored.last().filter(|at| is_last_word(space, **at)).map(|_| stored.len() - 1);
+                // With nothing to line it up by, it is a retry only if nothing has been said since. A long turn may
+                // have had an answer, which is now being made again.
+                let is_retry = |at: &&Ref| is_last_word(space, **at, turn.text.len() >= DISTINCT_BYTES);
+                known = stored.last().filter(is_retry).map(|_| stored.len() - 1);
             }
             cursor = known.and_then(|nth| stored.get(nth)).copied().unwrap_or(Ref::MAX);
             matched.insert(cursor);
@@ -101,13 +103,14 @@ impl Thread<'_> {
     }
 }
 
-/// Whether the turn at `at` is its speaker's latest in its thread. An erased one counts, so that it stays out.
-fn is_last_word(space: &Space, at: Ref) -> bool {
+/// Whether the turn at `at` is its thread's latest, or its speaker's there. An erased one counts, and so stays out.
+fn is_last_word(space: &Space, at: Ref, of_speaker: bool) -> bool {
     let Some(turn) = space.record(at) else { return true };
     let later = (at.max(space.position().saturating_sub(RECENT_ENTRIES)) + 1..=space.position()).rev();
     !later.filter_map(|at| space.record(at)).any(|other| {
         other.kind() == Kind::Episode
-            && (other.head.scope, other.head.source) == (turn.head.scope, turn.head.source)
+            && other.head.scope == turn.head.scope
+            && (!of_speaker || other.head.source == turn.head.source)
             && other.body.thread == turn.body.thread
     })
 }

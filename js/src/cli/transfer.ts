@@ -8,6 +8,7 @@ import { invalid } from "../errors.ts";
 import { operations } from "../generated/schemas.ts";
 import { write } from "../host/files.ts";
 import type { Memory } from "../index.ts";
+import { addEndpoint, modelOf } from "./endpoints.ts";
 import { addFields } from "./fields.ts";
 import { show } from "./show/index.ts";
 import { type Globals, storeFile, withMemory } from "./store.ts";
@@ -32,6 +33,7 @@ export function addImport(program: Command): void {
     .command("import")
     .description("Reads an export, JSON Lines of `remember` arguments, a CSV table, or a mem0, MCP or chat file.");
   const readArguments = addFields(command, operations.import?.input.properties ?? {});
+  addEndpoint(command, "model", "The language model that extracts facts from a chat log.");
   command.argument("<file>", "The file, or - for standard input.").usage("<file> [options]");
 
   command.action(async (file: string) => {
@@ -42,7 +44,7 @@ export function addImport(program: Command): void {
       memory.callWith(
         "import",
         { file_name: file === "-" ? undefined : file, ...args },
-        { input: chunksWithProgress(file) },
+        { input: chunksWithProgress(file), model: modelOf(command.opts()) },
       ),
     );
     show("import", args, answer, globals.json);

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::{Found, Place, memories};
 use crate::error::{Error, Result};
 use crate::ingest::api::ImportFormat;
-use crate::ingest::messages::{Conversation, plain};
+use crate::ingest::messages::{Conversation, plain, unwrapped};
 
 /// The fields under which other systems put their lists.
 const LISTS: [&str; 6] = ["messages", "results", "memories", "records", "entities", "relations"];
@@ -129,7 +129,7 @@ fn format_of(item: &Value) -> ImportFormat {
         ImportFormat::Mem0
     } else if has("entityType") || has("relationType") || has("observations") {
         ImportFormat::Mcp
-    } else if has("role") || has("type") && has("content") {
+    } else if has("role") || has("type") && unwrapped(item).get("content").is_some() {
         ImportFormat::Chat
     } else {
         ImportFormat::Records

@@ -61,7 +61,11 @@ impl Importer<'_, '_> {
         let table = SyncTable { source, records, scope: Some(self.found.scope.to_owned()), dry_run: None };
         let synced = self.steps.write(self.handle, &Write::SyncTable(table.into())).map_err(|error| {
             let located = record_at(&error).and_then(|(index, error)| Some(rows.get(index)?.place.locate(error)));
-            let error = located.unwrap_or(error);
+            let mut error = located.unwrap_or(error);
+            let other = error.message.rsplit_once(" as row ").and_then(|(start, index)| {
+                Some(format!("{start} as {}", rows.get(index.parse::<usize>().ok()?)?.place))
+            });
+            error.message = other.unwrap_or(error.message);
             if error.code == Code::Erased { error.help("remove the row from the table") } else { error }
         })?;
         let mut synced = answer!(Synced, synced)?;

@@ -12,7 +12,7 @@ use crate::ingest::steps::answer;
 use crate::limits::{self, at_most};
 use crate::names::fold;
 use crate::secret;
-use crate::time::Millis;
+use crate::time::{Millis, Time};
 
 const KINDS: [Kind; 4] = [Kind::Fact, Kind::Instruction, Kind::Preference, Kind::Constraint];
 
@@ -93,7 +93,9 @@ fn call_for(edit: &Value, rules: &[Record], scope: &str, said: &str, now: Millis
             .find(|rule| known::has_key(rule, &subject, &attribute) && rule.scope == scope && rule.when.is_none()),
         _ => return Err(Error::invalid("", format!("{} is not an action", shown(&action)))),
     };
+    // A rule that is announced for April holds from its first day, as the diff will show.
     let start = relative::start(edit, said, Some(now), true);
+    let start = start.map(|start| if start.start > now { Time::exact(start.start) } else { start });
     let (op, mut args) = match rule {
         Some(rule) if fold(&action) == "end" => ("end", json!({"id": rule.id, "at": start})),
         _ => {

@@ -85,6 +85,8 @@ fn shifted(today: NaiveDate, steps: i32, unit: &str) -> Option<String> {
     };
     let (date, length) = match unit.trim_end_matches('s') {
         "day" => (days(steps)?, 10),
+        // A month that has begun would make a change that is still to come hold now.
+        "week" if steps > 0 => (days(7 * steps - today.weekday().num_days_from_monday() as i32)?, 10),
         // No time is known to the week, so it is the month of that week's Thursday.
         "week" => (days(7 * steps + 3 - today.weekday().num_days_from_monday() as i32)?, 7),
         "month" => (months(steps)?, 7),

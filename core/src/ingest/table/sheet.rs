@@ -72,7 +72,11 @@ fn rows_of(text: &str, separator: u8) -> impl Iterator<Item = Row> {
 
 fn field_named(title: &str) -> Option<&'static str> {
     let name: String = fold_attribute(title).chars().filter(|each| each.is_alphanumeric()).collect();
-    let name = if name == "validuntil" { "validto" } else { &name };
+    let name = match name.as_str() {
+        "validsince" | "effectivefrom" | "effectivedate" | "startdate" => "validfrom",
+        "validuntil" | "effectiveto" | "effectiveuntil" | "enddate" => "validto",
+        name => name,
+    };
     FIELDS.into_iter().find(|field| field.replace('_', "") == name)
 }
 

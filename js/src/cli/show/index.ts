@@ -57,7 +57,11 @@ const READABLE: Record<string, (answer: never, args: Record<string, unknown>) =>
   remember_many: results,
   sync: (answer: T.Synced) => paragraphs(diff(answer.diff), oneLine(answer.message), fields({ draft: answer.id })),
   import: (answer: T.Imported) =>
-    paragraphs(diff(answer.diff), [answer.message, ...answer.notes].map(oneLine).join("\n")),
+    paragraphs(
+      diff(answer.diff),
+      [answer.message, ...answer.notes].map(oneLine).join("\n"),
+      fields({ draft: answer.draft, problems: answer.problems }),
+    ),
   export_csv: ({ text }: T.CsvTable) => text.replaceAll("\r\n", "\n").trimEnd(),
   ingest: (answer: T.Ingested) =>
     paragraphs(oneLine(answer.message), results(answer), fields({ problems: answer.problems })),
