@@ -99,4 +99,7 @@ test_examples() {
   scripts/postgres.sh python scripts/examples.py "$@"
 }
 
-test_experiments() { scripts/bench.sh experiments --quick; }
+test_experiments() {
+  need_venv
+  python -m bench.experiments --quick
+}
