@@ -82,7 +82,7 @@ impl<'a> Lens<'a> {
     }
 
     fn limit_passed(&self, record: Stored, grant: Granted) -> Option<Reason> {
-        let time = if self.authority_now { self.now } else { self.known_time.max(self.valid_at.min(self.now)) };
+        let time = if self.authority_now { self.now } else { self.known_time };
         if grant.terms.expires_at.is_some_and(|end| end <= time) {
             return Some(Reason::ApprovalEnded);
         }

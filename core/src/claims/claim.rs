@@ -35,10 +35,10 @@ impl Stop {
         Self { sure: when.start, until: when.end(), cause: Cause::Ended, by, vouched }
     }
 
-    /// Adds another way of stopping. The earliest holds.
+    /// Adds another way of stopping. The earliest holds, and of equals the first that was added.
     pub fn add(&mut self, other: Self) {
         let sure = self.sure.min(other.sure);
-        let first = std::cmp::min_by_key(*self, other, |stop| (stop.until, stop.cause, !stop.vouched, stop.by));
+        let first = std::cmp::min_by_key(*self, other, |stop| (stop.until, stop.cause, !stop.vouched));
         *self = Self { sure, ..first };
     }
 }
@@ -145,6 +145,11 @@ impl Claim<'_> {
     /// Whether it is only a proposal at `time`.
     pub fn is_proposal(&self, time: Millis) -> bool {
         !self.counts() || (self.horizon.0 <= time && self.horizon.0 < self.stop.until)
+    }
+
+    /// For breaking ties in a way that does not depend on the order of writing.
+    pub fn value_text(&self) -> Option<String> {
+        self.record.key().map(|key| key.value.to_string())
     }
 
     pub fn is_many(&self) -> bool {

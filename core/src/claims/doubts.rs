@@ -1,7 +1,7 @@
 //! What claims leave behind when they are erased or expire, so that nothing which they had displaced comes back.
 
 use super::claim::{Claim, Rank};
-use crate::conditions::compatible;
+use crate::conditions::{compatible, includes};
 use crate::lens::Lens;
 use crate::log::{Doubt, Ref};
 use crate::names::within;
@@ -21,7 +21,7 @@ pub(crate) fn displaced(
         let Some(was) = place.ok().and_then(|place| before.get(place)) else { continue };
         let stopped = stopped(was, survivor, is_gone, gone.first().map(|claim| claim.at()));
         let mut found: Vec<Doubt> = Vec::new();
-        for doubt in stopped.chain(gone.iter().filter_map(|rival| rivalled(was, rival))) {
+        for doubt in stopped.chain(gone.iter().filter_map(|rival| rivalled(survivor, rival))) {
             let covers = |other: &Doubt| {
                 other.from <= doubt.from
                     && other.until >= doubt.until
@@ -64,11 +64,13 @@ fn rivalled(survivor: &Claim, gone: &Claim) -> Option<Doubt> {
     let won = own.outranks(theirs)
         || survivor.stands_above(gone)
         || (gone.yields(from) && !survivor.yields(from) && own.number == theirs.number);
+    // Where it lost only in some contexts, giving way in all of them would hand its other disputes to a rival.
+    let everywhere = includes(own.when, theirs.when) && gone.footing.grant.is_none_or(|grant| grant.when.is_none());
     (met && !won).then(|| Doubt {
         cause: gone.at(),
         from,
         until,
-        yields: theirs.outranks(own) || gone.stands_above(survivor),
+        yields: everywhere && (theirs.outranks(own) || gone.stands_above(survivor)),
         scope: below.then_some(gone.record.head.scope),
     })
 }

@@ -226,7 +226,11 @@ impl Changes {
         }
         known.sort_unstable();
         // Dated changes go first: once one has said when a claim stopped, a later undated one casts no doubt back.
-        self.found.sort_by_key(|(_, change)| change.undated);
+        // Of changes at one time the value decides, so that the order of arrival does not.
+        let value = |at: Ref| claims.get(claims.binary_search_by_key(&at, Claim::at).ok()?).map(Claim::value_text);
+        let order = |(place, change): &(usize, Change)| (*place, change.undated, change.certain);
+        self.found
+            .sort_by(|one, other| order(one).cmp(&order(other)).then_with(|| value(one.1.by).cmp(&value(other.1.by))));
         for (place, change) in self.found {
             let Some(claim) = claims.get_mut(place) else { continue };
             let (layer, value) = (claim.layer.number, claim.value);

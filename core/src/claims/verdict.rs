@@ -35,15 +35,13 @@ impl<'a> Scene<'a> {
             let held = claim.start() < claim.stop.until || claim.stop.cause == Cause::Ended;
             let weight = |claim: &Rc<Claim>| {
                 let ended = claim.stop.cause == Cause::Ended;
-                (
-                    claim.is_vouched() && !claim.is_temporary(),
-                    claim.layer.scope.len(),
-                    claim.stop.until,
-                    ended,
-                    claim.at(),
-                )
+                (claim.is_vouched() && !claim.is_temporary(), claim.layer.scope.len(), claim.stop.until, ended)
             };
-            self.lapsed = self.lapsed.take().into_iter().chain(held.then(|| claim.clone())).max_by_key(weight);
+            self.lapsed = self.lapsed.take().into_iter().chain(held.then(|| claim.clone())).max_by(|one, other| {
+                weight(one)
+                    .cmp(&weight(other))
+                    .then_with(|| (one.value_text(), one.at()).cmp(&(other.value_text(), other.at())))
+            });
         }
     }
 

@@ -142,9 +142,15 @@ fn doubts<'a>(lens: &Lens<'a>, gone: &[Stored<'a>], positions: &FxHashSet<Ref>, 
         if records.iter().all(|record| positions.contains(&record.at)) {
             continue;
         }
-        let [was, is] = [&whole, &after].map(|lens| Family::new(lens, &[scope], &records));
-        let [was, is] = [&was, &is].map(|family| family.claims.iter().map(|claim| &**claim).collect::<Vec<&Claim>>());
-        displaced(&whole, &was, &is, &|at| positions.contains(&at)).into_iter().for_each(&mut note);
+        // What has expired may have hidden a dispute that its survivors still have.
+        let some_expired = records.iter().any(|record| record.is_expired(lens.now));
+        for revive in [true, false].into_iter().filter(|&revive| revive || some_expired) {
+            let [was, is] =
+                [&whole, &after].map(|lens| Family::new(&Lens { revive, ..lens.clone() }, &[scope], &records));
+            let [was, is] =
+                [&was, &is].map(|family| family.claims.iter().map(|claim| &**claim).collect::<Vec<&Claim>>());
+            displaced(&whole, &was, &is, &|at| positions.contains(&at)).into_iter().for_each(&mut note);
+        }
     }
     // A sweep leaves what rests on a record, so it must not hide that the record had been withdrawn or superseded.
     let plain = Judge::new(Lens::new(lens.space, &host, lens.now));

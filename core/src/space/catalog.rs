@@ -23,6 +23,7 @@ pub(crate) struct Catalog {
     pub space_policies: Vec<Ref>,
     pub closes: Vec<Ref>,
     pub erasures: Vec<Ref>,
+    /// Only evidence: a directive needs no protection to be admitted.
     pub protected: Vec<Ref>,
     pub sessions: BTreeMap<Box<str>, Vec<Ref>>,
     pub expiries: BTreeSet<(Millis, Ref)>,
@@ -181,7 +182,7 @@ impl Catalog {
         if record.key().is_none() && (record.head.standing == Standing::Proposed || record.sources().next().is_some()) {
             change(&mut self.shelves, record.scope(), |shelf| toggle(&mut shelf.reviewable, at, add));
         }
-        if record.body.details.is_some() && record.details().protected.is_some() {
+        if record.body.details.is_some() && record.details().protected.is_some() && record.is_searchable() {
             toggle(&mut self.protected, at, add);
         }
         if let Some(session) = record.session() {

@@ -190,7 +190,9 @@ fn nothing_revives(world: &mut World, met: &mut Met, forget: impl FnOnce(&mut Wo
     for ((args, was), (_, is)) in before.0.iter().zip(&after.0) {
         met.note(&format!("from {} to {}", was["status"], is["status"]).replace('"', ""));
         // A value that was only last known is no rival to itself.
-        let known = if ["current", "stale", "challenged"].iter().any(|status| was["status"] == *status) {
+        let known = if ["current", "stale", "challenged"].iter().any(|status| was["status"] == *status)
+            || was["status"] == "unknown" && standing(was).len() == 1
+        {
             standing(was)
         } else {
             values(was)
@@ -236,24 +238,26 @@ fn a_handle_learns_nothing_of_what_it_cannot_read() {
 
 /// Others write secrets, sensitive or in another scope, among ordinary calls. The agent calls anything, and guesses.
 fn secrets(dice: &mut Dice) -> Vec<Step> {
-    let mut steps = Vec::new();
+    let (mut steps, guesses) = (Vec::new(), dice.chance(60));
     for mut step in calls::history(dice, 16) {
         if step.actor.as_deref() == Some(AGENT) {
-            if step.args["value"].is_string() && dice.chance(50) {
+            if guesses && step.args["value"].is_string() && dice.chance(70) {
                 step.args["value"] = json!("amber");
             }
+        } else if guesses && ["approve", "correct", "erase"].contains(&step.op.as_str()) {
+            // An authority who vouches for a guess, or erases the secret with its copies, answers the guess.
+            continue;
         } else if step.op == "remember" && dice.chance(50) {
             let (field, hidden) =
                 dice.pick(&[("sensitive", json!(true)), ("sensitive", json!(true)), ("scope", json!("yard"))]);
             step.args[field] = hidden;
+            // An echo is known by its content, and shares the fate of what it repeats.
+            step.args.as_object_mut().unwrap().retain(|name, _| name != "based_on" || !guesses);
             step.args["text"] = json!(format!("Ferry {SECRET}"));
             step.args["value"] = json!(step.args["value"].as_str().map(|_| SECRET));
         } else if step.op == "correct" {
             // Moving a record into the agent's scope would show it on purpose.
             step.args["changes"].as_object_mut().unwrap().remove("scope");
-        } else if step.op == "erase" {
-            // A marker answers a guess, by design.
-            step.args["marker"] = json!(false);
         }
         steps.push(step);
         let read =

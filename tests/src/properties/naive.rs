@@ -104,7 +104,11 @@ impl Key {
             return change;
         }
         let peers = self.0.iter().filter(|peer| peer.value == claim.value && !self.is_void(peer));
-        peers.flat_map(times).filter(|time| *time < change).fold(claim.start, Millis::max)
+        let within = |peer: &Claim| {
+            let end = self.end(peer);
+            times(peer).into_iter().filter(move |time| end.is_none_or(|end| *time < end))
+        };
+        peers.flat_map(within).filter(|time| *time < change).fold(claim.start, Millis::max)
     }
 
     fn is_void(&self, claim: &Claim) -> bool {
@@ -117,6 +121,7 @@ impl Key {
         for a in self.0.iter().filter(|a| a.start <= time && self.end(a).is_none_or(|end| time < end)) {
             match self.0.iter().filter(|b| self.supersedes(b, a)).min_by_key(|b| (b.start, !b.dated)) {
                 Some(b) if b.start <= time => {}
+                Some(b) if self.end(a).is_some_and(|end| end <= b.start) => drop(held.insert(a.value.as_str())),
                 Some(b) if !b.dated && b.value != a.value && self.last_known(a, b.start) < time => doubtful = true,
                 _ => drop(held.insert(a.value.as_str())),
             }
