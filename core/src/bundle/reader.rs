@@ -34,7 +34,8 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(lens: Lens<'a>, request: &'a Recall, vector: Option<&'a [f32]>) -> Result<Self> {
         let budget = request.budget.unwrap_or(DEFAULT_BUDGET);
-        at_most("budget", budget as usize, limits::BUDGET_TOKENS, "tokens")?;
+        at_most("budget", budget as usize, limits::BUDGET_TOKENS, "tokens")
+            .map_err(|error| error.help("ask for fewer"))?;
         at_most("query", request.query.as_ref().map_or(0, String::len), limits::TEXT_BYTES, "bytes")?;
         let scopes = lens.scopes(request.scopes.as_deref())?;
         let lens = Lens {

@@ -5,7 +5,7 @@ use crate::conditions::{compatible, includes};
 use crate::lens::Lens;
 use crate::log::{Doubt, Ref};
 use crate::names::within;
-use crate::time::NEVER;
+use crate::time::{Millis, NEVER};
 
 /// Compares one family `before` and `after` some records go, and returns the doubts that fall on the survivors.
 pub(crate) fn displaced(
@@ -21,7 +21,7 @@ pub(crate) fn displaced(
         let Some(was) = place.ok().and_then(|place| before.get(place)) else { continue };
         let stopped = stopped(was, survivor, is_gone, gone.first().map(|claim| claim.at()));
         let mut found: Vec<Doubt> = Vec::new();
-        for doubt in stopped.chain(gone.iter().filter_map(|rival| rivalled(survivor, rival))) {
+        for doubt in stopped.chain(gone.iter().filter_map(|rival| rivalled(was, survivor.until(), rival))) {
             let covers = |other: &Doubt| {
                 other.from <= doubt.from
                     && other.until >= doubt.until
@@ -46,8 +46,8 @@ fn stopped(was: &Claim, is: &Claim, is_gone: &dyn Fn(Ref) -> bool, any: Option<R
     causes.map(|(from, cause)| Doubt { cause, from, until: NEVER, yields: true, scope: None })
 }
 
-/// It had conflicted with what goes, or been outranked by it.
-fn rivalled(survivor: &Claim, gone: &Claim) -> Option<Doubt> {
+/// It had conflicted with what goes, or been outranked by it, within the period that it now `lasts`.
+fn rivalled(survivor: &Claim, lasts: Millis, gone: &Claim) -> Option<Doubt> {
     let (own, theirs) = (&survivor.layer, &gone.layer);
     let below = theirs.scope != own.scope && within(theirs.scope, own.scope);
     // A scope's own fact keeps a shared one out even after it has ended.
@@ -55,7 +55,7 @@ fn rivalled(survivor: &Claim, gone: &Claim) -> Option<Doubt> {
     let until = if shadows { NEVER } else { gone.until() };
     let until = gone.footing.grant.and_then(|grant| grant.terms.expires_at).map_or(until, |end| end.min(until));
     let from = survivor.start().max(gone.start());
-    let met = from < until.min(survivor.until())
+    let met = from < until.min(lasts)
         && (gone.disagrees(survivor) || (shadows && gone.until() < NEVER))
         && (gone.is_vouched() || !survivor.is_vouched())
         && theirs.session.is_none_or(|session| own.session == Some(session))

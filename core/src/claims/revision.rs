@@ -207,7 +207,7 @@ impl Changes {
                     }
                     if self.supersedes(new, old) {
                         self.found.push((place, Change::to(new.at(), new.is_vouched(), &new.times)));
-                        until = until.min(new.times.certain - 1);
+                        until = until.min(new.times.certain);
                     }
                 }
             }

@@ -1,5 +1,6 @@
 //! `check`: whether one subject's attribute has a value that can be acted on.
 
+use super::paging::shelves_in;
 use super::show::{candidates, safe_value};
 use crate::api::{Candidate, Check, Checked, Reason, Status, Warning};
 use crate::claims::{Side, Verdict};
@@ -8,7 +9,7 @@ use crate::judge::{Case, Judge};
 use crate::lens::Lens;
 use crate::limits;
 use crate::names::check_name;
-use crate::space::Key;
+use crate::space::{Key, KeyLists};
 use crate::warnings;
 use crate::wording::{self, capitalised, count};
 
@@ -21,15 +22,15 @@ pub(crate) fn check<'a>(lens: Lens<'a>, request: &'a Check) -> Result<Checked> {
     let (key, scope) = (key_of(&request.subject, &request.attribute)?, lens.handle.scope(request.scope.as_deref())?);
     let lens = lens.at(request.known_at, request.valid_at)?;
     let judge = Judge::new(lens.in_setting(request.context.as_ref(), request.session.as_deref(), request.max_age)?);
-    let case = judge.case(&[scope], key);
+    let case = judge.case(&[scope], key.clone());
     let candidates = candidates(&case.verdict, judge.lens.known_time, limits::PAGE_ITEMS);
     let warnings = warnings(&judge, &case);
     let topic = wording::key(&request.subject, &request.attribute);
-    let awaited = case.family.claims.iter().any(|claim| !claim.hidden && !claim.counts() && claim.footing.is_open());
+    let hint = if candidates.is_empty() { hint(&judge, &case, &warnings, scope, &key) } else { String::new() };
     Ok(Checked {
         status: case.verdict.status,
         value: safe_value(&judge, &case.verdict),
-        message: sentence(&case.verdict, &candidates, &topic, awaited),
+        message: sentence(&case.verdict, &candidates, &topic) + &hint,
         candidates,
         warnings,
         position: judge.lens.log().len(),
@@ -64,7 +65,26 @@ fn warnings<'a>(judge: &Judge<'a>, case: &Case<'a>) -> Vec<Warning> {
         .collect()
 }
 
-fn sentence(verdict: &Verdict, candidates: &[Candidate], topic: &str, awaited: bool) -> String {
+/// Where to look when nothing is known.
+fn hint(judge: &Judge, case: &Case, warnings: &[Warning], scope: &str, key: &Key) -> String {
+    let lens = &judge.lens;
+    if case.family.claims.iter().any(|claim| !claim.hidden && !claim.counts() && claim.footing.is_open()) {
+        return " A proposal awaits review.".to_owned();
+    }
+    if !warnings.is_empty() {
+        return " It is known for some contexts: pass `context`.".to_owned();
+    }
+    let holds = |lists: &KeyLists| {
+        lists.vouched.iter().chain(&lists.unvouched).any(|&(_, at)| at <= lens.known && lens.shown(at).is_some())
+    };
+    let shelves = shelves_in(lens, lens.handle.scopes.as_deref());
+    let other = shelves.iter().find(|&&(name, shelf)| name != scope && shelf.keys.get(key).is_some_and(holds));
+    other
+        .map(|(name, _)| format!(" The scope {} has records of it: pass `scope`.", wording::quoted(name)))
+        .unwrap_or_default()
+}
+
+fn sentence(verdict: &Verdict, candidates: &[Candidate], topic: &str) -> String {
     let listed = |test: &dyn Fn(&Side) -> bool, joint: &str| {
         let chosen = verdict.sides.iter().zip(candidates).filter(|(side, _)| test(side));
         chosen.take(8).map(|(_, candidate)| wording::value(&candidate.value)).collect::<Vec<_>>().join(joint)
@@ -96,7 +116,7 @@ fn sentence(verdict: &Verdict, candidates: &[Candidate], topic: &str, awaited: b
         Status::Conflicted => format!("Sources disagree on {topic}: {values}. Someone must rule, with `resolve`."),
         Status::Ended => format!("{subject} was {values}, and that has ended."),
         _ if !values.is_empty() => format!("{subject} is not known for this time. It may be {values}."),
-        _ if awaited => format!("Nothing is known of {topic} for this time. A proposal awaits review."),
+
         _ => format!("Nothing is known of {topic} for this time."),
     }
 }

@@ -79,7 +79,7 @@ fn periods<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>) -> Vec<Period> {
     periods
 }
 
-/// Adds a stretch in which no claim starts or stops. If the present has gone stale within it, that makes two periods.
+/// Adds a stretch in which no claim starts or stops. If the present has gone stale or been challenged within it, that makes two.
 fn add<'a>(
     periods: &mut Vec<Period>,
     judge: &Judge<'a>,
@@ -88,13 +88,13 @@ fn add<'a>(
     stretch: Range<Millis>,
 ) {
     let (Range { start, end }, now) = (stretch.clone(), judge.lens.known_time);
-    let present = stretch
-        .contains(&now)
-        .then(|| judge.rule(family.clone(), now).verdict)
-        .filter(|verdict| verdict.status == Status::Stale);
-    let turn = present
-        .and_then(|verdict| verdict.sides.iter().filter_map(Side::stale_at).max())
-        .filter(|&turn| start < turn && turn < now);
+    let present = stretch.contains(&now).then(|| judge.rule(family.clone(), now).verdict);
+    let mut turns = Vec::new();
+    if let Some(verdict) = present {
+        turns.extend(verdict.sides.iter().filter_map(Side::stale_at).max().filter(|_| verdict.status == Status::Stale));
+        turns.extend(verdict.challengers.iter().flat_map(|side| &side.claims).map(|claim| claim.start()).min());
+    }
+    let turn = turns.into_iter().find(|&turn| start < turn && turn <= now);
     turn.into_iter().for_each(|turn| extend(periods, period(judge, family, scene, start, turn)));
     extend(periods, period(judge, family, scene, turn.unwrap_or(start), end));
 }

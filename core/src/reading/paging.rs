@@ -8,7 +8,9 @@ use crate::space::Shelf;
 pub(crate) fn page_size(limit: Option<u32>, default: usize) -> Result<usize> {
     match limit.map_or(default, |limit| limit as usize) {
         0 => Err(Error::invalid("limit", "a page holds at least one item")),
-        size => at_most("limit", size, limits::PAGE_ITEMS, "items").map(|()| size),
+        size => at_most("limit", size, limits::PAGE_ITEMS, "items")
+            .map(|()| size)
+            .map_err(|error| error.help("ask for fewer, and pass `next` as `cursor`")),
     }
 }
 

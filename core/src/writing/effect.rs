@@ -1,13 +1,13 @@
 //! How a new record bears on what was known, and the words for it.
 
 use super::likeness::twins;
-use crate::api::{Effect, Standing, Status};
+use crate::api::{Effect, Kind, Origin, Standing, Status};
 use crate::claims::{Cause, Claim, Family, replaced_by};
 use crate::conditions::compatible;
 use crate::judge::Judge;
 use crate::log::Ref;
 use crate::space::Stored;
-use crate::wording::any_of;
+use crate::wording::{self, any_of};
 
 /// Of the records with a new one's text, this many of the latest are judged.
 const TWINS: usize = 8;
@@ -134,11 +134,22 @@ pub(super) fn message<'a>(judge: &Judge<'a>, record: Stored<'a>, bearing: &Beari
                 "Proposed. It challenges the standing value, which stays until {reviewer} rules on it in the inbox."
             )
         }
+        Effect::Proposed
+            if record.kind() == Kind::Fact && record.body.origin == Origin::Inferred && policy.owners.is_empty() =>
+        {
+            "Proposed. An inference has no effect until a person approves it from the inbox. \
+             If it was seen or told, name its `source`, or store it as an `episode`."
+                .to_owned()
+        }
         Effect::Proposed => format!("Proposed. It has no effect until {reviewer} approves it from the inbox."),
         Effect::Conflict => {
-            "Stored, but it conflicts with another claim, so neither is taken as true. Settle it with `resolve`, \
-             or say when the value changed with `valid_from` or `replaces`."
-                .to_owned()
+            let values = bearing.related.iter().rev().filter_map(|&at| Some(&judge.lens.shown(at)?.key()?.value));
+            let rival = { values }.find(|&value| record.key().is_some_and(|key| key.value != *value));
+            format!(
+                "Stored, but it conflicts with {}, so neither is taken as true. Settle it with `resolve`. Next time, say \
+                 when the value changed with `valid_from` or `replaces`, or give both the same `source`.",
+                rival.map_or_else(|| "another claim".to_owned(), wording::value)
+            )
         }
         Effect::Revised => {
             "Stored. It supersedes the earlier claim, which stays the answer for its own period.".to_owned()

@@ -108,7 +108,10 @@ impl Key {
             let end = self.end(peer);
             times(peer).into_iter().filter(move |time| end.is_none_or(|end| *time < end))
         };
-        peers.flat_map(within).filter(|time| *time < change).fold(claim.start, Millis::max)
+        peers
+            .flat_map(|peer| within(peer).chain([peer.start]))
+            .filter(|time| *time < change)
+            .fold(claim.start, Millis::max)
     }
 
     fn is_void(&self, claim: &Claim) -> bool {
