@@ -43,6 +43,9 @@ impl TryFrom<Value> for Scalar {
             Value::Bool(flag) => Ok(Self::Bool(flag)),
             Value::Number(number) => canonical_number(&number).map(Self::Number),
             Value::String(text) => Ok(Self::Text(text.trim().nfc().collect())),
+            Value::Array(_) => {
+                Err("expected a string, a number or a boolean; for several values, write one record each, with `many`")
+            }
             _ => Err("expected a string, a number or a boolean"),
         }
     }

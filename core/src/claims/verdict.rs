@@ -35,7 +35,13 @@ impl<'a> Scene<'a> {
             let held = claim.start() < claim.stop.until || claim.stop.cause == Cause::Ended;
             let weight = |claim: &Rc<Claim>| {
                 let ended = claim.stop.cause == Cause::Ended;
-                (claim.is_vouched() && !claim.is_temporary(), claim.layer.scope.len(), claim.stop.until, ended)
+                (
+                    claim.is_vouched() && !claim.is_temporary(),
+                    claim.layer.scope.len(),
+                    claim.stop.until,
+                    ended,
+                    !claim.hidden,
+                )
             };
             self.lapsed = self.lapsed.take().into_iter().chain(held.then(|| claim.clone())).max_by(|one, other| {
                 weight(one)
