@@ -1,6 +1,6 @@
 /** The engine's terms, in the words of someone who runs the business. */
 
-import type { ChangeType, Kind, Origin, Reason, Scalar, Status, Values } from "../src/generated/types.ts";
+import type { ChangeType, Kind, Origin, Precision, Reason, Scalar, Status, Values } from "../src/generated/types.ts";
 import type { Failure, Stored } from "./wire.ts";
 
 export const KINDS: Record<Kind, string> = {
@@ -134,6 +134,27 @@ export function title({ subject, attribute, text }: Named): string {
 /** What a record says, on one line. */
 export function saying(record: Named): string {
   return record.value == null ? record.text : `${title(record)} is ${valueText(record.value)}`;
+}
+
+/** The words that came with a value. For a record that had none, the engine only spells out its key. */
+export function ownWords({ text, subject, attribute, value }: Stored): string {
+  return value === undefined || text === `${subject} ${attribute}: ${value}` ? "" : text;
+}
+
+/** The dates that a record gives for itself. */
+export function period(record: Stored): string {
+  const { valid_from, valid_from_precision, valid_to, valid_to_precision, temporary } = record;
+  // A month or a year is shown without the day that it never had.
+  const date = (time: string, precision?: Precision) =>
+    day(time)
+      .split(" ")
+      .slice(precision === "year" ? 2 : precision === "month" ? 1 : 0)
+      .join(" ");
+  const dates = [
+    valid_from && `from ${date(valid_from, valid_from_precision)}`,
+    valid_to && `until ${date(valid_to, valid_to_precision)}`,
+  ].filter(Boolean);
+  return capital(dates.join(" ")) + (temporary ? ", then back to normal" : "");
 }
 
 export function conditions(when: Stored["when"] | null): string {

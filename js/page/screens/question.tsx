@@ -3,12 +3,26 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Others } from "../../src/generated/types.ts";
-import { Badge, Callout, type Look, Meta } from "../parts/basics.tsx";
+import { Await, Badge, Callout, type Look, Meta } from "../parts/basics.tsx";
 import { DiffView, Side, Versus } from "../parts/diff.tsx";
 import { Act, AskFirst, Choice, type Content, ContentField, editedContent, Field } from "../parts/forms.tsx";
 import { RecordsById } from "../parts/records.tsx";
-import type { Args, Call, Candidate, InboxItem } from "../wire.ts";
-import { ago, area, conditions, day, KINDS, names, title, tomorrow, valueText, who } from "../words.ts";
+import { useRead } from "../state.ts";
+import type { Args, Call, Candidate, InboxItem, Stored } from "../wire.ts";
+import {
+  ago,
+  area,
+  conditions,
+  day,
+  KINDS,
+  names,
+  ownWords,
+  period,
+  title,
+  tomorrow,
+  valueText,
+  who,
+} from "../words.ts";
 
 export const latest = ({ ids }: { ids: string[] }): string => ids.at(-1) ?? "";
 
@@ -76,37 +90,44 @@ function Sightings({ candidate }: { candidate: Candidate }): JSX.Element {
 }
 
 function Proposal({ item }: Props): JSX.Element {
-  const standing = item.candidates.filter((candidate) => candidate.standing);
   const proposed = item.candidates.filter((candidate) => !candidate.standing);
-  const before = standing[0] && (
-    <Side label="The rule says" value={standing.map(({ value }) => value)} part="before">
-      <Sightings candidate={standing[0]} />
-    </Side>
-  );
-  if (proposed.length === 0) {
-    const was = item.diff.changes[0]?.before ?? null;
-    return (
-      <>
-        <Versus before={was !== null && <Side label="The rule says" value={was} part="before" />}>
-          <Side label="Suggested" value={item.text} part="after" />
-        </Versus>
-        <Verdict item={item} id={latest(item)} content={item} />
-      </>
-    );
-  }
   return (
     <>
+      {proposed.length === 0 && <Offer key={latest(item)} item={item} />}
       {proposed.map((candidate) => (
-        <div key={valueText(candidate.value)} class="stack">
-          <Versus before={before}>
-            <Side label={before ? "What was seen" : "Suggested"} value={candidate.value} part="after">
-              <Sightings candidate={candidate} />
-            </Side>
-          </Versus>
-          <Verdict item={item} id={latest(candidate)} content={{ value: candidate.value, text: item.text }} />
-        </div>
+        <Offer key={latest(candidate)} item={item} candidate={candidate} />
       ))}
     </>
+  );
+}
+
+/** One record that could be approved. It is read whole, since its words and dates take effect with its value. */
+function Offer({ item, candidate }: Props & { candidate?: Candidate }): JSX.Element {
+  const id = latest(candidate ?? item);
+  const loaded = useRead((call) => call("inspect", { id }), id);
+  const standing = item.candidates.filter((other) => other.standing);
+  const was = standing[0] ? standing.map(({ value }) => value) : (item.diff.changes[0]?.before ?? null);
+  const before = was !== null && (
+    <Side label="The rule says" value={was} part="before">
+      {standing[0] && <Sightings candidate={standing[0]} />}
+    </Side>
+  );
+  const label = ({ many }: Stored) => (many ? "To add as well" : standing[0] ? "What was seen" : "Suggested");
+  return (
+    <Await loaded={loaded}>
+      {({ record }) => (
+        <div class="stack">
+          <Versus before={before}>
+            <Side label={label(record)} value={record.value ?? record.text} part="after">
+              {ownWords(record) && <p>“{ownWords(record)}”</p>}
+              {period(record) && <p class="strong">{period(record)}</p>}
+              {candidate && <Sightings candidate={candidate} />}
+            </Side>
+          </Versus>
+          <Verdict item={item} id={id} content={record} />
+        </div>
+      )}
+    </Await>
   );
 }
 
@@ -126,7 +147,7 @@ function Verdict({ item, id, content }: Props & { id: string; content?: Content 
   const { version } = item;
   const approve = async (call: Call, terms: Partial<Args<"approve">> = {}) => {
     await call("approve", { id, version, ...terms });
-    return `Approved. The agent will rely on it ${terms.expires_at ? `until ${day(terms.expires_at)}` : "from now on"}.`;
+    return `Approved. The agent will rely on it ${terms.expires_at ? `until ${day(terms.expires_at)}` : "while it applies"}.`;
   };
   return (
     <div class="actions">

@@ -17,6 +17,8 @@ import {
   KINDS,
   names,
   ORIGINS,
+  ownWords,
+  period,
   REASONS,
   RULE_KINDS,
   sentence,
@@ -94,10 +96,9 @@ function Particulars({ found }: { found: Inspection }): JSX.Element {
     .sort()
     .at(-1);
   const until = approved_until && `until ${day(approved_until)}`;
-  // What the engine writes for a record that came with no words of its own.
-  const bare = `${record.subject} ${record.attribute}: ${record.value}`;
   const facts = {
-    "In words": record.text !== bare && record.value !== undefined && record.text,
+    "In words": ownWords(record),
+    Applies: period(record),
     "Where from": `${ORIGINS[record.origin]} by ${who(record.writer)}, ${day(record.stated_at)}`,
     Source: record.source && who(record.source),
     "Approved by": approved_by && [who(approved_by), until, conditions(found.approved_when)].filter(Boolean).join(", "),

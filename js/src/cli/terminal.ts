@@ -29,7 +29,7 @@ export function note(text: string): void {
 
 /** Lines up rows in columns, leaving out any column with nothing below its heading. */
 export function table(headings: string[], rows: string[][]): string {
-  const cells = rows.map((row) => row.map(oneLine));
+  const cells = rows.map((row) => row.map((cell) => oneLine(cell).normalize()));
   const columns = headings.map((heading, index) => ({
     index,
     used: cells.some((row) => row[index]),

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { generateText, simulateReadableStream, stepCountIs, streamText, wrapLanguageModel } from "ai";
 import * as mocks from "ai/test";
-import { memoryMiddleware, memoryTools } from "../../src/ai-sdk.ts";
+import { aiSdkModel, memoryMiddleware, memoryTools } from "../../src/ai-sdk.ts";
 import { Memory } from "../../src/index.ts";
 
 const Mock = mocks.MockLanguageModelV4 ?? mocks.MockLanguageModelV3;
@@ -57,6 +57,20 @@ test("the middleware stores a turn, and a later conversation is told of it", asy
   assert.match(bundle.content, /I live in Berlin/);
   await ask("Where do I live?", { thread: "omar's", scopes: ["omar"] });
   assert.doesNotMatch(JSON.stringify(model.doGenerateCalls[2].prompt), /Berlin/);
+});
+
+test("with a model, a move revises the city, and bad output loses no turn", async () => {
+  const memory = await Memory.open();
+  const city = { kind: "fact", subject: "user", attribute: "city" };
+  const found = (value, quote, change) => says(JSON.stringify({ records: [{ ...city, value, quote, change }] }));
+  const turns = ["I live in Lisbon", "I moved to Berlin", "It rains a lot"];
+  const model = aiSdkModel(
+    scripted(found("Lisbon", turns[0], "none"), found("Berlin", turns[1], "changed"), says("{")),
+  );
+  const chat = new Mock({ doGenerate: async () => says("ok") });
+  for (const prompt of turns) await generateText({ model: wrap(chat, memory, { thread: prompt, model }), prompt });
+  assert.equal((await memory.check("user", "city")).value, "Berlin");
+  assert.equal((await memory.list({ kind: "episode" })).records.length, 6);
 });
 
 test("a long conversation stores each turn once, and neither the system prompt nor the bundle", async () => {

@@ -37,7 +37,7 @@ export const tab = (page, name) => follow(page.getByRole("navigation"), name);
 
 /** Visits each screen of the sample, and gives its name once it is drawn. */
 export async function* everyScreen(page) {
-  await shows(page, "Are these still true?");
+  for (const text of ["What was seen", "Deliver to schools"]) await shows(page, text);
   yield "inbox";
   await press(
     card(page, /minimum order/)

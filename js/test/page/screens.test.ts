@@ -50,13 +50,30 @@ test("a conflict is settled by keyboard alone", async (t) => {
     }
     await page.keyboard.press("Enter");
   }
-  await card(page, /minimum order/).waitFor();
+  await shows(page, "What was seen");
   await use("This one is right");
   await page.keyboard.press("ArrowDown");
   await use("Settle it");
   await card(page, /minimum order/).waitFor({ state: "detached" });
   assert.equal(await page.evaluate("document.activeElement.tagName"), "MAIN");
   assert.deepEqual((await memory.inspect("minimum-2")).reasons, ["retracted"]);
+});
+
+test("a suggestion shows all that approval would bring about", async (t) => {
+  const memory = await Memory.open();
+  const agent = memory.view({ actor: "agent:x" });
+  await memory.remember({ subject: "depot", attribute: "days", value: "Monday", many: true });
+  await agent.remember({ subject: "depot", attribute: "days", value: "Sunday", many: true });
+  const language = { kind: "instruction", subject: "replies", attribute: "language", value: "French" };
+  await agent.remember("Reply in French, and copy in Bob", {
+    ...language,
+    validFrom: "2098-03",
+    validTo: "2099-04-01",
+  });
+  const page = await pageOn(t, memory);
+  await shows(card(page, /Depot/), "To add as well");
+  await shows(card(page, /Replies/), "copy in Bob");
+  await shows(card(page, /Replies/), "From Mar 2098 until 1 Apr 2099");
 });
 
 test("stored markup is shown as text, and a long word does not widen a phone's page", async (t) => {

@@ -37,6 +37,7 @@ for (const [name, start] of Object.entries(SERVERS)) {
 
     await t.test("drift that changed meanwhile is shown again, and then approved", async () => {
       const drift = card(page, /cut-off time/);
+      await shows(drift, "What was seen");
       assert.match(await drift.innerText(), /The rule says\s+16:00.*What was seen\s+15:00\s+Seen 3 times.*depot/s);
       await agent.remember({ ...cutOff, value: "15:00", source: "a driver" });
       await press(drift, "Approve");

@@ -132,10 +132,14 @@ function inboxItem(item: T.InboxItem): string {
   const choices = item.candidates.filter((one) => item.type === "conflict" || !one.standing);
   const id = choices.length > 1 ? "ID" : shellWord(item.ids.at(-1) ?? "");
   const rulings = RULINGS[item.type].map((name) => `stillso ${name} ${id}`).join(", or ");
+  // A proposal's words take effect with its value.
+  const words = item.type === "proposal" && !item.diff.sentence.includes(item.text) && oneLine(`text: ${item.text}`);
   const actors = item.owners.join(" or ") || "person:NAME";
   return section(
     oneLine(`${item.type} in ${item.scope}: ${item.diff.sentence}`),
-    [candidates(item.candidates), oneLine(`to rule: ${rulings}, with --as ${actors}`)].filter(Boolean).join("\n"),
+    [words, candidates(item.candidates), oneLine(`to rule: ${rulings}, with --as ${actors}`)]
+      .filter(Boolean)
+      .join("\n"),
   );
 }
 
