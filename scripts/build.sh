@@ -11,13 +11,16 @@ build_wasm() (
   need_wasm_rust
   need_wasm_bindgen
   say "Compiling the core to WASM ($PROFILE)"
-  cargo build --quiet --locked --profile "$PROFILE" --package stillso-wasm --target "$WASM_TARGET"
+  cargo build --quiet --locked --profile "$PROFILE" --package stillso-wasm --target "$WASM_TARGET" \
+    --config bindings-wasm/release.toml
   local out=$ROOT/js/src/wasm
   wasm-bindgen --target web --omit-default-module-path --experimental-reset-state-function \
     --out-name stillso --out-dir "$out" "$TARGET/$WASM_TARGET/${PROFILE/#dev/debug}/stillso_wasm.wasm"
   if [ "$PROFILE" = release ]; then
     need_wasm_opt
-    wasm-opt -O3 --enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext \
+    # Like functions compress best when they lie together and are left alike.
+    wasm-opt --skip-pass=inlining-optimizing --skip-pass=merge-similar-functions -Os --reorder-functions-by-name \
+      --enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext \
       --enable-reference-types --enable-multivalue "$out/stillso_bg.wasm" -o "$out/stillso_bg.wasm"
   fi
   node js/scripts/inline-wasm.mjs
