@@ -125,6 +125,20 @@ def test_a_bad_line_is_named_and_nothing_is_imported(memory, line, path, cause):
     assert (caught.value.path, texts(memory, "fact")) == (path, [])
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('```json\n{"text": "x"}\n```', "code fence"),
+        ('// from mem0\n[{"memory": "x"}]', "comment"),
+        ('[{"id": "1", "user_id": "ann"}]', "`memory` is required"),
+        ("Dear diary", "neither JSON nor a table"),
+    ],
+)
+def test_a_file_of_no_known_format_is_told_why(memory, text, cause):
+    with refused("invalid", cause):
+        memory.import_lines([text])
+
+
 def test_a_handle_imports_into_its_own_scopes_only(memory):
     with refused("forbidden"):
         load(memory.view("agent:bot", ["a"]), [{"text": "x", "scope": "b"}])

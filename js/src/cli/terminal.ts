@@ -43,16 +43,16 @@ export function table(headings: string[], rows: string[][]): string {
 const BAR_CELLS = 30;
 
 /** Shows, on a terminal only, how much of `total` is done. */
-export function progressBar(total: number): { draw(done: number): void; clear(): void } {
+export function progressBar(total: number): { draw(done: number, note?: string): void; clear(): void } {
   let shown = "";
   const show = (text: string): void => {
     if (process.stderr.isTTY && total > 0 && text !== shown) process.stderr.write(`\r${text}\x1b[K`);
     shown = text;
   };
   return {
-    draw(done) {
+    draw(done, note = "") {
       const share = done < total ? done / total : 1;
-      show(`[${"#".repeat(share * BAR_CELLS).padEnd(BAR_CELLS)}] ${Math.floor(share * 100)}%`);
+      show(`[${"#".repeat(share * BAR_CELLS).padEnd(BAR_CELLS)}] ${Math.floor(share * 100)}%${note}`);
     },
     clear: () => show(""),
   };

@@ -14,18 +14,8 @@ import { show } from "./show/index.ts";
 import { type Globals, storeFile, withMemory } from "./store.ts";
 import { progressBar, visible } from "./terminal.ts";
 
-async function* chunksWithProgress(file: string): AsyncGenerator<Uint8Array> {
-  const bar = progressBar(file === "-" ? 0 : statSync(file).size);
-  let bytes = 0;
-  try {
-    for await (const chunk of file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 18 })) {
-      bytes += chunk.length;
-      bar.draw(bytes);
-      yield chunk;
-    }
-  } finally {
-    bar.clear();
-  }
+async function* chunksOf(file: string): AsyncGenerator<Uint8Array> {
+  yield* file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 18 });
 }
 
 export function addImport(program: Command): void {
@@ -40,12 +30,13 @@ export function addImport(program: Command): void {
     const globals: Globals = program.opts();
     const args = readArguments();
     if (file !== "-" && statSync(file).isDirectory()) throw invalid("file", `${file} is a folder`, "name a file");
+    const model = modelOf(command.opts());
+    const size = file === "-" ? 0 : statSync(file).size;
+    const bar = progressBar(size);
+    const onProgress = (bytes: number): void => bar.draw(bytes, bytes < size ? "" : " read, storing");
+    const named = { file_name: file === "-" ? undefined : file, ...args };
     const answer = await withMemory(globals, args.dry_run ? "pretend" : "create", (memory) =>
-      memory.callWith(
-        "import",
-        { file_name: file === "-" ? undefined : file, ...args },
-        { input: chunksWithProgress(file), model: modelOf(command.opts()) },
-      ),
+      memory.callWith("import", named, { input: chunksOf(file), model, onProgress }).finally(bar.clear),
     );
     show("import", args, answer, globals.json);
   });

@@ -131,6 +131,8 @@ fn format_of(item: &Value) -> ImportFormat {
         ImportFormat::Mcp
     } else if has("role") || has("type") && unwrapped(item).get("content").is_some() {
         ImportFormat::Chat
+    } else if !has("text") && ["user_id", "userId"].into_iter().any(has) {
+        ImportFormat::Mem0
     } else {
         ImportFormat::Records
     }

@@ -94,6 +94,7 @@ fn read(text: &str, args: &Import, found: &mut Found) -> Result<()> {
     if text.trim().is_empty() {
         return Err(Error::invalid("", "the input is empty").help("pass a file with something in it"));
     }
+    refuse_wrapping(text)?;
     let is_table = args.format.map_or_else(|| !json::starts(text), |format| format == ImportFormat::Csv);
     if !is_table {
         return json::read(text, args.format, found);
@@ -101,6 +102,18 @@ fn read(text: &str, args: &Import, found: &mut Found) -> Result<()> {
     found.format = ImportFormat::Csv;
     let own_name = table::read(text, args, found)?;
     found.source = args.source.clone().or(own_name).or_else(|| stem(args.file_name.as_deref()?));
+    Ok(())
+}
+
+/// What was copied from a chat or a page would otherwise be taken for a table, and refused for some other cause.
+fn refuse_wrapping(text: &str) -> Result<()> {
+    let Some((first, rest)) = text.trim_start().split_once('\n') else { return Ok(()) };
+    if first.starts_with("```") {
+        return Err(Error::invalid("", "the file is in a Markdown code fence").help("remove the lines with ```"));
+    }
+    if ["//", "/*", "#"].iter().any(|mark| first.starts_with(mark)) && json::starts(rest) {
+        return Err(Error::invalid("", "the file starts with a comment, which JSON does not allow").help("remove it"));
+    }
     Ok(())
 }
 

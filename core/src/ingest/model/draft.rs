@@ -29,9 +29,14 @@ For each edit give:
 - text: the new rule in one sentence
 - since: the change's own words for when it takes effect, or an empty string
 - date: that time as YYYY-MM-DD, YYYY-MM or YYYY, or an empty string
+";
+
+const EXAMPLE: &str = r#"
+For example, if rule 3 is {"subject": "office", "attribute": "floor", "value": "2"}, "We are on floor 5 from May" gives:
+{"edits":[{"action":"change","rule":3,"kind":"fact","subject":"office","attribute":"floor","value":"5","text":"The office is on floor 5.","since":"from May","date":""}]}
 
 Rules:
-";
+"#;
 
 pub async fn draft(session: &Session, args: &Draft) -> Result<Suggestion> {
     let agent = as_agent(session, false)?;
@@ -43,7 +48,7 @@ pub async fn draft(session: &Session, args: &Draft) -> Result<Suggestion> {
     secret::check("text", said)?;
     // With no scope named, the rule may be in any that the handle reads.
     let rules = known::claims(&agent, args.scope.as_deref(), &KINDS, &[], said).await?;
-    let mut prompt = INSTRUCTIONS.to_owned();
+    let mut prompt = [INSTRUCTIONS, EXAMPLE].concat();
     prompt.extend((1..).zip(&rules).map(|(number, rule): (u32, _)| known::described(rule, &number.to_string())));
     prompt += "\nThe change:\n";
     prompt += &line(&[("date", &relative::day_of(agent.now)), ("text", said)]);

@@ -42,6 +42,14 @@ For each record give:
 - date: that time as YYYY-MM-DD, YYYY-MM or YYYY, counted from the message's `date`, or an empty string
 ";
 
+/// Without these, a small model lists records until it runs out of tokens.
+const EXAMPLES: &str = r#"
+For example, {"speaker": "ann", "text": "Hi! We switched to Slack in May."} gives:
+{"records":[{"quote":"We switched to Slack in May","kind":"fact","subject":"ann","attribute":"chat tool","value":"Slack","text":"Ann's team uses Slack.","change":"changed","many":false,"since":"in May","date":""}]}
+And {"speaker": "ann", "text": "How do I start?"} gives:
+{"records":[]}
+"#;
+
 /// Extracts from the episodes with these ids, or leaves that to `resume`.
 pub async fn extract_from(session: &Session, ids: &[String], sensitive: bool, work: &mut Work) -> Result<()> {
     let agent = as_agent(session, sensitive)?;
@@ -159,7 +167,7 @@ fn cut_between_sentences(text: &str) -> (&str, &str) {
 }
 
 fn prompt(said: &[Said], known: &[Record]) -> String {
-    let mut prompt = INSTRUCTIONS.to_owned();
+    let mut prompt = [INSTRUCTIONS, EXAMPLES].concat();
     if !known.is_empty() {
         prompt += "\nKnown already. List one of these only if a message states it:\n";
         prompt.extend(known.iter().map(|claim| known::described(claim, "")));
