@@ -17,7 +17,9 @@ import { MAIN, onStore } from "./support/command.ts";
 import { scratchFile } from "./support/scratch.ts";
 
 const user = (content) => ({ role: "user", content });
-const lives = (value) => ({ records: [{ quote: value, subject: "user", attribute: "city", value, change: "changed" }] });
+const lives = (value) => ({
+  records: [{ quote: value, subject: "user", attribute: "city", value, change: "changed" }],
+});
 const city = async (memory) => (await memory.check("user", "city")).value;
 
 /** Gives each answer in turn. A number is a status. */

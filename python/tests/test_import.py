@@ -81,7 +81,10 @@ def test_a_memory_that_was_edited_in_mem0_replaces_its_earlier_text(memory):
     assert [each.text for each in memory.recall("tea").evidence] == ["Likes green tea"]
 
 
-@pytest.mark.parametrize(("dated", "start"), [({}, None), ({"timestamp": 1683709200}, "2023-05-01")])
+@pytest.mark.parametrize(
+    ("dated", "start"),
+    [({}, None), ({"timestamp": 1683709200}, "2023-05-01"), ({"time": "1683709200000"}, "2023-05-01")],
+)
 def test_last_week_in_a_log_is_never_read_against_today(memory, dated, start):
     model = finds(claim("I moved to Berlin", "city", "Berlin", since="last week", date="2025-12-25"))
     done = load(memory, [{**CHAT[1], **dated}], model=model)

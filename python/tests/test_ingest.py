@@ -36,12 +36,12 @@ def test_each_turn_is_an_episode_by_its_author(memory):
             user([{"type": "text", "text": "Hello"}, {"type": "image_url", "image_url": {}}], name="iris"),
             assistant([{"type": "reasoning", "text": "greet her"}, {"type": "text", "text": "<think>hm</think>Hi"}]),
             assistant(None, tool_calls=[{"id": "1"}]),
-            {"role": "tool", "content": "42 loaves"},
+            {"role": "tool", "content": {"loaves": 42}},
         ],
         thread="t",
     )
     stored = [(each.writer, each.text) for each in memory.list(thread="t").records]
-    assert stored == [("person:iris", "Hello"), ("agent:assistant", "Hi"), ("agent:tool", "42 loaves")]
+    assert stored == [("person:iris", "Hello"), ("agent:assistant", "Hi"), ("agent:tool", '{"loaves":42}')]
     assert (len(done.episodes), done.skipped) == (3, 2)
 
 

@@ -86,6 +86,7 @@ def test_an_ambiguous_cell_is_named_with_the_flag_that_settles_it(memory, row, p
         ("subject,attribute,value,valid_from\na,b,1,31.02.2026", "not a real date"),
         ("subject,attribute,value\n\na,b,1\na,b,2", "same key as line 3"),
         ("subject,attribute,value\norders,limit,", "value"),
+        ("subject,attribute,value\norders,limit,#REF!", "spreadsheet's error"),
     ],
 )
 def test_a_broken_sheet_is_refused_and_ends_no_rule(memory, text, cause):
@@ -125,6 +126,7 @@ def test_an_export_holds_no_formula_and_reads_back_unchanged(memory):
         "a;=1",
         "a\n=1",
         "'=1",
+        "#N/A",
         '"=1"',
         "19",
         "1,234",

@@ -142,7 +142,9 @@ pub fn time_in(object: &Value, fields: &[&str]) -> Result<Option<Time>> {
     let set = |field| Some((field, object.get(field).filter(|value| !value.is_null() && *value != "")?));
     let Some((field, value)) = fields.iter().copied().find_map(set) else { return Ok(None) };
     // As seconds, 10^11 is past the year 5000; as milliseconds, it is in 1973.
-    let since_1970 = value.as_f64().map(|count| if count < 1e11 { count * 1000.0 } else { count } as Millis);
+    let spelt = || value.as_str()?.parse().ok().filter(|count| *count >= 1e8);
+    let since_1970 =
+        value.as_f64().or_else(spelt).map(|count| if count < 1e11 { count * 1000.0 } else { count } as Millis);
     match since_1970.filter(|millis| WRITABLE.contains(millis)) {
         Some(millis) => Ok(Some(Time::exact(millis))),
         None => plain(value).parse().map(Some).map_err(|complaint: String| Error::invalid(field, complaint)),
@@ -184,6 +186,7 @@ fn text_of(message: &Value) -> Result<String> {
         None => Ok(String::new()),
         Some(Value::String(text)) => Ok(text.clone()),
         Some(Value::Array(parts)) => Ok(parts.iter().filter_map(text_part).collect::<Vec<_>>().join("\n")),
+        Some(result) if message.get("role").is_some_and(|role| role == "tool") => Ok(result.to_string()),
         Some(_) => Err(Error::invalid("content", "expected text, or a list of parts")),
     }
 }

@@ -19,6 +19,8 @@ use crate::time::Timestamp;
 const TIMES: [&str; 4] = ["valid_from", "valid_to", "held_at", "stated_at"];
 /// What people type for a date or a duration that they do not have.
 const BLANKS: [&str; 8] = ["-", "–", "—", "n/a", "na", "none", "null", "unknown"];
+/// What a spreadsheet saves in place of a formula's result.
+const FAILURES: [&str; 9] = ["#REF!", "#N/A", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#ERROR!", "#NV", "#WERT!"];
 
 /// Reads a table's rows into `found`, and returns the name that its `source` column gives it, if that has just one.
 pub fn read(text: &str, args: &Import, found: &mut Found) -> Result<Option<String>> {
@@ -102,6 +104,10 @@ impl Reader<'_> {
         let lower = cell.to_lowercase();
         let blank = BLANKS.contains(&lower.as_str());
         Ok(match field {
+            "value" if FAILURES.contains(&cell) => {
+                return Err(Error::invalid("", format!("`{cell}` is a spreadsheet's error"))
+                    .help("mend the formula, or put an apostrophe in front to mean this text"));
+            }
             "value" if is_version(self.sheet, row) && !cell.starts_with('\'') => formula::unguard(cell).into(),
             "value" => self.value(cell)?,
             "held_at" if lower == "unknown" => lower.into(),
@@ -137,7 +143,10 @@ impl Reader<'_> {
 /// Whether a value with this text, after any apostrophes, would be read as something else.
 fn looks_typed(text: &str) -> bool {
     let text = text.trim_start_matches('\'');
-    numbers::read(text, None) != Ok(None) || numbers::boolean(text).is_some() || Dates::is_day(text)
+    numbers::read(text, None) != Ok(None)
+        || numbers::boolean(text).is_some()
+        || Dates::is_day(text)
+        || FAILURES.contains(&text)
 }
 
 fn not_a_date(cell: &str) -> Error {
