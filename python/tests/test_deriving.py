@@ -1,10 +1,10 @@
 """`draft`, `summarise`, `consolidate` and `rebuild`: a model adds to a memory, and takes nothing from it."""
 
 import pytest
-from scripted import Scripted, claim, finds, shown, texts, user
-from support import Clock, refused
 
+from scripted import Scripted, claim, finds, shown, texts, user
 from stillso import Memory
+from support import Clock, refused
 
 SUMMARY = {"summary": "The user planned a trip."}
 PATTERN = {"text": "Deploys on Fridays fail", "supported_by": [1, 2], "exceptions": [3]}

@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from scripted import assistant, claim, finds, texts, user
-from support import Clock, refused
 
+from scripted import assistant, claim, finds, texts, user
 from stillso import AsyncMemory, Memory, StillsoError
+from support import Clock, refused
 
 MCP = [
     {"type": "entity", "name": "Iris", "entityType": "person", "observations": ["Speaks Dutch", "Owns a cat"]},

@@ -1,12 +1,12 @@
 """`ingest`: what is stored of a conversation, and what a model may draw from it."""
 
 import pytest
+
 from endpoint import serving
 from scripted import Scripted, assistant, claim, finds, shown, texts, user
-from support import Clock, raw_bytes, refused
-
 from stillso import AsyncMemory, Memory
 from stillso.models import OpenAIModel
+from support import Clock, raw_bytes, refused
 
 PARIS = claim("I live in Paris", "city", "Paris")
 BERLIN = claim("I moved to Berlin", "city", "Berlin", change="changed")

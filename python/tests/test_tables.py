@@ -5,16 +5,17 @@ import io
 import re
 
 import pytest
-from support import Clock, refused
 
 from stillso import Memory
+from support import Clock, refused
 
 CLEAN = "subject,attribute,value,valid_from\norders,limit,1250.5,2026-01-24\nMüller,terms,net 30,2026-02-03\n"
 SAVED = [
     "\ufeffRules 2026;;;\r\n;;;\r\nSubject;Attribute;Value;Valid From\r\n"
     "orders;limit;1.250,50;24.01.2026\r\nMüller;terms;net 30;03.02.2026\r\n;;;\r\n",
     'sep=,\nSUBJECT,ATTRIBUTE,VALUE,VALID-FROM\norders,limit,"1,250.50",1/24/2026\nMüller,terms,net 30,2/3/2026',
-    "validFrom\tvalue\tattribute\tsubject\r24 Jan 2026\t1250,5\tlimit\t orders \rFebruary 3, 2026\tnet 30\tterms\tMüller\r",
+    "validFrom\tvalue\tattribute\tsubject\r24 Jan 2026\t1250,5\tlimit\t orders \r"
+    "February 3, 2026\tnet 30\tterms\tMüller\r",
 ]
 
 
