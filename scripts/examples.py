@@ -3,6 +3,7 @@
 The `python` blocks of a page run in order as one program, and so do its `ts` blocks and its `sh` blocks, each language
 in an empty folder of its own. After the language, `fresh` starts a new program in that folder and `skip` leaves the
 block out. A `text output` block must appear in what the program before it prints; `...` there matches anything.
+TypeScript must also pass strict type checking against the built package.
 """
 
 import os
@@ -25,6 +26,7 @@ COMMANDS = {
     "mjs": ["node"],
     "sh": ["bash", "-eo", "pipefail"],
 }
+TYPE_CHECK = "tsc --noEmit --strict --skipLibCheck --module nodenext --target esnext --types node".split()
 SUFFIXES = {"python": "py", "py": "py", "ts": "ts", "typescript": "ts", "js": "ts", "sh": "sh", "bash": "sh"}
 BLOCK = re.compile(r"^( *)(`{3,})([^\n`]*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
 TIMEOUT_SECONDS = 300
@@ -67,6 +69,7 @@ def furnish(folder: Path) -> None:
     for package in (ROOT / "js/node_modules").glob("[!.]*"):
         (modules / package.name).symlink_to(package)
     (modules / "stillso").symlink_to(ROOT / "js")
+    (modules / ".bin/tsc").symlink_to(ROOT / "js/node_modules/.bin/tsc")
     (modules / ".bin/stillso").symlink_to(ROOT / "js/dist/cli/main.js")
 
 
@@ -93,18 +96,19 @@ def run(file: Path, suffix: str, programs: list[Program]) -> str | None:
         script = folder / (f"page.{suffix}" if file.suffix == ".md" else f"examples/{file.name}")
         for program in programs:
             script.write_text(program.source, encoding="utf-8")
-            done = subprocess.run(
-                [*COMMANDS[suffix], str(script)],
-                cwd=folder,
-                env=environment,
-                input="",
-                capture_output=True,
-                encoding="utf-8",
-                timeout=TIMEOUT_SECONDS,
-            )
-            printed = done.stdout + done.stderr
-            if done.returncode:
-                return printed
+            for command in [TYPE_CHECK, COMMANDS[suffix]] if suffix == "ts" else [COMMANDS[suffix]]:
+                done = subprocess.run(
+                    [*command, str(script)],
+                    cwd=folder,
+                    env=environment,
+                    input="",
+                    capture_output=True,
+                    encoding="utf-8",
+                    timeout=TIMEOUT_SECONDS,
+                )
+                printed = done.stdout + done.stderr
+                if done.returncode:
+                    return printed
             for expected in program.outputs:
                 if not appears(expected, printed):
                     return f"expected:\n{expected}\nprinted:\n{printed}"
