@@ -26,7 +26,7 @@ COMMANDS = {
     "mjs": ["node"],
     "sh": ["bash", "-eo", "pipefail"],
 }
-TYPE_CHECK = "tsc --noEmit --strict --skipLibCheck --module nodenext --target esnext --types node".split()
+TYPE_CHECK = ["tsc", "--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "--types", "node"]
 SUFFIXES = {"python": "py", "py": "py", "ts": "ts", "typescript": "ts", "js": "ts", "sh": "sh", "bash": "sh"}
 BLOCK = re.compile(r"^( *)(`{3,})([^\n`]*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
 TIMEOUT_SECONDS = 300
