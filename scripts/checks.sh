@@ -94,6 +94,11 @@ test_wheel() {
   scripts/check-wheel.sh "$PACKED"
 }
 
+check_pages() {
+  need_venv
+  python scripts/pages.py
+}
+
 test_examples() {
   need_venv
   scripts/postgres.sh python scripts/examples.py "$@"
