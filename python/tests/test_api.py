@@ -30,7 +30,7 @@ def members(cls):
     for name, member in inspect.getmembers(cls):
         function = member.fget if isinstance(member, property) else getattr(member, "__func__", member)
         ours = inspect.isfunction(function) and function.__code__.co_filename.startswith(stillso.__path__[0])
-        if ours and (name in SPECIAL or not name.startswith("_")):
+        if ours and (name in SPECIAL or not name.startswith("_")) and function is not Memory.__init__:
             yield declaration(function)
 
 

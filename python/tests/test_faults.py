@@ -58,7 +58,7 @@ def test_a_disk_that_takes_no_more(path):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_read_only_file_is_read_and_not_written_and_a_read_only_folder_is_named():
+def test_a_read_only_file_is_read_and_not_written_and_what_is_in_the_way_is_named():
     def work():
         if os.geteuid() == 0:
             os.setuid(65534)
@@ -68,7 +68,7 @@ def test_a_read_only_file_is_read_and_not_written_and_a_read_only_folder_is_name
                 memory.remember("kept", id="a")
             before = path.read_bytes()
             path.parent.chmod(0o500)
-            with refused("storage", "folder is read-only"):
+            with refused("storage", f"no permission to write {folder} "):
                 Memory.open(path)
             path.parent.chmod(0o700)
             path.chmod(0o444)
@@ -77,6 +77,9 @@ def test_a_read_only_file_is_read_and_not_written_and_a_read_only_folder_is_name
                     memory.remember("more")
                 assert ids(memory) == ["a"]
             assert path.read_bytes() == before
+            path.chmod(0o644)
+            with Memory.open(path) as memory, refused("storage", "no permission to write .*memory.db-shm"):
+                memory.remember("more")
 
     in_child(work)
 

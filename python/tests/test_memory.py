@@ -4,8 +4,10 @@ import pickle
 import subprocess
 import sys
 from datetime import date, datetime, timedelta, timezone
+from enum import Enum
 from types import MappingProxyType, SimpleNamespace
 from typing import get_args
+from uuid import UUID
 
 import numpy
 import pytest
@@ -62,6 +64,13 @@ def test_pythons_own_containers_and_numbers_are_taken(memory):
     record = memory.inspect(memory.remember("x", metadata=metadata, fresh_for=timedelta(days=2)).id).record
     assert record.metadata == {"tags": ["a", "é"], "camelCase": 3, "share": 0.5}
     assert record.fresh_for == "2d"
+    assert memory.remember("y", id=UUID(int=1), kind=Enum("Kind", {"SAID": "episode"}).SAID).id == str(UUID(int=1))
+
+
+@pytest.mark.parametrize("args", [(), ("memory.db",)])
+def test_calling_the_class_points_to_open(args):
+    with pytest.raises(TypeError, match=r"Memory\.open"):
+        Memory(*args)
 
 
 @pytest.mark.parametrize("bad", [float("nan"), float("inf"), b"bytes", {1, 2}, object(), 2**53, 2**64, -(10**30)])

@@ -17,7 +17,9 @@ C = TypeVar("C", Call, AsyncCall)
 
 
 class Handle:
-    def __init__(self, host: Host, space: str, handle: str, *, owns_store: bool = False) -> None:
+    def __init__(
+        self, host: Host | None = None, space: str = "", handle: str = "", *, owns_store: bool = False
+    ) -> None:
         if not isinstance(host, Host):
             raise TypeError(f"use {type(self).__name__}.open(...)")
         self._host = host

@@ -5,7 +5,9 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
+from enum import Enum
 from numbers import Integral, Real
+from uuid import UUID
 
 from ._errors import StillsoError
 
@@ -19,6 +21,10 @@ def _plain(value: object) -> object:
         return value.isoformat()
     if isinstance(value, timedelta):
         return f"{math.ceil(value / _MINUTE)}m"
+    if isinstance(value, UUID):
+        return str(value)
+    if isinstance(value, Enum):
+        return value.value
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray | memoryview):

@@ -59,7 +59,8 @@ class SqliteFile(ForkAware):
             # Python has SQLite's result codes only from 3.11. It raises the base class for NOTADB and CORRUPT alone.
             damaged = type(error) is sqlite3.DatabaseError or str(error).startswith("no such")
             busy = str(error).endswith(("is locked", "locking protocol"))
-            raise StoreError(f"{self.path}: {error}", "corrupt" if damaged else "storage", retry=busy) from error
+            message = f"{self.path}: {error}{self._unwritable() if 'readonly' in str(error) else ''}"
+            raise StoreError(message, "corrupt" if damaged else "storage", retry=busy) from error
         finally:
             self._give_back(connection)
 
@@ -68,6 +69,12 @@ class SqliteFile(ForkAware):
         with self._changed:
             self._closed = True
             self._drain()
+
+    def _unwritable(self) -> str:
+        """SQLite's message does not say which. The files beside a read-only one stay so when it is made writable."""
+        paths = os.path.dirname(self.path), self.path, f"{self.path}-wal", f"{self.path}-shm"
+        found = [path for path in paths if os.path.exists(path) and not os.access(path, os.W_OK)]
+        return f"; no permission to write {', '.join(found)}" if found else ""
 
     def _give_back(self, connection: sqlite3.Connection | None) -> None:
         if connection and connection.in_transaction:
@@ -96,9 +103,13 @@ class SqliteFile(ForkAware):
         # SQLite takes a file of one byte for an empty one.
         if os.path.isfile(self.path) and os.path.getsize(self.path) == 1:
             raise StoreError(f"{self.path} is not a stillso store", "corrupt")
+        if os.path.isdir(self.path):
+            raise StoreError(f"{self.path} is a folder, not a file")
         if not os.path.isdir(folder := os.path.dirname(self.path)):
             raise StoreError(f"the folder {folder} does not exist")
-        connection = sqlite3.connect(self.path, BUSY_TIMEOUT_MS / 1000, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            self.path, timeout=BUSY_TIMEOUT_MS / 1000, isolation_level=None, check_same_thread=False
+        )
         try:
             is_new = self._is_new(connection)
             for setting in ("synchronous = FULL", "secure_delete = ON"):
@@ -107,10 +118,8 @@ class SqliteFile(ForkAware):
                 self._create_tables(connection)
             connection.execute("PRAGMA journal_mode = WAL")
             self._inode = os.stat(self.path).st_ino
-        except BaseException as error:
+        except BaseException:
             connection.close()
-            if isinstance(error, sqlite3.OperationalError) and not os.access(folder, os.W_OK):
-                raise StoreError(f"{self.path}: its folder is read-only, and SQLite keeps files there") from error
             raise
         return connection
 
