@@ -184,6 +184,8 @@ fn checked(item: &Value, all: &[Said], known: &[Record]) -> Result<Claim> {
     let dropped = |why: String| Err(Error::invalid("", why));
     let [quote, subject, attribute, value, sentence] =
         ["quote", "subject", "attribute", "value", "text"].map(|field| text(item, field));
+    // The full stop of the sentence is no part of the value.
+    let value = value.strip_suffix('.').filter(|rest| !rest.contains('.')).unwrap_or(&value).to_owned();
     if [&quote, &subject, &attribute, &value].iter().any(|field| field.is_empty()) {
         return dropped("it lacks a quote, a subject, an attribute or a value".into());
     }
