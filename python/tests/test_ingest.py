@@ -99,7 +99,9 @@ def test_a_move_revises_the_city_and_nothing_else(memory, clock):
 
 
 def test_two_values_in_one_call_end_on_the_later(memory):
-    memory.ingest([user("I live in Paris"), user("I moved to Berlin")], model=finds({**BERLIN, "value": "Berlin."}, PARIS))
+    memory.ingest(
+        [user("I live in Paris"), user("I moved to Berlin")], model=finds({**BERLIN, "value": "Berlin."}, PARIS)
+    )
     assert city(memory) == ("current", "Berlin")
 
 
