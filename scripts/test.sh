@@ -74,6 +74,7 @@ step "packaging" pack_both
 {
   step "js" test_js
   step "packaging" test_tarball
+  step "docs" check_pages
   step "docs" test_examples ${pages[@]+"${pages[@]}"}
   step "experiments" test_experiments
 } &
