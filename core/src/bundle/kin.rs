@@ -15,7 +15,7 @@ use crate::space::Stored;
 use crate::warnings::warning;
 use crate::wording::excerpt;
 
-/// The longest line of successors that is followed, and the most summaries that are climbed.
+/// The most summaries that are climbed from an episode.
 const REACH: usize = 1000;
 /// Of a value's claims, this many of the latest may speak for it.
 const SPOKESMEN: usize = 8;
@@ -53,22 +53,31 @@ pub(super) fn place_of(found: &Assessment) -> Vec<Place> {
 impl<'a> Reader<'a> {
     /// What stands now in the place of a record that was superseded, overridden or corrected.
     pub fn heir(&self, old: &Assessment<'a>) -> Option<Assessment<'a>> {
-        let mut last = old.clone();
-        for _ in 0..REACH {
-            let next = last.successor?;
-            // A key's verdict leads straight to its end, however many versions lie between.
-            let standing = last
-                .case
-                .as_ref()
-                .filter(|(_, claim)| !claim.is_many())
-                .and_then(|(case, _)| case.verdict.sides.last()?.latest());
-            let at = standing.map(|claim| claim.at()).filter(|&at| at != last.record.at).unwrap_or(next);
-            last = self.assess(self.judge.lens.shown(at).filter(|&record| self.reaches(record))?);
-            if last.is_admissible(false) {
-                return Some(last);
+        old.successor?;
+        let (mut last, mut passed) = (old.clone(), Vec::new());
+        let heir = loop {
+            // Noting each record as it is passed ends a circle, and keeps a long line from being walked twice.
+            if let Some(&known) = self.heirs.borrow().get(&last.record.at) {
+                break known;
             }
-        }
-        None
+            self.heirs.borrow_mut().insert(last.record.at, None);
+            passed.push(last.record.at);
+            match self.next_in_line(&last) {
+                Some(next) if next.is_admissible(false) => break Some(next.record.at),
+                Some(next) => last = next,
+                None => break None,
+            }
+        };
+        self.heirs.borrow_mut().extend(passed.into_iter().map(|at| (at, heir)));
+        Some(self.assess(self.judge.lens.shown(heir?)?))
+    }
+
+    /// A key's verdict leads straight to its end, however many versions lie between.
+    fn next_in_line(&self, old: &Assessment<'a>) -> Option<Assessment<'a>> {
+        let (next, single) = (old.successor?, old.case.as_ref().filter(|(_, claim)| !claim.is_many()));
+        let standing = single.and_then(|(case, _)| Some(case.verdict.sides.last()?.latest()?.at()));
+        let at = standing.filter(|&at| at != old.record.at).unwrap_or(next);
+        Some(self.assess(self.judge.lens.shown(at).filter(|&record| self.reaches(record))?))
     }
 
     /// The claim that best speaks for a side: a vouched one if there is any, and then the latest.

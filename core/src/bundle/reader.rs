@@ -1,6 +1,8 @@
 //! The reader: what one recall may see, how it judges a record, and what it finds relevant.
 
-use std::collections::BTreeSet;
+use std::{cell::RefCell, collections::BTreeSet};
+
+use rustc_hash::FxHashMap;
 
 use crate::api::{Kind, Reason, Recall};
 use crate::error::Result;
@@ -26,6 +28,8 @@ pub(super) struct Reader<'a> {
     pub governed: Vec<&'a str>,
     pub budget: u32,
     pub history: bool,
+    /// For each outdated record that was followed, what stands in its place.
+    pub heirs: RefCell<FxHashMap<Ref, Option<Ref>>>,
     vector: Option<&'a [f32]>,
     /// `None` if it sees them all.
     partitions: Option<Vec<bool>>,
@@ -57,6 +61,7 @@ impl<'a> Reader<'a> {
             governed: scopes.map_or_else(|| vec![DEFAULT_SCOPE], |scopes| scopes.iter().map(String::as_str).collect()),
             budget,
             history: request.include_history == Some(true),
+            heirs: RefCell::default(),
             vector,
             partitions,
         })

@@ -82,6 +82,9 @@ pub(super) fn questions<'a>(judge: &Judge<'a>, scope: &'a str, shelf: &'a Shelf)
 }
 
 fn about_record<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Option<Question<'a>> {
+    if !record.kind().is_claim() && !judge.support(record)?.needs_review() {
+        return None;
+    }
     let found = judge.assess_alone(record);
     let is_alive = found.reasons.iter().all(|reason| matches!(reason, Reason::SupportChanged | Reason::NotYetValid));
     let (case, claim) = found.case.as_ref().filter(|_| record.kind() != Kind::Draft)?;
