@@ -16,7 +16,7 @@ pub fn fold(text: &str) -> String {
     let folded: String =
         if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfkc().default_case_fold().nfkc().collect() };
     // Most text has only single spaces. Without an early exit, this check is vectorised.
-    let odd = |before: u8, byte: u8| (byte < b' ') | (byte > b'~') | ((byte == b' ') & (before == b' '));
+    let odd = |before: u8, byte: u8| !(b' '..=b'~').contains(&byte) | ((byte == b' ') & (before == b' '));
     let pairs = folded.bytes().zip(folded.as_bytes().iter().skip(1));
     if folded.trim().len() == folded.len() && !pairs.fold(false, |any, (before, &byte)| any | odd(before, byte)) {
         return folded;

@@ -39,9 +39,7 @@ pub struct World {
 impl World {
     /// An empty one, at the time when scenarios start.
     pub fn new() -> Self {
-        let mut host = TestHost::default();
-        host.now = "2026-01-01".parse::<Timestamp>().unwrap().0;
-        Self { host }
+        Self { host: TestHost { now: "2026-01-01".parse::<Timestamp>().unwrap().0, ..TestHost::default() } }
     }
 
     pub fn play(&mut self, step: &Step) -> Result<Value> {

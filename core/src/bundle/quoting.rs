@@ -3,7 +3,8 @@
 /// Whether a character could break a line, hide, or reorder what is around it. Joiners are part of ordinary writing.
 fn is_invisible(letter: char) -> bool {
     letter.is_control()
-        || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200b}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+        || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' )
+        || matches!(letter, '\u{200b}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
 }
 
 /// Whether what follows a `<` makes it a closing tag, a model's special token, or one of the bundle's own tags.

@@ -260,7 +260,8 @@ fn contend<'a>(family: &Family<'a>, live: &[&Rc<Claim<'a>>], time: Millis) -> Ve
     let (mut doubtful, mut status) = (Vec::new(), Status::Current);
     for claim in unsure.into_iter().filter(|claim| !held.contains(&claim.value)) {
         let next = claim.successor(time).and_then(|by| family.get(by)).cloned();
-        if !sides.is_empty() && !(all_many && claim.is_many()) {
+        let stands_beside = all_many && claim.is_many();
+        if !sides.is_empty() && !stands_beside {
             status = status.min_doubt(match &next {
                 _ if claim.phase(time) == Phase::Opening || claim.is_temporary() => Status::Unknown,
                 // Whether or not the change had happened, the firm value is contradicted.

@@ -79,7 +79,7 @@ fn periods<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>) -> Vec<Period> {
     periods
 }
 
-/// Adds a stretch in which no claim starts or stops. If the present has gone stale or been challenged within it, that makes two.
+/// Adds a stretch in which no claim starts or stops. If the present went stale or was challenged in it, that is two.
 fn add<'a>(
     periods: &mut Vec<Period>,
     judge: &Judge<'a>,

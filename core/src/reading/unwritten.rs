@@ -29,7 +29,7 @@ struct Work<'a> {
 
 pub(crate) fn unwritten_work<'a>(judge: &Judge<'a>, scopes: Option<&[String]>) -> Vec<Warning> {
     let (lens, catalog, log) = (&judge.lens, &judge.lens.space.catalog, judge.lens.log());
-    let asks = |&at: &Ref| matches!(log.content(at), Some(Content::Settings(settings)) if settings.write_through == Some(true));
+    let asks = |&at: &Ref| matches!(log.content(at), Some(Content::Settings(set)) if set.write_through == Some(true));
     if !catalog.policies.iter().any(asks) {
         return Vec::new();
     }

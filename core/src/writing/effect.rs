@@ -146,8 +146,8 @@ pub(super) fn message<'a>(judge: &Judge<'a>, record: Stored<'a>, bearing: &Beari
             let values = bearing.related.iter().rev().filter_map(|&at| Some(&judge.lens.shown(at)?.key()?.value));
             let rival = { values }.find(|&value| record.key().is_some_and(|key| key.value != *value));
             format!(
-                "Stored, but it conflicts with {}, so neither is taken as true. Settle it with `resolve`. Next time, say \
-                 when the value changed with `valid_from` or `replaces`, or give both the same `source`.",
+                "Stored, but it conflicts with {}, so neither is taken as true. Settle it with `resolve`. Next time, \
+                 say when the value changed with `valid_from` or `replaces`, or give both the same `source`.",
                 rival.map_or_else(|| "another claim".to_owned(), wording::value)
             )
         }

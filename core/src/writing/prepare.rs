@@ -62,7 +62,7 @@ impl Prepared {
         let sensitive = given.sensitive == Some(true) || sources.iter().any(|source| source.is_sensitive());
         if sensitive && kind == Kind::Constraint {
             return Err(Error::invalid("sensitive", "a constraint cannot be sensitive, nor based on what is")
-                .help("every agent must be able to read it: state it without the private part, and cite that with `supported_by`"));
+                .help("every agent must read it: leave out the private part, and cite that with `supported_by`"));
         }
         let body = body(given, kind, origin, inherited_session(given, &sources)?, details);
         let (id, source) = (given.id.clone(), given.source.clone());

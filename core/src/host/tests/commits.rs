@@ -70,8 +70,10 @@ fn a_write_whose_fate_cannot_be_learnt_says_so() {
 
 #[test]
 fn a_store_that_refuses_every_commit_is_not_asked_for_ever() {
-    let mut host = TestHost::default();
-    host.meddler = Some(Box::new(|effect| is_commit(effect).then_some(Reply::Flag(false))));
+    let mut host = TestHost {
+        meddler: Some(Box::new(|effect| is_commit(effect).then_some(Reply::Flag(false)))),
+        ..TestHost::default()
+    };
     assert!(host.refused(Code::Storage, "remember", json!({"text": "x"})).help.unwrap().contains("test kit"));
 }
 

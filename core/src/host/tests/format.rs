@@ -70,7 +70,8 @@ fn mutated_inputs_panic_no_decoder() {
         br#"{"op": "remember", "args": {"id": "a", "text": "x y", "valid_from": "2026-03", "keep_for": "9d"}}"#;
     assert_eq!(fuzzing::requests(requests).ids(), ["a"]);
     let (log, snapshot) = fuzzing::seeds(&transfer::varied());
-    let targets: [(fn(&[u8]), &[u8]); 3] =
+    type Target = fn(&[u8]);
+    let targets: [(Target, &[u8]); 3] =
         [(|input| drop(fuzzing::requests(input)), requests), (fuzzing::log, &log), (fuzzing::snapshot, &snapshot)];
     let mut rng = fastrand::Rng::with_seed(1);
     for (target, seed) in targets {

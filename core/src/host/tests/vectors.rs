@@ -47,7 +47,8 @@ fn another_process_finds_by_meaning_without_embedding_again() {
 
 #[test]
 fn a_failing_embedder_defers_its_work_and_fails_no_call() {
-    let wrong: [fn(usize) -> Result<Vec<Vec<f32>>, String>; 4] = [
+    type Embed = fn(usize) -> Result<Vec<Vec<f32>>, String>;
+    let wrong: [Embed; 4] = [
         |_| Err("rate limited".into()),
         |count| Ok(vec![vec![1.0]; count + 1]),
         |count| Ok(vec![vec![f32::NAN]; count]),
