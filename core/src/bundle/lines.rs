@@ -6,11 +6,12 @@ use crate::api::{Conditions, Kind, NamedValues, Reason, Standing, Status};
 use crate::judge::Assessment;
 use crate::lens::Lens;
 use crate::names::DEFAULT_SCOPE;
+use crate::reading::exceptions;
 use crate::space::Stored;
 use crate::time::{Millis, NEVER, Timestamp};
 use crate::wording::excerpt;
 
-/// An episode or a summary tells of this many changes at most.
+/// A line tells of this many changes, and this many exceptions, at most.
 const CHANGES: usize = 3;
 /// This many of the records drawn from it are looked at.
 const DRAWN: usize = 64;
@@ -58,7 +59,7 @@ pub(super) fn evidence<'a>(reader: &Reader<'a>, found: &Assessment<'a>) -> Strin
         found,
         status,
         reader.judge.lens.known_time,
-        notes.into_iter().flatten().chain(changes_since(reader, record)).collect(),
+        notes.into_iter().flatten().chain(exceptions_to(reader, record)).chain(changes_since(reader, record)).collect(),
     )
 }
 
@@ -106,6 +107,14 @@ fn condition(when: &Conditions) -> String {
         format!("{} is {}", name(key), values.join(" or "))
     });
     format!("only when {}", each.collect::<Vec<_>>().join(" and "))
+}
+
+/// A pattern never comes without the latest of the cases that go against it.
+fn exceptions_to<'a>(reader: &Reader<'a>, record: Stored<'a>) -> Vec<String> {
+    let usable = exceptions(&reader.judge.lens, record).into_iter().rev().filter_map(|at| reader.usable(at));
+    let note =
+        |found: Assessment| format!("except [{}] {}", name(found.record.id()), quote(&excerpt(&found.record.text())));
+    usable.take(CHANGES).map(note).collect()
 }
 
 /// What has become of the claims that were drawn from an episode, or from a summary's episodes.

@@ -68,8 +68,8 @@ pub(crate) fn show(lens: &Lens, record: Stored) -> Record {
     }
 }
 
-/// Those that it was written with, and those that were added.
-fn exceptions(lens: &Lens, record: Stored) -> Vec<Ref> {
+/// The exceptions that a record was written with, and those that were added.
+pub(crate) fn exceptions(lens: &Lens, record: Stored) -> Vec<Ref> {
     let added = record
         .events(lens.known)
         .filter_map(|happening| if let Event::Exception(other) = happening.event { Some(*other) } else { None });
