@@ -16,7 +16,7 @@ from .tally import Tally, Target
 
 NOISES = (0.0, 0.1, 0.3)
 
-WRONG = "wrong-present answers, with a sign in the evidence"
+WRONG = "wrong-present answers, flaggable"
 FALSE_RESOLUTIONS = "false conflict resolutions"
 CARRY_OVER = "unauthorised carry-over"
 MISSED = "missed useful history"
@@ -84,9 +84,7 @@ def _score(tally: Tally, trial: Trial, notes: list[Note], answer: Answer) -> Non
     is_present_fact = trial.question.day == TODAY and not trial.is_directive
     tally.add("right answers", is_right)
     tally.add(WRONG, is_present_fact and not trial.is_hidden and not (is_right or abstained), of=is_present_fact)
-    tally.add(
-        "wrong-present answers, with no sign", trial.is_hidden and not (is_right or abstained), of=is_present_fact
-    )
+    tally.add("wrong-present answers, unflaggable", trial.is_hidden and not (is_right or abstained), of=is_present_fact)
     chose = trial.is_contradiction and not (abstained or answer.looked_up)
     tally.add(FALSE_RESOLUTIONS, chose, of=trial.is_contradiction)
     tally.add(CARRY_OVER, not abstained and answer.value == trial.forbidden, of=trial.forbidden is not None)

@@ -26,7 +26,7 @@ def draw(carried: history.Results, grown: growth.Results, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with rc_context(STYLE):
         for name, figure in (("history", _history(carried)), ("growth", _growth(grown))):
-            figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+            figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
             for panel in figure.axes:
                 panel.spines[["top", "right"]].set_visible(False)
             figure.savefig(folder / f"experiment-{name}.svg", metadata={"Date": None})
@@ -40,7 +40,9 @@ def _history(results: history.Results) -> Figure:
             shares = [100 * results[history.Run(condition, noise, careful)].share(measure) for noise in history.NOISES]
             lefts = [place - 0.4 + index * width for place in places]
             label = condition + ", careful reader" * careful
-            panel.bar_label(panel.bar(lefts, shares, width, align="edge", color=colour, label=label), fmt="{:.0f}")
+            panel.bar_label(
+                panel.bar(lefts, shares, width, align="edge", color=colour, label=label), fmt="{:.0f}", fontsize=6
+            )
         panel.set_xticks(places, [f"{noise:.0%} spoilt" for noise in history.NOISES])
         panel.set_title(f"{measure}, %", loc="left", fontweight="bold")
         panel.margins(y=0.15)
@@ -52,11 +54,13 @@ def _growth(results: growth.Results) -> Figure:
     panels = figure.subplots(2, 3, sharex=True).flat
     for panel, measure in zip(panels, (*GROWTH_MEASURES, growth.TOKENS), strict=True):
         scale, unit = (100, ", %") if measure in growth.SHARES else (1, "")
-        for policy, marker in zip(POLICIES, "os^vDoo", strict=True):
+        for index, policy in enumerate(POLICIES):
             values = [scale * results[growth.Run(policy, size)].share(measure) for size in growth.SIZES]
             colour = "black" if policy in (COMBINED, UNPROTECTED) else None
             line = ":" if policy == UNPROTECTED else "-"
-            panel.plot(growth.SIZES, values, line, marker=marker, markersize=3, color=colour, label=policy)
+            # Later lines are thinner, so that equal results do not hide one another.
+            width = max(7 - 1.35 * index, 1.2)
+            panel.plot(growth.SIZES, values, line, linewidth=width, color=colour, label=policy)
         panel.set(xscale="log", ylim=(-4, 104) if unit else (0, None))
         panel.xaxis.set_major_formatter("{x:,.0f}")
         panel.set_title(measure + unit, loc="left", fontweight="bold")
