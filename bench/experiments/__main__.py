@@ -10,7 +10,7 @@ from .memories import CONDITIONS
 from .policies import COMBINED, POLICIES
 from .tally import Target, print_table
 
-SEEDS = 5
+SEEDS = 3
 REPEATS = 10
 # The quick run tries the other policies only up to this size.
 QUICK_SIZE = 10_000

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from ..plot import STYLE
 from . import growth, history
-from .policies import COMBINED, POLICIES, UNPROTECTED
+from .policies import COMBINED, POLICIES
 
 HISTORY_MEASURES = (history.WRONG, history.FALSE_RESOLUTIONS, history.MISSED, history.LOOK_UPS)
 HISTORY_BARS = {
@@ -19,6 +19,7 @@ HISTORY_BARS = {
     ("stillso", False): "#7cc4a8",
     ("stillso", True): "#2a7f62",
 }
+DASHES = {"combined, one read": "--", "combined, unprotected": ":"}
 GROWTH_MEASURES = (growth.SUCCESS, growth.STALE, growth.PROVENANCE, growth.GENERALISATION, growth.RECOVERY)
 
 
@@ -26,7 +27,7 @@ def draw(carried: history.Results, grown: growth.Results, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with rc_context(STYLE):
         for name, figure in (("history", _history(carried)), ("growth", _growth(grown))):
-            figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+            figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
             for panel in figure.axes:
                 panel.spines[["top", "right"]].set_visible(False)
             figure.savefig(folder / f"experiment-{name}.svg", metadata={"Date": None})
@@ -56,8 +57,8 @@ def _growth(results: growth.Results) -> Figure:
         scale, unit = (100, ", %") if measure in growth.SHARES else (1, "")
         for index, policy in enumerate(POLICIES):
             values = [scale * results[growth.Run(policy, size)].share(measure) for size in growth.SIZES]
-            colour = "black" if policy in (COMBINED, UNPROTECTED) else None
-            line = ":" if policy == UNPROTECTED else "-"
+            colour = "black" if policy.startswith(COMBINED) else None
+            line = DASHES.get(policy, "-")
             # Later lines are thinner, so that equal results do not hide one another.
             width = max(7 - 1.35 * index, 1.2)
             panel.plot(growth.SIZES, values, line, linewidth=width, color=colour, label=policy)

@@ -33,7 +33,6 @@ class Policy(NamedTuple):
 
 
 COMBINED = "combined"
-UNPROTECTED = "combined, unprotected"
 POLICIES = {
     "keep-all": Policy(),
     "supersession-aware": Policy(supersession=True),
@@ -41,7 +40,8 @@ POLICIES = {
     "consolidated": Policy(consolidation=True),
     "on-demand": Policy(on_demand=True),
     COMBINED: Policy(True, True, True, True),
-    UNPROTECTED: Policy(True, True, True, True, protection=False),
+    "combined, one read": Policy(True, True, True),
+    "combined, unprotected": Policy(True, True, True, True, protection=False),
 }
 
 
