@@ -103,9 +103,4 @@ mod _native {
     fn check_space(handle: &str, space: &str) -> PyResult<()> {
         host::check_space(handle, space).map_err(refusal)
     }
-
-    #[pyfunction]
-    fn utility(py: Python<'_>, name: &str, args: &str) -> PyResult<String> {
-        detached(py, || host::utility(name, args)).map_err(refusal)
-    }
 }

@@ -124,8 +124,3 @@ pub fn narrow(handle: &str, view: &str) -> Result<String, JsValue> {
 pub fn check_space(handle: &str, space: &str) -> Result<(), JsValue> {
     thrown(host::check_space(handle, space))
 }
-
-#[wasm_bindgen]
-pub fn utility(name: &str, args: &str) -> Result<String, JsValue> {
-    thrown(host::utility(name, args))
-}

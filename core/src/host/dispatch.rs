@@ -43,11 +43,6 @@ async fn run_on_store(session: &Session, request: HostRequest) -> Result<String>
     }
 }
 
-/// Runs a function that needs no store, from JSON to JSON.
-pub fn utility(name: &str, _args: &str) -> Result<String> {
-    Err(Error::invalid("name", format!("unknown function `{name}`")))
-}
-
 /// The handle that `open` returns.
 pub fn root_handle() -> String {
     wire(Handle::default())

@@ -35,7 +35,7 @@ mod upkeep;
 mod vectors;
 mod writing;
 
-pub use dispatch::{check_space, narrow, root_handle, utility};
+pub use dispatch::{check_space, narrow, root_handle};
 pub use engine::Engine;
 pub use lines::Lines;
 pub use protocol::{Change, Effect, Fault, Lock, Pair, Reply, Role, Shape};

@@ -2,7 +2,6 @@
 
 import { messageOf, StillsoError } from "../errors.ts";
 import * as core from "../wasm/stillso.js";
-import { toJson } from "./json.ts";
 import { platform } from "./platform.ts";
 
 export { core };
@@ -39,13 +38,6 @@ export function guarded<T>(work: () => T, cause?: unknown): T {
     core.__wbg_reset_state();
     throw restarted(thrown);
   }
-}
-
-/** Runs one of the core's pure functions. */
-export async function utility(name: string, args: object): Promise<unknown> {
-  const text = toJson(args);
-  await loadCore();
-  return JSON.parse(guarded(() => core.utility(name, text)));
 }
 
 const SEED_BYTES = 16;
