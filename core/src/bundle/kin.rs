@@ -11,6 +11,7 @@ use crate::judge::Assessment;
 use crate::learning::{deltas, outcomes};
 use crate::log::Ref;
 use crate::names::fold;
+use crate::reading::exceptions;
 use crate::space::Stored;
 use crate::warnings::warning;
 use crate::wording::excerpt;
@@ -19,7 +20,7 @@ use crate::wording::excerpt;
 const REACH: usize = 1000;
 /// Of a value's claims, this many of the latest may speak for it.
 const SPOKESMEN: usize = 8;
-/// The latest outcomes, and the latest lessons, that come with a decision.
+/// The latest exceptions that come with a pattern, and the latest outcomes and lessons that come with a decision.
 const COMPANIONS: usize = 5;
 
 /// What takes one place in a bundle.
@@ -164,9 +165,15 @@ impl<'a> Selection<'a> {
             .find(|other| other.kind() == Kind::Decision)
     }
 
-    /// A decision, its lessons and its outcomes come together, as far as they fit.
+    /// A pattern brings its exceptions, and a decision, its lessons and its outcomes come together, as far as they fit.
     pub(super) fn companions(&self, found: &Assessment<'a>) -> Vec<Assessment<'a>> {
-        let Some(decision) = self.decision_of(found.record) else { return Vec::new() };
+        let Some(decision) = self.decision_of(found.record) else {
+            let against =
+                exceptions(&self.reader.judge.lens, found.record).into_iter().rev().filter(|&at| !self.is_in(at));
+            let episodes =
+                against.filter_map(|at| self.reader.usable(at)).filter(|other| other.status == Status::Historical);
+            return episodes.filter(|other| !self.reader.is_filtered(other.record)).take(COMPANIONS).collect();
+        };
         let later: Vec<Stored> = decision.linked_from(|links| &links.based_on).collect();
         let wanted = |record: Stored| {
             self.reader.usable(record.at).filter(|_| !self.is_in(record.at) && !self.reader.is_filtered(record))

@@ -112,7 +112,9 @@ fn sentence(verdict: &Verdict, candidates: &[Candidate], topic: &str) -> String 
         Status::Stale => {
             format!("{subject} was last known to be {values}{report}, {age}. Verify it before relying on it.")
         }
-        Status::Challenged => format!("{subject} stands at {values}, {age}, but a contrary report awaits a ruling."),
+        Status::Challenged => {
+            format!("{subject} was last known to be {values}, {age}, and a contrary report awaits a ruling.")
+        }
         Status::Conflicted => format!("Sources disagree on {topic}: {values}. Someone must rule, with `resolve`."),
         Status::Ended => format!("{subject} was {values}, and that has ended."),
         _ if !values.is_empty() => format!("{subject} is not known for this time. It may be {values}."),
