@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from matplotlib import rc_context
@@ -17,12 +18,14 @@ STYLE: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "stillso", "fon
 def draw(tables: dict[str, list[Row]], path: Path) -> None:
     with rc_context(STYLE):
         heights = [len(rows) + 0.4 for rows in tables.values()]
-        figure = Figure(figsize=(8, 0.17 * sum(heights) + 0.3 * len(tables) + 0.5), layout="constrained")
+        figure = Figure(figsize=(9, 0.17 * sum(heights) + 0.3 * len(tables) + 0.5), layout="constrained")
         panels = figure.subplots(len(tables), sharex=True, height_ratios=heights, squeeze=False)[:, 0]
         for panel, (title, rows) in zip(panels, tables.items(), strict=True):
             colours = [MET if row.headroom >= 1 else MISSED for row in rows]
             panel.barh(range(len(rows)), [row.headroom - 1 for row in rows], left=1, color=colours)
-            panel.set_yticks(range(len(rows)), [f"{row.what} / {row.yardstick}" for row in rows])
+            panel.set_yticks(
+                range(len(rows)), [shorten(f"{row.what} / {row.yardstick}", 60, placeholder=" …") for row in rows]
+            )
             panel.set(xscale="log", ylim=(len(rows) - 0.3, -0.7))
             panel.set_title(title, loc="left", fontweight="bold")
             panel.axvline(1, color="black", linewidth=0.8)
