@@ -36,7 +36,7 @@ apt_install() {
 # cargo_install FOLDER CRATE ARGUMENT...: barely optimised, since these tools take far longer to compile than to run.
 cargo_install() {
   say "Compiling $2 into $CACHE/$1, once (a few minutes)"
-  CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --quiet --locked --force --root "$CACHE/$1" "${@:2}"
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --quiet --force --root "$CACHE/$1" "${@:2}"
 }
 
 conda_rust() {
@@ -83,7 +83,7 @@ need_wasm_opt() {
 
 need_wasm_pack() {
   PATH=$PATH:$CACHE/wasm-pack/bin
-  has wasm-pack || conda_install wasm-pack wasm-pack wasm-pack || cargo_install wasm-pack wasm-pack --version 0.14.0
+  has wasm-pack || conda_install wasm-pack wasm-pack wasm-pack || cargo_install wasm-pack wasm-pack --locked --version 0.14.0
 }
 
 node_major() { node -p 'parseInt(process.versions.node)' 2> /dev/null || echo 0; }
