@@ -109,13 +109,18 @@ impl<'a> Lens<'a> {
 
     /// Always judged now, so that no read brings suppressed text back. A correction shares its original's.
     pub fn availability(&self, record: Stored<'a>) -> Availability {
+        self.last_availability_change(record).map(|(_, state)| state).unwrap_or_default()
+    }
+
+    /// The entry that last set the availability of any version of a record, and the state that it set.
+    pub fn last_availability_change(&self, record: Stored<'a>) -> Option<(Ref, Availability)> {
         let log = self.log();
         let latest = log.record(log.latest_version(record.at, log.len())).unwrap_or(record);
-        let versions = std::iter::successors(Some(latest.at), |&at| log.links(at).corrects);
+        let versions = log.versions(latest.at);
         let states = versions.flat_map(|at| log.events(at, log.len())).filter_map(|happening| match happening.event {
             Event::Availability(state) => Some((happening.at, *state)),
             _ => None,
         });
-        states.max().map(|(_, state)| state).unwrap_or_default()
+        states.max()
     }
 }

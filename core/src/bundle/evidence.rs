@@ -96,10 +96,9 @@ impl<'a> Selection<'a> {
             self.leave_out(at, bars);
             true
         };
-        let heirs = heir.into_iter().filter(|heir| !self.reader.is_filtered(heir.record)).collect::<Vec<_>>();
-        heirs.into_iter().fold(fitted, |fitted, heir| {
-            (self.decided.contains_key(&heir.record.at) || self.offer(heir, score, bounds)) && fitted
-        })
+        let heir =
+            heir.filter(|heir| !self.reader.is_filtered(heir.record) && !self.decided.contains_key(&heir.record.at));
+        heir.is_none_or(|heir| self.offer(heir, score, bounds)) && fitted
     }
 
     /// Admits a record, or the one that best says the same, with whatever must or should come along.

@@ -99,7 +99,7 @@ impl<'a> Judge<'a> {
         let follows = (kind == Kind::Summary || inferred || record.links().echoes.is_some()) && !kind.is_directive();
         // An agent's later word must not unseat what a person has vouched for.
         let guarded = (kind.is_claim() || kind == Kind::Lesson) && self.lens.best_footing(record).is_vouched();
-        let versions: Vec<Ref> = std::iter::successors(Some(record.at), |&at| log.links(at).corrects).collect();
+        let versions: Vec<Ref> = log.versions(record.at).collect();
         for (place, source) in record.sources().enumerate() {
             let holds_content = place < record.links().based_on.len();
             let fate = self.fate(source);

@@ -15,15 +15,12 @@ impl Writer<'_> {
             self.permit(Permit::AuthorityOrWriter, "change the availability of this record", &scope, Some(latest))?;
         }
         let (record, log) = (self.record(at)?, &self.space.log);
-        let was = self.lens().availability(record);
+        let last = self.lens().last_availability_change(record);
+        let was = last.map(|(_, state)| state).unwrap_or_default();
         if was == request.state {
             return Ok(self.changed(Some(at), &[], format!("Nothing was written: it is {was} already.")));
         }
-        let versions = std::iter::successors(Some(log.latest_version(at, log.len())), |&at| log.links(at).corrects);
-        let changes = versions
-            .flat_map(|at| log.events(at, log.len()))
-            .filter(|happening| matches!(happening.event, Event::Availability(_)));
-        let setter = changes.map(|happening| happening.at).max().map(|entry| log.actor(entry));
+        let setter = last.map(|(entry, _)| log.actor(entry));
         if was != Availability::Available && setter != Some(&self.handle.actor) && !self.is_authority(record.scope()) {
             return Err(Error::new(Code::Forbidden, format!("an authority has {was} this record"))
                 .help("draft the change with `propose`"));

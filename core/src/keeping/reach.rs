@@ -155,8 +155,7 @@ impl Reach {
         while let Some(at) = open.pop() {
             let Some(record) = log.record(at).filter(|_| self.gone.insert(at)) else { continue };
             self.said.add(record);
-            let earlier = std::iter::successors(record.links().corrects, |&at| log.links(at).corrects);
-            open.extend({ earlier }.find(|&at| log.record(at).is_some()));
+            open.extend(log.versions(at).skip(1).find(|&at| log.record(at).is_some()));
             open.extend(record.linked_from(|links| &links.based_on).map(|other| other.at));
             let keeps_content = |copy: &Stored| {
                 let (text, value) =

@@ -13,9 +13,8 @@ use crate::writing::{Mode, Prepared, Touched, Writer, check_phrase};
 impl WriteCall {
     /// The write that it names. Calls do not nest.
     pub(crate) fn parse(&self) -> Result<Write> {
-        let args = if self.args.0.is_null() { &serde_json::json!({}) } else { &self.args.0 };
         let nest = |error: Error| if error.path.as_deref() == Some("op") { error } else { error.at("args") };
-        match Request::parse(&self.op, args).map_err(nest)? {
+        match Request::parse(&self.op, &self.args.0).map_err(nest)? {
             Request::Write(Write::Batch(_)) => {
                 Err(Error::invalid("op", "a batch cannot be nested").help("list its calls here"))
             }

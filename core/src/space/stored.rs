@@ -49,6 +49,11 @@ impl Log {
         self.referrers(at).iter().copied().find(|&other| other <= known && self.links(other).corrects == Some(at))
     }
 
+    /// The record at `at` and those that it corrects, newest first, erased or not.
+    pub fn versions(&self, at: Ref) -> impl Iterator<Item = Ref> {
+        std::iter::successors(Some(at), |&at| self.links(at).corrects)
+    }
+
     /// The last of the corrections that follow from the record at `at`, or the record itself.
     pub fn latest_version(&self, at: Ref, known: Position) -> Ref {
         std::iter::successors(Some(at), |&at| self.correction(at, known)).last().unwrap_or(at)
