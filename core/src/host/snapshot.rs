@@ -14,10 +14,11 @@ use crate::api::{Kind, Origin, Standing};
 use crate::error::Result;
 use crate::log::seal::{self, Tip};
 use crate::log::{Act, Assertion, Body, Content, Entry, Ref};
+use crate::search::INDEX_LAYOUT;
 use crate::space::Space;
 use crate::time::Millis;
 
-/// A release trusts only its own snapshots, since the index depends on how it splits text.
+/// A release trusts only its own snapshots, and of those only the ones with its layout of the index.
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 const PIECE_BYTES: usize = 1 << 20;
 /// The pieces of one commit or one get, which bounds the memory that they take.
@@ -114,9 +115,9 @@ impl<'a> Packed<'a> {
     }
 }
 
-/// Ties a piece to its release, its log and its place.
+/// Ties a piece to its release, its layout, its log and its place.
 fn seed(tip: Tip, number: u32) -> u64 {
-    xxh64(&[RELEASE.as_bytes(), &tip.hash.0].concat(), number.into())
+    xxh64(&[RELEASE.as_bytes(), &INDEX_LAYOUT.to_le_bytes(), &tip.hash.0].concat(), number.into())
 }
 
 /// Cuts a space into pieces, a few at a time, while the log may grow.

@@ -26,6 +26,7 @@ mod words;
 
 use docs::{Docs, Traits};
 use rank::Ranker;
+pub use stored::INDEX_LAYOUT;
 use terms::{MAX_DOCS, Terms};
 pub use tokens::estimate_tokens;
 use vectors::Vectors;

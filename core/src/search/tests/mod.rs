@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod dates;
+mod layout;
 mod naive;
 mod properties;
 #[cfg(not(target_arch = "wasm32"))]
