@@ -5,7 +5,7 @@ import * as tables from "./stores/sqlite-tables.ts";
 
 /** The part of a SQLite-backed Durable Object's `ctx.storage` that the store uses. */
 export interface DurableStorage {
-  sql: { exec(query: string, ...bindings: unknown[]): { raw(): Iterable<unknown[]> } };
+  sql: { exec(query: string, ...bindings: unknown[]): { raw(): Iterable<unknown[]> }; readonly databaseSize?: number };
   transactionSync<T>(closure: () => T): T;
   sync(): Promise<void>;
 }
@@ -43,6 +43,12 @@ export class DurableObjectStore implements Store {
   }
 
   scrub(): boolean {
+    const usedBytes = this.#storage.sql.databaseSize ?? 0;
+    try {
+      this.#storage.transactionSync(() => tables.removeZeros(this.#sql, usedBytes));
+    } catch {
+      // An erasure is complete without this, which needs room in the database.
+    }
     return true;
   }
 

@@ -2,7 +2,7 @@
 // The handle that callers hold: one actor's view of one space.
 
 import { fromWire, toWire } from "./convert.ts";
-import { invalid, memoryClosed } from "./errors.ts";
+import { invalid, memoryClosed, StillsoError } from "./errors.ts";
 import { Operations } from "./generated/operations.ts";
 import type { Exported, ImportArgs, Imported, ViewArgs } from "./generated/types.ts";
 import { core, guarded, loadCore } from "./host/core.ts";
@@ -13,6 +13,7 @@ import { checkOptions, type OpenOptions, storeOf } from "./host/options.ts";
 import { files } from "./host/platform.ts";
 import type { Source } from "./host/source.ts";
 import type { Store } from "./stores/contract.ts";
+import { refuseUnknown } from "./unknown-options.ts";
 
 export interface ImportOptions extends ImportArgs {
   /** Extracts facts and preferences from a chat log. */
@@ -136,6 +137,24 @@ export class Memory extends Operations {
     }
     await files().write(files().pathOf(path, this.#host.store), text());
     return fromWire("export", JSON.parse(answer), {}) as Exported;
+  }
+
+  /**
+   * Copies the whole SQLite store, with all its spaces, to a file that `open` takes. It may be in use meanwhile. An
+   * earlier file is replaced only once the copy is complete.
+   */
+  backup(path: string | URL): Promise<void>;
+  async backup(path: string | URL, options?: unknown): Promise<void> {
+    refuseUnknown(options, []);
+    const host = this.#open();
+    try {
+      // Whoever may not move to another space may not copy them all.
+      checkSpace(this.#handle, this.spaceId);
+    } catch (error) {
+      const { code, message, help } = error as StillsoError;
+      throw new StillsoError(code, message.replace("`space`", "`backup`"), { help });
+    }
+    await host.backUp(path);
   }
 
   /** Reads an export, a rule table, a chat log or another memory's records into this space: all of it, or nothing. */

@@ -3,8 +3,26 @@
 import { resolve } from "node:path";
 import { localPath } from "./host/files.ts";
 import type { Row, Store, StoreChange } from "./stores/contract.ts";
-import { SqliteFile, transaction } from "./stores/sqlite-file.ts";
+import { SqliteFile } from "./stores/sqlite-file.ts";
 import * as tables from "./stores/sqlite-tables.ts";
+import * as wal from "./stores/sqlite-wal.ts";
+
+const USED_BYTES = `
+  SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`;
+
+function scrub(file: wal.WalFile): boolean {
+  const { sql } = file;
+  if (!wal.empty(file)) return false;
+  try {
+    if (!wal.transaction(sql, () => tables.removeZeros(sql, Number(sql(USED_BYTES)[0]?.[0])))) return true;
+    // So that the WAL need not hold the rewritten log twice.
+    wal.empty(file);
+    sql("VACUUM");
+  } catch {
+    // An erasure is complete without this, which needs room on the disk.
+  }
+  return wal.empty(file);
+}
 
 /** Keeps spaces in one SQLite file, which many processes may share, Python's too. It is opened on first use. */
 export class SqliteStore implements Store {
@@ -26,7 +44,11 @@ export class SqliteStore implements Store {
   }
 
   commit(space: string, change: StoreChange): Promise<boolean> {
-    return this.#file.use((sql) => transaction(sql, () => tables.commit(sql, space, change)));
+    return this.#file.write((file) => {
+      const applied = wal.transaction(file.sql, () => tables.commit(file.sql, space, change));
+      wal.checkpointIfLong(file);
+      return applied;
+    });
   }
 
   spaces(after: string, due: number | null, limit: number): Promise<[string, Uint8Array][]> {
@@ -34,7 +56,12 @@ export class SqliteStore implements Store {
   }
 
   scrub(): Promise<boolean> {
-    return this.#file.use((sql) => sql("PRAGMA wal_checkpoint(TRUNCATE)")[0]?.[0] === 0);
+    return this.#file.write(scrub);
+  }
+
+  /** @internal Fills an empty file with the database as of one instant. Other processes' writes go on meanwhile. */
+  async copyTo(path: string): Promise<void> {
+    await this.#file.use((sql) => sql("VACUUM INTO ?", path));
   }
 
   close(): void {

@@ -65,7 +65,7 @@ def sql(path, statement, *values):
 
 
 def raw_bytes(path):
-    """Every file in the store's folder. Another process reads them, since closing a file drops SQLite's locks on it."""
+    """Every file in the store's folder. Another process reads them, so that this one's locks are left alone."""
     return subprocess.run(["cat", *path.parent.iterdir()], capture_output=True, check=True).stdout
 
 

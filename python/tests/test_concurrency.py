@@ -1,11 +1,14 @@
 """Threads, forks and the event loop."""
 
 import asyncio
+import gc
+import itertools
 import multiprocessing
 import sqlite3
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from types import SimpleNamespace
 
 import pytest
@@ -73,6 +76,71 @@ def test_an_interrupt_in_mid_write_leaves_the_handle_usable():
     with ThreadPoolExecutor(1) as other:
         other.submit(memory.remember, "second", id="b").result(60)
     assert ids(memory) == ["a", "b"]
+
+
+def interrupted(work, at):
+    """Raises KeyboardInterrupt at one of the places where a signal can: entering a function, or after a call to C."""
+    places, raised = itertools.count(), []
+
+    def watch(frame, event, _):
+        if event in ("call", "c_return") and "stillso" in frame.f_globals.get("__name__", "") and next(places) == at:
+            raised.append(KeyboardInterrupt())
+            raise raised[0]
+
+    with suppress(KeyboardInterrupt):
+        try:
+            sys.setprofile(watch)
+            work()
+        finally:
+            sys.setprofile(None)
+    return raised[0] if raised else None
+
+
+def in_another_thread(work):
+    results = []
+    thread = threading.Thread(target=lambda: results.append(work()), daemon=True)
+    thread.start()
+    thread.join(30)
+    assert results, "it hangs, or it failed"
+    return results[0]
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("kind", ["ram", "path", "postgres"])
+def test_an_interrupt_at_any_point_of_a_write_and_an_erasure_hangs_nothing(kind, request):
+    def work():
+        memory.erase(ids=[memory.remember(f"note {at}").id])
+
+    memory = Memory.open(None if kind == "ram" else request.getfixturevalue(kind))
+    # Each keeps its frames alive, as a notebook's last traceback does.
+    interrupts = []
+    for at in itertools.count():
+        interrupts.append(interrupted(work, at))
+        assert in_another_thread(lambda: memory.space("other").remember("a note")).id
+        assert in_another_thread(lambda: memory.resume()).pending == 0
+        if interrupts[-1] is None:
+            break
+    assert len(interrupts) > 100
+    assert memory.verify_store().ok
+    in_another_thread(memory.close)
+    # A connection that an interrupt caught on its way back to the pool is closed by the collector, with a warning.
+    interrupts.clear()
+    gc.collect()
+
+
+def test_a_signal_handler_may_close_the_memory_in_mid_call(path):
+    def work():
+        def close(frame, event, _):
+            if event == "call" and frame.f_code.co_filename.endswith("sqlite_tables.py"):
+                memory.close()
+
+        sys.setprofile(close)
+        with pytest.raises(StillsoError):
+            memory.remember("a note")
+        return True
+
+    memory = Memory.open(path)
+    assert in_another_thread(work)
 
 
 @pytest.mark.anyio

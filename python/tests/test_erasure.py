@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from stillso import Memory, SqliteStore
-from support import Wrapped, ids, python, raw_bytes
+from support import Clock, Wrapped, ids, python, raw_bytes, sql
 
 EMBEDDER = SimpleNamespace(name="lengths", embed=lambda texts, _: [[len(text), 1.0] for text in texts])
 
@@ -76,6 +76,59 @@ def test_a_dropped_space_leaves_no_trace(path):
                 memory.space(name).remember(f"text-of-{name} {'filler ' * (number % 40)}")
         assert memory.drop_space("gone").complete
         assert set(re.findall(b"text-of-(gone|kept)", raw_bytes(path))) == {b"kept"}
+
+
+def disk_bytes(path):
+    return sum(file.stat().st_size for file in path.parent.iterdir())
+
+
+def notes(word, **fields):
+    return [{"id": f"{word}{n}", "text": f"{word}-{n}. {'filler ' * (100 + n % 300)}", **fields} for n in range(400)]
+
+
+@pytest.mark.parametrize(
+    "remove",
+    [
+        lambda memory: memory.drop_space("user"),
+        lambda memory: memory.space("user").erase(source="crm"),
+        lambda memory: memory.space("user").sweep(),
+    ],
+    ids=["drop_space", "erase", "sweep"],
+)
+def test_what_is_erased_gives_its_disk_back_and_later_erasures_still_leave_no_trace(path, remove):
+    clock = Clock()
+    with Memory.open(path, clock=clock) as memory:
+        for gone, kept in zip(notes("gone", source="crm", keep_for="1d"), notes("kept"), strict=True):
+            memory.space("user").remember(**gone)
+            memory.remember(**kept)
+    before = disk_bytes(path)
+    clock.advance(days=2)
+    with Memory.open(path, clock=clock) as memory, Memory.open(path, clock=clock) as other:
+        assert remove(memory).complete
+        assert disk_bytes(path) < 0.8 * before
+        assert b"gone-" not in raw_bytes(path)
+        assert other.erase(ids=[f"kept{n}" for n in range(0, 400, 10)]).complete
+        assert {int(n) for n in re.findall(rb"kept-([0-9]+)\.", raw_bytes(path))} == {n for n in range(400) if n % 10}
+        assert all(memory.space(name).verify_store().ok for name in ("default", "user"))
+
+
+def test_a_small_erasure_does_not_rewrite_the_file(path):
+    with Memory.open(path) as memory:
+        memory.remember_many(notes("kept"))
+        version = sql(path, "PRAGMA schema_version")
+        assert memory.erase(ids=["kept1", "kept2"]).complete
+        assert sql(path, "PRAGMA schema_version") == version
+
+
+def test_zeros_that_were_never_counted_go_at_the_next_erasure(path):
+    with Memory.open(Wrapped(SqliteStore(path), scrub=lambda _: True)) as memory:
+        memory.space("user").remember_many(notes("gone"))
+        memory.drop_space("user")
+        memory.remember("a note", id="a")
+    assert disk_bytes(path) > 500_000
+    with Memory.open(path) as memory:
+        memory.erase(ids=["a"])
+    assert disk_bytes(path) < 50_000
 
 
 def test_while_another_process_holds_the_wal_the_result_says_so_and_the_bytes_go_later(path):

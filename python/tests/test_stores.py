@@ -1,5 +1,6 @@
 """Every store passes the exported test kit, and the kit fails a store that breaks a rule."""
 
+import asyncio
 import os
 import socket
 import subprocess
@@ -7,6 +8,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import psycopg
 import pytest
@@ -36,6 +38,20 @@ def test_postgres(postgres):
 @pytest.mark.anyio
 async def test_async_postgres(postgres):
     await check_async_store(lambda: AsyncPostgresStore(postgres))
+
+
+@pytest.mark.anyio
+async def test_on_windows_the_async_store_needs_no_async_connection(postgres, monkeypatch):
+    # psycopg's own check then refuses this event loop, as it does the default one of Windows.
+    windows = SimpleNamespace(platform="win32")
+    monkeypatch.setattr("psycopg.connection_async.sys", windows)
+    monkeypatch.setattr("asyncio.ProactorEventLoop", type(asyncio.get_running_loop()), raising=False)
+    with refused("storage", "ProactorEventLoop"):
+        await AsyncMemory.open(postgres)
+    monkeypatch.setattr("stillso.postgres.sys", windows)
+    await check_async_store(lambda: AsyncPostgresStore(postgres))
+    async with AsyncMemory.open(postgres) as memory:
+        assert (await memory.remember("a note")).effect == "added"
 
 
 def test_a_users_pool_is_left_open_and_as_it_was(postgres):

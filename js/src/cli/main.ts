@@ -9,7 +9,7 @@ import { dashed } from "./fields.ts";
 import { addOperation } from "./operations.ts";
 import { addMcp, addServe } from "./servers.ts";
 import { addGlobals } from "./store.ts";
-import { addExport, addImport } from "./transfer.ts";
+import { addBackup, addExport, addImport } from "./transfer.ts";
 
 /** The order of the help. An operation that is not named here comes last. */
 const GROUPS = {
@@ -19,12 +19,13 @@ const GROUPS = {
   "Forget and learn:": "set_availability add_exception erase sweep decide record_outcome reflect",
   "With a model:": "ingest draft summarise consolidate rebuild",
   "Serve:": "mcp serve",
-  "Store:": "import export export_csv verify_store repair resume reembed spaces drop_space",
+  "Store:": "import export export_csv backup verify_store repair resume reembed spaces drop_space",
 };
 
 const BY_HAND: Record<string, (program: Command) => void> = {
   import: addImport,
   export: addExport,
+  backup: addBackup,
   mcp: addMcp,
   serve: addServe,
 };

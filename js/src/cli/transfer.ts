@@ -1,4 +1,4 @@
-// `import` and `export`: the commands that move a file's worth of records.
+// `import`, `export` and `backup`: the commands that move a file's worth of records.
 
 import { createReadStream, statSync } from "node:fs";
 import { Readable } from "node:stream";
@@ -6,13 +6,13 @@ import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
 import { invalid } from "../errors.ts";
 import { operations } from "../generated/schemas.ts";
-import { write } from "../host/files.ts";
+import { localPath, write } from "../host/files.ts";
 import type { Memory } from "../index.ts";
 import { addEndpoint, modelOf } from "./endpoints.ts";
 import { addFields } from "./fields.ts";
 import { show } from "./show/index.ts";
 import { type Globals, storeFile, withMemory } from "./store.ts";
-import { progressBar, visible } from "./terminal.ts";
+import { print, progressBar, visible } from "./terminal.ts";
 
 async function* chunksOf(file: string): AsyncGenerator<Uint8Array> {
   yield* file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 18 });
@@ -95,5 +95,23 @@ export function addExport(program: Command): void {
       format === "csv" ? exportCsv(memory, filters, file) : exportSpace(memory, file),
     );
     if (answer) show("export", {}, answer, globals.json);
+  });
+}
+
+export function addBackup(program: Command): void {
+  const command = program
+    .command("backup")
+    .description("Copies the whole SQLite store, with all its spaces, to a file. It may be in use meanwhile.")
+    .argument("<file>", "The copy. An earlier file is replaced once it is complete.");
+
+  command.action(async (file: string) => {
+    const globals: Globals = program.opts();
+    if (file === "-") throw invalid("file", "a backup cannot go to standard output", "name a file, or use `export`");
+    if (program.getOptionValueSource("space") === "cli") {
+      throw invalid("space", "a backup holds every space", "leave --space out, or use `export` for one");
+    }
+    await withMemory(globals, "refuse", (memory) => memory.backup(file));
+    const bytes = statSync(localPath(file, "file")).size;
+    print(globals.json ? JSON.stringify({ path: file, bytes }) : `Backed up to ${file}: ${bytes} bytes.`);
   });
 }

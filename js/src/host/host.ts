@@ -7,7 +7,7 @@ import type { Extras, World } from "./effects.ts";
 import { Engines, type Loaded } from "./engines.ts";
 import { toJson } from "./json.ts";
 import { type OpenOptions, settingsOf } from "./options.ts";
-import { platform } from "./platform.ts";
+import { files, platform } from "./platform.ts";
 import { type Pause, Run } from "./run.ts";
 import { chunksOf } from "./source.ts";
 
@@ -67,6 +67,10 @@ export class Host {
       run?.end();
       await this.#retire(this.#engines.giveBack(loaded));
     }
+  }
+
+  backUp(path: string | URL): Promise<void> {
+    return this.#track(files().backUp(path, this.#world.store));
   }
 
   get store(): Store {

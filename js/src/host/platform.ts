@@ -15,6 +15,7 @@ export interface Platform {
     read(path: string): AsyncIterable<Uint8Array>;
     /** Replaces the file only once all of the text is on disk. */
     write(path: string, text: AsyncIterable<string>): Promise<void>;
+    backUp(given: string | URL, store: Store): Promise<void>;
   };
 }
 

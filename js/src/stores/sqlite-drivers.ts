@@ -8,7 +8,7 @@ export interface Connection {
   close(): void;
 }
 
-export type Connect = (path: string) => Connection;
+export type Connect = (path: string, readOnly?: boolean) => Connection;
 
 type Prepared = (values: SqlValue[]) => SqlValue[][];
 
@@ -22,7 +22,7 @@ interface BuiltInDatabase {
   close(): void;
 }
 
-type BuiltInModule = Record<"Database" | "DatabaseSync", new (path: string) => BuiltInDatabase>;
+type BuiltInModule = Record<"Database" | "DatabaseSync", new (path: string, options?: object) => BuiltInDatabase>;
 
 function connection(prepare: (statement: string) => Prepared, close: () => void): Connection {
   const kept = new Map<string, Prepared>();
@@ -44,8 +44,8 @@ async function betterSqlite(): Promise<Connect> {
     const { default: Database } = await import("better-sqlite3");
     // The native part loads with the first database.
     new Database(":memory:").close();
-    return (path) => {
-      const database = new Database(path);
+    return (path, readOnly = false) => {
+      const database = new Database(path, { readonly: readOnly });
       const prepare = (text: string): Prepared => {
         const statement = database.prepare<[SqlValue[]], SqlValue[]>(text);
         if (statement.reader) return (values) => statement.raw().all(values);
@@ -58,15 +58,15 @@ async function betterSqlite(): Promise<Connect> {
     };
   } catch (cause) {
     // Bundlers let a missing package pass only when its import stands inside a `try`.
-    const advice = "use Node 22.13 or later, or run `npm install better-sqlite3@12` and allow its install script";
+    const advice = "use Node 22.13 or later, or run `npm install better-sqlite3@12.9` and allow its install script";
     const reason = messageOf(cause).split("\n")[0];
     throw new StoreError(`SQLite is missing: ${advice}. Loading better-sqlite3 gave: ${reason}`, { cause });
   }
 }
 
 function nodeSqlite({ DatabaseSync }: BuiltInModule): Connect {
-  return (path) => {
-    const database = new DatabaseSync(path);
+  return (path, readOnly = false) => {
+    const database = new DatabaseSync(path, { readOnly });
     const prepare = (text: string): Prepared => {
       const statement = database.prepare(text);
       return (values) => statement.all(...values).map(Object.values);
@@ -76,8 +76,8 @@ function nodeSqlite({ DatabaseSync }: BuiltInModule): Connect {
 }
 
 function bunSqlite({ Database }: BuiltInModule): Connect {
-  return (path) => {
-    const database = new Database(path);
+  return (path, readOnly = false) => {
+    const database = new Database(path, readOnly ? { readonly: true } : undefined);
     const statements: { finalize(): void }[] = [];
     const prepare = (text: string): Prepared => {
       const statement = database.prepare(text);

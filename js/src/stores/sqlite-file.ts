@@ -1,13 +1,14 @@
 // The connection to one SQLite file: made on first use, and only if the file is empty or ours.
 
-import { statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, StoreError, storeClosed } from "../errors.ts";
-import { type Connect, type Connection, findSqlite } from "./sqlite-drivers.ts";
+import { type Connect, findSqlite } from "./sqlite-drivers.ts";
+import { inodeOf, WatchedConnection } from "./sqlite-locks.ts";
 import { type Sql, TABLES } from "./sqlite-tables.ts";
+import { APPLICATION_ID, configure, transaction, type WalFile } from "./sqlite-wal.ts";
 
-const APPLICATION_ID = 0x53544c53;
 const FORMAT = 1;
 const BUSY_TIMEOUT_MS = 5000;
 const IDENTIFY = `
@@ -20,27 +21,10 @@ const DAMAGED = /is not a database|malformed|^no such (table|column)/;
 
 let library: Promise<Connect> | undefined;
 
-/** Runs `work` holding the write lock, and keeps all of it or none. */
-export function transaction<T>(sql: Sql, work: () => T): T {
-  sql("BEGIN IMMEDIATE");
-  try {
-    const result = work();
-    sql("COMMIT");
-    return result;
-  } catch (error) {
-    try {
-      sql("ROLLBACK");
-    } catch {
-      // After some faults, such as a full disk, SQLite has already rolled back.
-    }
-    throw error;
-  }
-}
-
 export class SqliteFile {
   readonly #path: string;
   #connect: Connect | undefined;
-  #open: (Connection & { inode: number }) | undefined;
+  #open: WatchedConnection | undefined;
   #closed = false;
 
   constructor(path: string) {
@@ -48,12 +32,30 @@ export class SqliteFile {
   }
 
   /** Runs `work`, and reports SQLite's faults as a `StoreError`. Waiting for a lock leaves the event loop free. */
-  async use<T>(work: (sql: Sql) => T): Promise<T> {
+  use<T>(work: (sql: Sql) => T): Promise<T> {
+    return this.#patiently((connect) => work(this.#connection(connect).sql));
+  }
+
+  /** As `use`, for work that takes the write lock. It returns only if no other process can have missed that work. */
+  write<T>(work: (file: WalFile) => T): Promise<T> {
+    return this.#patiently((connect) => {
+      this.#open?.closeAllIfUnlocked();
+      const open = this.#connection(connect);
+      const result = work({ sql: open.sql, path: open.path, connect });
+      if (!open.isUnlocked() && !open.hasLostWal()) return result;
+      // The engine asks again, on a new connection, and so finds out whether the write is there.
+      throw new StoreError(`${this.#path} lost its locks during a write: copy it only with \`backup\``, {
+        retry: true,
+      });
+    });
+  }
+
+  async #patiently<T>(attempt: (connect: Connect) => T): Promise<T> {
     library ??= findSqlite();
     this.#connect ??= await library;
     for (let waited = 0; ; ) {
       try {
-        return work(this.#connection(this.#connect).sql);
+        return attempt(this.#connect);
       } catch (cause) {
         if (cause instanceof StoreError) throw cause;
         const words = messageOf(cause);
@@ -75,24 +77,31 @@ export class SqliteFile {
     this.#open = undefined;
   }
 
-  #connection(connect: Connect): Connection {
+  #connection(connect: Connect): WatchedConnection {
     if (this.#closed) throw storeClosed();
-    const file = statSync(this.#path, { throwIfNoEntry: false });
     if (this.#open) {
-      if (file?.ino === this.#open.inode) return this.#open;
       // In WAL mode SQLite would go on acknowledging writes to a file that no longer has a name.
-      throw new StoreError(`${this.#path} was removed or replaced while it was open`, { code: "corrupt" });
+      if (inodeOf(this.#path) !== this.#open.inode) {
+        throw new StoreError(`${this.#path} was removed or replaced while it was open`, { code: "corrupt" });
+      }
+      if (!this.#open.isClosed && !this.#open.hasLostWal()) return this.#open;
     }
+    this.#open = this.#connectAnew(connect);
+    return this.#open;
+  }
+
+  #connectAnew(connect: Connect): WatchedConnection {
+    const file = statSync(this.#path, { throwIfNoEntry: false });
     if (file?.isDirectory()) throw new StoreError(`${this.#path} is a folder, not a file`);
     // SQLite takes a file of one byte for an empty one.
     if (file?.size === 1) throw this.#foreign();
     const folder = dirname(this.#path);
     if (!statSync(folder, { throwIfNoEntry: false })) throw new StoreError(`the folder ${folder} does not exist`);
+    if (file) WatchedConnection.closeAllIfWalIsLost(realpathSync(this.#path));
     const connection = connect(this.#path);
     try {
       this.#prepare(connection.sql);
-      this.#open = { ...connection, inode: statSync(this.#path).ino };
-      return this.#open;
+      return new WatchedConnection(connection, realpathSync(this.#path), connect);
     } catch (error) {
       connection.close();
       throw error;
@@ -100,11 +109,8 @@ export class SqliteFile {
   }
 
   #prepare(sql: Sql): void {
-    sql("PRAGMA busy_timeout = 0");
-    const isNew = this.#isNew(sql);
-    sql("PRAGMA synchronous = FULL");
-    sql("PRAGMA secure_delete = ON");
-    if (isNew) {
+    configure(sql);
+    if (this.#isNew(sql)) {
       transaction(sql, () => {
         if (!this.#isNew(sql)) return;
         for (const table of TABLES) sql(`CREATE TABLE ${table}`);
@@ -113,6 +119,8 @@ export class SqliteFile {
       });
     }
     sql("PRAGMA journal_mode = WAL");
+    // A new database has no WAL until it is next read.
+    sql(IDENTIFY);
   }
 
   /** Tells an empty file from one of ours, and refuses any other, without writing. */

@@ -103,6 +103,13 @@ class AsyncMemory(Handle, AsyncOperations):
                     await asyncio.to_thread(write_lines, file, effect["lines"])
         return from_wire(Exported, json.loads(effect["answer"]))
 
+    async def backup(self, path: Path) -> None:
+        """Copies the whole SQLite store, with all its spaces, to a file that `open` takes. It may be in use meanwhile.
+
+        An earlier file is replaced only once the copy is complete.
+        """
+        await asyncio.to_thread(self._backup, path)
+
     async def import_lines(
         self,
         lines: Iterable[Line] | AsyncIterable[Line],
@@ -132,7 +139,8 @@ class AsyncMemory(Handle, AsyncOperations):
         **options: Unpack[ImportArgs],
     ) -> Imported:
         """As `import_lines`, from a file."""
-        args, chunks = {"file_name": name_of(path), **options}, async_counted(off_loop(file_chunks(path)), on_progress)
+        args = {"file_name": name_of(path), **options}
+        chunks = async_counted(off_loop(file_chunks(path, self._host.store)), on_progress)
         return from_wire(Imported, await self._run("import", args, model=model, chunks=chunks))
 
     async def _run(

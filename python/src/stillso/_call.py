@@ -21,23 +21,14 @@ _POLL_SECONDS = 0.005
 
 
 class _Call:
-    """What blocking and asynchronous calls share. Leaving its `with` block releases the locks that it holds."""
+    """What blocking and asynchronous calls share."""
 
     def __init__(self, host: Host, space: Loaded, task: _native.Task, model: Model | None = None) -> None:
         self._host = host
         self._space = space
         self._task = task
         self._model = model
-        self._held: dict[str, Any] = {}
         self._cause: Exception | None = None
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
-        self._host.running.pop(self, None)
-        while self._held:
-            self._held.popitem()[1].release()
 
     def _advance(self, effect: Effect | None, reply: object = None, error: Exception | None = None) -> Effect:
         """Answers an effect, and performs the next ones until one is not for this thread, which it returns."""
@@ -106,25 +97,27 @@ class Call(_Call):
 
     def finish(self, chunks: Iterator[bytes] | None = None) -> dict[str, Any]:
         """Runs the task to its end, and returns its answer."""
-        with self:
+        try:
             self._host.running[self] = threading.current_thread()
             answer: dict[str, Any] = json.loads(self.next(chunks)["answer"])
             return answer
+        finally:
+            self._host.running.pop(self, None)
 
     def next(self, chunks: Iterator[bytes] | None = None) -> Effect:
-        """Runs the task until it is `done`, or has lines to `push`."""
+        """Runs the task until it is `done`, or has lines to `push`. Within a lock, it also returns at the `unlock`."""
         reply = None
         while True:
             effect, reply = self._advance(None, reply), None
             match effect["type"]:
                 case "lock":
                     locks, name = self._space.locks, effect["name"]
-                    # Re-entrant, so that the caller's own code, such as the source of an import, may write.
-                    lock = locks.get(name) or locks.setdefault(name, threading.RLock())
-                    lock.acquire()
-                    self._held[name] = lock
-                case "unlock":
-                    self._held.pop(effect["name"]).release()
+                    # Re-entrant, so that the caller's own code, such as the source of an import, may write. Only the
+                    # lock's own `with` is sure to release it: a KeyboardInterrupt can stop any Python code that would.
+                    with locks.get(name) or locks.setdefault(name, threading.RLock()):
+                        effect = self.next(chunks)
+                    if effect["type"] != "unlock":
+                        return effect
                 case "sleep":
                     time.sleep(effect["ms"] / 1000)
                 case "pull":
@@ -134,10 +127,16 @@ class Call(_Call):
 
 
 class AsyncCall(_Call):
-    """A task that waits on the event loop, and leaves all that computes or blocks to a worker thread."""
+    """A task that waits on the event loop, and leaves all that computes or blocks to a worker thread.
 
-    _waiting: Any = None
-    _ended = False
+    Leaving its `with` block releases the locks that it holds.
+    """
+
+    def __init__(self, host: Host, space: Loaded, task: _native.Task, model: Model | None = None) -> None:
+        super().__init__(host, space, task, model)
+        self._held: dict[str, asyncio.Lock] = {}
+        self._waiting: Any = None
+        self._ended = False
 
     @staticmethod
     async def wait_for_others(host: Host) -> None:
@@ -145,10 +144,15 @@ class AsyncCall(_Call):
         while any(task is not me and task.get_loop().is_running() for task in host.running.copy().values()):
             await asyncio.sleep(_POLL_SECONDS)
 
+    def __enter__(self) -> None:
+        pass
+
     def __exit__(self, *_: object) -> None:
         self._ended = True
+        self._host.running.pop(self, None)
+        while self._held:
+            self._held.popitem()[1].release()
         self._drop_waiting()
-        super().__exit__()
 
     async def finish(self, chunks: AsyncIterator[bytes] | None = None) -> dict[str, Any]:
         with self:

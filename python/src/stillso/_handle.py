@@ -10,6 +10,7 @@ from ._call import AsyncCall, Call, Model
 from ._convert import given
 from ._errors import StillsoError, closed
 from ._host import Host, check_space
+from ._streams import Path, back_up
 from ._wire import name, to_json
 
 H = TypeVar("H", bound="Handle")
@@ -85,6 +86,16 @@ class Handle:
     def _require_open(self) -> None:
         if self._closed or self._host.closed:
             raise closed()
+
+    def _backup(self, path: Path) -> None:
+        self._require_open()
+        # Whoever may not move to another space may not copy them all.
+        try:
+            _native.check_space(self._handle, self._space)
+        except _native.Refusal as refusal:
+            code, message, _, advice = refusal.args
+            raise StillsoError(code, message.replace("`space`", "`backup`"), help=advice) from None
+        back_up(self._host.store, path)
 
     def _now(self) -> int:
         return self._host.now()

@@ -83,16 +83,24 @@ class Memory(Handle, Operations):
 
     def export_lines(self) -> Iterator[str]:
         """Streams the whole space as JSON Lines, without the line ends."""
-        with (call := self._start(Call, "export", None)):
-            while (effect := call.next())["type"] == "push":
-                yield from effect["lines"]
+        call = self._start(Call, "export", None)
+        while (effect := call.next())["type"] == "push":
+            yield from effect["lines"]
 
     def export_file(self, path: Path) -> Exported:
         """Writes the whole space to a JSON Lines file, which appears only once it is complete."""
-        with (call := self._start(Call, "export", None)), replacing(path, self._host.store) as file:
+        call = self._start(Call, "export", None)
+        with replacing(path, self._host.store) as file:
             while (effect := call.next())["type"] == "push":
                 write_lines(file, effect["lines"])
         return from_wire(Exported, json.loads(effect["answer"]))
+
+    def backup(self, path: Path) -> None:
+        """Copies the whole SQLite store, with all its spaces, to a file that `open` takes. It may be in use meanwhile.
+
+        An earlier file is replaced only once the copy is complete.
+        """
+        self._backup(path)
 
     def import_lines(
         self,
@@ -122,7 +130,8 @@ class Memory(Handle, Operations):
         **options: Unpack[ImportArgs],
     ) -> Imported:
         """As `import_lines`, from a file."""
-        args, chunks = {"file_name": name_of(path), **options}, counted(file_chunks(path), on_progress)
+        args = {"file_name": name_of(path), **options}
+        chunks = counted(file_chunks(path, self._host.store), on_progress)
         return from_wire(Imported, self._run("import", args, model=model, chunks=chunks))
 
     def _run(

@@ -1,14 +1,15 @@
-"""The lines and files of an import or an export."""
+"""The lines and files of an import, an export or a backup."""
 
 import asyncio
 import os
+import sys
 import tempfile
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from typing import IO
 
-from ._errors import StillsoError
+from ._errors import StillsoError, StoreError
 from ._stores.sqlite import SqliteStore
 
 Line = str | bytes
@@ -47,9 +48,11 @@ async def async_line_chunks(lines: AsyncIterable[Line]) -> AsyncIterator[bytes]:
     yield bytes(chunk)
 
 
-def file_chunks(path: Path) -> Iterator[bytes]:
-    with _reported(path), open(path, "rb") as file:
-        yield from iter(partial(file.read, _CHUNK_BYTES), b"")
+def file_chunks(path: Path, store: object) -> Iterator[bytes]:
+    with _reported(path):
+        _refuse_own_file(path, store)
+        with open(path, "rb") as file:
+            yield from iter(partial(file.read, _CHUNK_BYTES), b"")
 
 
 def name_of(path: Path) -> str:
@@ -82,22 +85,71 @@ async def off_loop(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
         yield chunk
 
 
+def back_up(store: object, path: Path) -> None:
+    if not isinstance(store, SqliteStore):
+        advice = "use `export_file` for each space, or the database's own tool, such as pg_dump"
+        raise StillsoError("invalid", "only a SQLite store has a file to back up", help=advice)
+    with _drafting(path, store) as draft:
+        try:
+            store._copy_to(draft)
+        except StoreError as error:
+            raise StillsoError(error.code, f"no backup was made at {os.fspath(path)}: {error}") from error
+
+
 @contextmanager
 def replacing(path: Path, store: object) -> Iterator[IO[bytes]]:
     """Gives a file that takes the place of `path` once it is whole, so that a failed export spoils no earlier one."""
+    with _drafting(path, store) as draft, open(draft, "wb") as file:
+        yield file
+
+
+@contextmanager
+def _drafting(path: Path, store: object) -> Iterator[str]:
+    """Gives the path of an empty file, and moves that to `path`, durably, if the block ends well."""
     with _reported(path):
-        if isinstance(store, SqliteStore) and os.path.exists(path) and os.path.samefile(path, store._file.path):
-            raise StillsoError("invalid", "that is the store's own file", "path", "name another, such as memory.jsonl")
-        descriptor, draft = tempfile.mkstemp(".part", ".stillso-", os.path.dirname(os.path.abspath(path)))
+        _refuse_own_file(path, store)
+        target = os.path.realpath(path)
+        if os.path.exists(target) and not os.path.isfile(target) and not os.path.isdir(target):
+            raise StillsoError("invalid", f"{os.fspath(path)} is not a plain file", "path", "name a file")
+        # SQLite would apply that WAL to the new file.
+        if os.path.exists(f"{target}-wal"):
+            message = f"{os.fspath(path)} is a database that is open, or was not closed: it has a -wal file"
+            raise StillsoError("invalid", message, "path", "close it, or name another file")
+        descriptor, draft = tempfile.mkstemp(".part", ".stillso-", os.path.dirname(target))
+        os.close(descriptor)
         try:
-            with open(descriptor, "wb") as file:
-                yield file
-                file.flush()
-                os.fsync(descriptor)
-            os.replace(draft, path)
-        except BaseException:
-            os.unlink(draft)
-            raise
+            yield draft
+            _flush(draft, os.O_RDWR)
+            os.replace(draft, target)
+        finally:
+            with suppress(FileNotFoundError):
+                os.unlink(draft)
+        # Not every system can open a folder.
+        with suppress(OSError):
+            _flush(os.path.dirname(target), os.O_RDONLY)
+
+
+def _flush(path: str, flags: int) -> None:
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+        if sys.platform == "darwin":
+            import fcntl
+
+            # There, fsync leaves the data in the drive's cache. Some file systems can do no more.
+            with suppress(OSError):
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+    finally:
+        os.close(descriptor)
+
+
+def _refuse_own_file(path: Path, store: object) -> None:
+    if not isinstance(store, SqliteStore) or not os.path.exists(path):
+        return
+    for suffix in "", "-wal", "-shm":
+        own = store._file.real_path + suffix
+        if os.path.exists(own) and os.path.samefile(path, own):
+            raise StillsoError("invalid", "that is the store's own file", "path", "name another")
 
 
 @asynccontextmanager

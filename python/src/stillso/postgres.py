@@ -7,6 +7,8 @@
 They keep no session state and prepare no statements, so they work behind a transaction pooler.
 """
 
+import asyncio
+import sys
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 from typing import Any, Protocol
 
@@ -65,14 +67,19 @@ class PostgresStore:
             self._pool.close()
 
     def _run(self, *statements: sql.Statement) -> list[Any]:
+        def work(connection: psycopg.Connection[Any]) -> list[Any]:
+            if not self._has_tables:
+                if not _execute(connection, sql.HAS_TABLES):
+                    _execute(connection, *sql.CREATE_TABLES)
+                connection.commit()
+                self._has_tables = True
+            return _execute(connection, *statements)
+
         try:
+            if isinstance(self._pool, Pool):
+                return self._pool.use(work)
             with self._pool.connection() as connection:
-                if not self._has_tables:
-                    if not _execute(connection, sql.HAS_TABLES):
-                        _execute(connection, *sql.CREATE_TABLES)
-                    connection.commit()
-                    self._has_tables = True
-                return _execute(connection, *statements)
+                return work(connection)
         except psycopg.Error as error:
             raise sql.fault(error) from error
 
@@ -86,6 +93,8 @@ class AsyncPostgresStore:
 
     def __init__(self, target: str | _AsyncLender) -> None:
         self._pool = AsyncPool(target) if isinstance(target, str) else target
+        # psycopg's async connections refuse the default event loop of Windows, so there worker threads do the waiting.
+        self._blocking = PostgresStore(target) if isinstance(target, str) and sys.platform == "win32" else None
         self._has_tables = False
 
     def __repr__(self) -> str:
@@ -107,10 +116,14 @@ class AsyncPostgresStore:
         return True
 
     async def close(self) -> None:
+        if self._blocking:
+            self._blocking.close()
         if isinstance(self._pool, AsyncPool):
             self._pool.close()
 
     async def _run(self, *statements: sql.Statement) -> list[Any]:
+        if self._blocking:
+            return await asyncio.to_thread(self._blocking._run, *statements)
         try:
             async with self._pool.connection() as connection:
                 if not self._has_tables:

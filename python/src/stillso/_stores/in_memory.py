@@ -1,7 +1,7 @@
 """The store that keeps everything in this process."""
 
 import threading
-from bisect import bisect_left, bisect_right, insort
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from operator import itemgetter
 
@@ -53,19 +53,28 @@ class InMemoryStore(ForkAware):
             if (kept.head if kept else None) != change["expected"]:
                 return False
             if kept is None or change["clear"]:
-                kept = self._spaces[space] = _Space(change["head"])
-            kept.head, kept.due = change["head"], change["due"]
-            kept.rows += change["rows"]
-            for position in change["erase"]:
-                index = bisect_left(kept.rows, position, key=_first)
-                if index < len(kept.rows) and kept.rows[index][0] == position:
-                    kept.rows[index] = (position, kept.rows[index][1], None)
-            for first, last in change["remove"]:
-                del kept.side[kept.between(first, last)]
-            for key, value in change["put"]:
-                del kept.side[kept.between(key, key)]
-                insort(kept.side, (key, value), key=_first)
+                kept = _Space(change["head"])
+            length = len(kept.rows)
+            try:
+                self._apply(space, kept, length, change)
+            except BaseException:
+                # A KeyboardInterrupt must not leave half a change, and a change that is applied twice is applied once.
+                self._apply(space, kept, length, change)
+                raise
             return True
+
+    def _apply(self, space: str, kept: _Space, length: int, change: StoreChange) -> None:
+        self._spaces[space] = kept
+        kept.head, kept.due = change["head"], change["due"]
+        kept.rows[length:] = change["rows"]
+        for position in change["erase"]:
+            index = bisect_left(kept.rows, position, key=_first)
+            if index < len(kept.rows) and kept.rows[index][0] == position:
+                kept.rows[index] = (position, kept.rows[index][1], None)
+        for first, last in change["remove"]:
+            del kept.side[kept.between(first, last)]
+        for key, value in change["put"]:
+            kept.side[kept.between(key, key)] = [(key, value)]
 
     def spaces(self, after: str, due: int | None, limit: int) -> list[tuple[str, bytes]]:
         with self._lock:

@@ -5,11 +5,12 @@ nor a change of event loop. These pools connect in the caller's own call.
 """
 
 import asyncio
+import secrets
+import threading
 import weakref
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
-from queue import SimpleQueue
-from typing import Any
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
@@ -17,6 +18,8 @@ from psycopg.pq import TransactionStatus
 
 from .._errors import StillsoError, StoreError
 from .._fork import ForkAware, watch_forks
+
+T = TypeVar("T")
 
 MAX_CONNECTIONS = 10
 
@@ -84,21 +87,17 @@ _inherited: list[object] = []
 
 class Pool(_Connections):
     def _reset(self) -> None:
-        self._slots: SimpleQueue[None] = SimpleQueue()
-        for _ in range(MAX_CONNECTIONS):
-            self._slots.put(None)
+        # Locks, since only their `with` is sure to give a slot back after a KeyboardInterrupt.
+        self._slots = [threading.Lock() for _ in range(MAX_CONNECTIONS)]
 
-    @contextmanager
-    def connection(self) -> Iterator[psycopg.Connection[Any]]:
-        self._slots.get()
-        try:
+    def use(self, work: Callable[[psycopg.Connection[Any]], T]) -> T:
+        free = [slot for slot in self._slots if not slot.locked()]
+        with secrets.choice(free or self._slots):
             connection = self._take() or psycopg.connect(**self._settings)
             try:
-                yield connection
+                return work(connection)
             finally:
                 self._give_back(connection)
-        finally:
-            self._slots.put(None)
 
 
 class AsyncPool(_Connections):
