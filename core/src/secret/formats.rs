@@ -42,7 +42,8 @@ pub fn starting(text: &[u8], at: usize, word: &[u8]) -> Option<Found> {
 fn prefixed(word: &[u8]) -> Option<&'static str> {
     if let [b'A', b'K' | b'S', b'I', b'A', id @ ..] = word {
         let shaped = id.len() == 16 && id.iter().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
-        return (shaped && !is_blanked(id)).then_some("an AWS access key");
+        return (shaped && !is_blanked(id) && !(word.starts_with(b"ASIA") && reads_as_words(id)))
+            .then_some("an AWS access key");
     }
     let fits = |prefix: &str, shortest: usize| {
         word.strip_prefix(prefix.as_bytes()).is_some_and(|body| body.len() >= shortest && is_generated(body))
@@ -50,12 +51,32 @@ fn prefixed(word: &[u8]) -> Option<&'static str> {
     PREFIXED.iter().find(|(_, prefixes, shortest)| prefixes.iter().any(|each| fits(each, *shortest))).map(|row| row.0)
 }
 
-/// Whether it was made by a machine, unlike the words in `npm_config_update_notifier_interval`.
+/// Whether capitals with at most one number among them have the vowels of words, as in `ASIAPACIFIC2026SALES`.
+fn reads_as_words(text: &[u8]) -> bool {
+    let letters = text.iter().filter(|byte| byte.is_ascii_alphabetic()).count();
+    let vowels = text.iter().filter(|byte| b"AEIOU".contains(byte)).count();
+    let numbers = text.split(u8::is_ascii_alphabetic).filter(|digits| !digits.is_empty()).count();
+    numbers <= 1 && vowels * 10 >= letters * 3
+}
+
+/// Whether it was made by a machine, unlike the words and numbers in `sk-1234-fix-login-timeout-2026-03`.
 fn is_generated(body: &[u8]) -> bool {
-    let unbroken = body.split(|byte| !byte.is_ascii_alphanumeric()).any(|piece| piece.len() >= 20);
-    let digits = body.iter().filter(|byte| byte.is_ascii_digit()).count();
-    let mixed = digits > 0 && body.iter().any(u8::is_ascii_uppercase) && body.iter().any(u8::is_ascii_lowercase);
-    (unbroken || mixed || digits >= 10) && !is_blanked(body)
+    let is_random = |piece: &[u8]| {
+        let count = |test: fn(&[u8]) -> bool| piece.windows(2).filter(|pair| test(pair)).count();
+        let humps = count(|pair| matches!(pair, [b'a'..=b'z', b'A'..=b'Z']));
+        let switches = count(|pair| matches!(pair, [one, two] if one.is_ascii_digit() != two.is_ascii_digit()));
+        // Such as `AutoModelForSequenceClassification`.
+        let is_camel_case = humps >= 2 && count(|pair| pair.iter().all(|byte| !byte.is_ascii_lowercase())) == 0;
+        let is_words = is_camel_case && switches <= 1 && humps * 4 <= piece.len();
+        match piece.len() {
+            20.. => !is_words,
+            8.. => {
+                !is_words && (humps + switches >= 3 || piece.iter().filter(|byte| byte.is_ascii_digit()).count() >= 11)
+            }
+            _ => false,
+        }
+    };
+    body.split(|byte| !byte.is_ascii_alphanumeric()).any(is_random) && !is_blanked(body)
 }
 
 fn is_blanked(body: &[u8]) -> bool {

@@ -8,6 +8,12 @@ use super::{Found, among, first, from, is_word, mentions, run};
 const VALUE_REACH: usize = 256;
 /// How many words may stand between a name and its value, as in "the password for the staging database is …".
 const ASIDE_WORDS: usize = 6;
+/// How far before a name the verb of "changed my wifi password to …" is looked for.
+const VERB_REACH: usize = 40;
+/// What a `_pass` is a password of.
+const LOGINS: &str = "db database sql pg postgres mongo redis rabbitmq mq smtp imap mail ftp ssh vpn ldap proxy wifi \
+    admin root user login auth account key store api app";
+const TICKETS: &str = "season boarding day bus rail ski guest battle first second render";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Name {
@@ -41,6 +47,10 @@ impl Name {
         let qualifier = if stem.is_empty() { previous } else { stem };
         let qualified = |words: &str| words.split(' ').any(|each| ends_with(qualifier, each));
         match ending {
+            // Most passes are tickets: `season_pass`, `boarding_pass`.
+            "_pass" => {
+                (qualified(LOGINS) || !word.iter().any(u8::is_ascii_lowercase) && !qualified(TICKETS)).then_some(name)
+            }
             "key" => qualified("api access secret private account auth signing encryption master").then_some(name),
             "token" => (!qualified("page next continuation cursor sync idempotency head")).then_some(name),
             _ => Some(name),
@@ -68,15 +78,16 @@ impl Name {
 pub fn field(name: &str, value: &str) -> Option<&'static str> {
     let mut words = name.as_bytes().rsplit(|byte| !is_word(*byte)).filter(|word| !word.is_empty());
     let word = words.next()?;
-    let name = Name::of(words.next().unwrap_or_default(), word)?;
-    name.fits(first(value.trim().as_bytes(), VALUE_REACH), true).then(|| name.sort())
+    let previous = words.next().unwrap_or_default();
+    let name = Name::of(previous, word)?;
+    name.fits(first(value.trim().as_bytes(), VALUE_REACH), !is_about_password(previous, word)).then(|| name.sort())
 }
 
 /// The credential that is assigned to `word`, which ends at `end`.
 pub fn after(text: &[u8], end: usize, previous: &[u8], word: &[u8]) -> Option<Found> {
     let name = Name::of(previous, word)?;
     let spaced = text.get(end) == Some(&b' ') && (name == Name::Scheme || word.starts_with(b"--"));
-    let at = if spaced { end + 1 } else { value_start(text, end)? };
+    let at = if spaced { end + 1 } else { value_start(text, end, follows_a_change(text, end - word.len()))? };
     let near = first(from(text, at), VALUE_REACH);
     let (start, value, literal) = match near {
         [quote @ (b'"' | b'\'' | b'`'), rest @ ..] => {
@@ -87,15 +98,39 @@ pub fn after(text: &[u8], end: usize, previous: &[u8], word: &[u8]) -> Option<Fo
             (at, bare(near)?, at == end + 1 && text.get(end) == Some(&b'=') && !word.iter().any(u8::is_ascii_lowercase))
         }
     };
-    name.fits(value, literal).then(|| {
+    name.fits(value, literal && !is_about_password(previous, word)).then(|| {
         let cut_short = start + value.len() == at + VALUE_REACH;
         let unjudged = if cut_short { run(from(text, at + VALUE_REACH), is_bare) } else { 0 };
         Found::new(start, value.len() + unjudged, name.sort())
     })
 }
 
-/// Where the value starts, past `=`, `:`, "is", "to" or "for the database is".
-fn value_start(text: &[u8], mut at: usize) -> Option<usize> {
+/// Whether a name such as `showPassword` or "last changed password" tells something about a password. A plain word
+/// under it is then no password itself.
+fn is_about_password(previous: &[u8], word: &[u8]) -> bool {
+    const VERBS: &str = "show hide toggle reveal mask has use uses need needs require requires allow enable forgot \
+        forgotten remember save change changed reset updated rotated expired";
+    let ending = ["password", "passwd", "pwd"].into_iter().find(|ending| ends_with(word, ending)).unwrap_or_default();
+    let stem = first(word, word.len() - ending.len());
+    let stem = stem.strip_suffix(b"_").or(stem.strip_suffix(b"-")).unwrap_or(stem);
+    let qualifier = if stem.is_empty() { previous } else { stem };
+    let mut words = qualifier.split(|byte| !byte.is_ascii_alphanumeric());
+    words.any(|word| among(word, VERBS)) || mentions(qualifier, "changed updated require")
+}
+
+/// Whether "to" after the name at `at` gives its new value, and not where it was sent or moved.
+fn follows_a_change(text: &[u8], at: usize) -> bool {
+    const VERBS: &str = "set sets setting reset resets resetting change changed changes changing update updated \
+        updating rotate rotated switch switched";
+    let before = from(first(text, at), at.saturating_sub(VERB_REACH));
+    let mut words = before.rsplit(|byte| !is_word(*byte)).filter(|word| !word.is_empty());
+    let verb = words.find(|word| among(word, VERBS) || among(word, "send sent move moved give gave email emailed"));
+
+    verb.is_some_and(|verb| among(verb, VERBS))
+}
+
+/// Where the value starts, past `=`, `:`, "is" or "for the database is", and after a verb of change past "to".
+fn value_start(text: &[u8], mut at: usize, changes: bool) -> Option<usize> {
     let (mut assigned, mut aside) = (false, false);
     at += run(first(from(text, at), 2), |byte| b"\"'`*]".contains(&byte));
     for _ in 0..ASIDE_WORDS + 3 {
@@ -107,11 +142,11 @@ fn value_start(text: &[u8], mut at: usize) -> Option<usize> {
         at += spaces;
         if let Some(sign) = sign {
             (assigned, at) = (true, at + sign.len());
-        } else if among(word, "is was to ist now") {
+        } else if among(word, "is was ist now") || (word == b"to" && changes) {
             (assigned, at) = (true, at + word.len());
         } else if assigned {
             return Some(at);
-        } else if !word.is_empty() && (aside || among(word, "for of on")) {
+        } else if !word.is_empty() && (aside || among(word, "for of on to")) {
             (aside, at) = (true, at + word.len());
         } else {
             return None;
@@ -170,7 +205,22 @@ fn is_description(value: &[u8]) -> bool {
             "sha1 sha2 sha5 sha- md5 aes- aes2 argon2 pbkdf2 crypt base64 utf-8 1password 2fa uint8 hashed",
         )
         || among(value, "required optional unknown hidden expired rotated changed enabled disabled missing invalid")
-        || among(value, "string boolean forgotten strong unchanged default")
+        || among(value, "string boolean forgotten strong unchanged default visible masked correct incorrect secure")
+        || among(value, "monday tuesday wednesday thursday friday saturday sunday yesterday tomorrow")
+        || mentions(value, "keepass")
+        || is_address(value)
+}
+
+/// Whether it is an email address, as in "Reset password: bob@example.com".
+fn is_address(value: &[u8]) -> bool {
+    let Some(at) = value.iter().position(|byte| *byte == b'@') else { return false };
+    let (user, host) = (first(value, at), from(value, at + 1));
+    let ending = host.rsplit(|byte| *byte == b'.').next().unwrap_or_default();
+    user.len() >= 2
+        && user.iter().all(|byte| is_word(*byte) || b".+".contains(byte))
+        && host.iter().all(|byte| is_word(*byte) || *byte == b'.')
+        && (2..host.len()).contains(&ending.len())
+        && ending.iter().all(u8::is_ascii_lowercase)
 }
 
 /// Whether it only stands for a credential: a variable, a path, a blank to fill in, or an earlier redaction.

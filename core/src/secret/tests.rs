@@ -28,6 +28,12 @@ fn credentials() -> Vec<(&'static str, String)> {
         ("the password for the staging database is §, I think", ["Tr0ub", "4dor&3"].concat()),
         ("I changed my password to § yesterday", word.clone()),
         ("**Password:** §", word.clone()),
+        ("The password to the safe is §", word.clone()),
+        ("Set the wifi password to §", word.clone()),
+        ("reset password: §", word.clone()),
+        ("smtp_pass: '§'", plain.clone()),
+        ("GRAFANA_PASS=§", plain.clone()),
+        ("id §", ["AS", "IA", &noise(16).to_uppercase()].concat()),
         ("wifi password is now: §", ["correct-horse", "-battery-staple"].concat()),
         ("mysql --password § -h db", word.clone()),
         ("Server=db;Pwd=§;Database=x", word),
@@ -82,6 +88,11 @@ fn leaves_ordinary_text_alone() {
         "postgres://user:password@localhost:5432/db postgres://postgres:postgres@db https://example.com:8080/a@b",
         "sk-learn-compatible-estimators, npm_config_update_notifier_interval, task-2024-01-15-0123456789abcdef",
         "A key file starts with -----BEGIN PRIVATE KEY----- and is never committed",
+        "I sent the password to bob@example.com. Move the password to KeePassXC2, then give the password to Agent007",
+        "I reset it and sent the password to +4915112345678. Forgot password: ann.lee2@example.org",
+        "branch sk-1234-fix-login-timeout-2026-03, sk-1234-Fix-Login-Timeout-2026, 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",
+        "ASIAPACIFIC2026SALES ASIAPACIFICSALESTEAM",
+        r#"{"showPassword": "visible", "hide_password": "always", "boarding_pass": "LH1234", "SEASON_PASS": "premium"}"#,
         "ASIA is large, and the token is 0x6B175474E89094C44Da98b954EedeAC495271d0F",
         "",
     ] {
@@ -97,9 +108,15 @@ fn a_name_makes_a_value_a_credential() {
         assert_eq!(check_field("value", name, &redact_field(name, &value)), Ok(()));
         assert_eq!(check_field("value", "build", &value), Ok(()));
     }
-    for (name, value) in
-        [("password", "kept in the vault"), ("password", "required"), ("password policy", "min12chars")]
-    {
+    for (name, value) in [
+        ("password", "kept in the vault"),
+        ("password", "required"),
+        ("password policy", "min12chars"),
+        ("season_pass", "premium"),
+        ("boarding_pass", "printed"),
+        ("last changed password", "Tuesday"),
+        ("last_changed_password", "January"),
+    ] {
         assert_eq!(check_field("value", name, value), Ok(()));
     }
     assert!(check_field("value", "note", &["gh", "p_", &noise(36)].concat()).is_err());
