@@ -1,11 +1,15 @@
 //! Drafts: a change that anyone may propose, tried out at once and applied on approval.
 
+use serde_json::Value;
+
 use super::diff::of_calls;
 use crate::api::{Approve, Changed, Drafted, Kind, Origin, Propose, Remember, Request, Write, WriteCall};
 use crate::authority::InForce;
 use crate::error::{Error, Result};
 use crate::judge::Judge;
+use crate::limits::{self, at_most};
 use crate::log::{Details, Event, Grant, Links, Ref};
+use crate::secret;
 use crate::time::{Millis, Time};
 use crate::wording::any_of;
 use crate::writing::{Mode, Prepared, Touched, Writer, check_phrase};
@@ -51,6 +55,32 @@ pub(super) fn pin(write: &mut Write, scope: &str, time: Millis, is_new: impl Fn(
     }
 }
 
+/// Holds a call's texts to the checks of a write. A draft stores all of them, even those that its rehearsal never came
+/// to, such as the reason for retracting what is retracted already. The JSON reader bounds the depth.
+fn check_stored(value: &Value, most_bytes: usize) -> Result<()> {
+    match value {
+        Value::String(text) => {
+            at_most("", text.len(), most_bytes, "bytes")?;
+            secret::check("", text)?;
+        }
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                check_stored(item, most_bytes).map_err(|error| error.at(&format!("[{index}]")))?;
+            }
+        }
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                secret::check("", name)?;
+                let is_long = matches!(name.as_str(), "text" | "quote" | "metadata");
+                let most_bytes = if is_long { limits::TEXT_BYTES } else { most_bytes };
+                check_stored(field, most_bytes).map_err(|error| error.at(name))?;
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
 impl Writer<'_> {
     pub fn propose(&mut self, request: &Propose) -> Result<Drafted> {
         if request.calls.is_empty() {
@@ -65,6 +95,10 @@ impl Writer<'_> {
             return self.drafted(draft.at);
         }
         let touched = self.rehearse(&request.calls)?;
+        for (index, call) in request.calls.iter().enumerate() {
+            check_stored(&call.args.0, limits::PHRASE_BYTES)
+                .map_err(|error| error.at(&format!("calls[{index}].args")))?;
+        }
         let new = self.prepare_draft(request, touched)?;
         self.earlier_try(&new)?;
         let (lens, shelf) = (self.lens(), self.space.catalog.shelf(&new.scope).filter(|_| request.id.is_none()));
