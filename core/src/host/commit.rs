@@ -109,6 +109,7 @@ impl Session {
         let attempts = async {
             let mut attempt = 0;
             loop {
+                self.await_turn().await?;
                 let draft = {
                     let state = self.engine.state()?;
                     let mut draft = Draft::on(&state);

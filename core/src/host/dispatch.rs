@@ -1,5 +1,7 @@
 //! From the JSON that a binding passes to the function that does the work, and back.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -9,6 +11,7 @@ use super::engine::check_space_name;
 use crate::api::{self, Request};
 use crate::error::{Code, Error, Result};
 use crate::handle::Handle;
+use crate::host::surrogates;
 use crate::ingest;
 use crate::limits::{self, at_most};
 
@@ -69,14 +72,38 @@ pub(super) fn handle(text: &str) -> Result<Handle> {
 
 pub(super) fn json(text: &str) -> Result<Value> {
     at_most("", text.len(), limits::REQUEST_BYTES, "bytes of arguments")?;
-    serde_json::from_str(text).map_err(|error| {
-        let complaint = error.to_string();
-        if complaint.starts_with("recursion limit") {
+    let mended = surrogates::mend(text);
+    let args = serde_json::from_str(&mended).map_err(|error| {
+        if error.to_string().starts_with("recursion limit") {
             Error::new(Code::TooLarge, "the arguments are nested too deeply").help("flatten them")
-        } else if complaint.contains("surrogate") || complaint.contains("hex escape") {
-            Error::invalid("", "a text holds half of a surrogate pair").help("do not cut text inside a character")
         } else {
             Error::invalid("", "the arguments are not JSON").help("pass only text, finite numbers, lists and objects")
         }
-    })
+    })?;
+    if matches!(mended, Cow::Owned(_)) {
+        refuse_mended_names(&args, false)?;
+    }
+    Ok(args)
+}
+
+/// Mending could make one name of two, and these names decide who reads what. The JSON reader bounds the depth.
+fn refuse_mended_names(value: &Value, is_name: bool) -> Result<()> {
+    match value {
+        Value::String(text) if is_name && text.contains(char::REPLACEMENT_CHARACTER) => {
+            Err(Error::invalid("", "this name holds half of a surrogate pair")
+                .help("do not cut a name inside a character"))
+        }
+        Value::Array(items) => items.iter().try_for_each(|item| refuse_mended_names(item, is_name)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                if !matches!(name.as_str(), "messages" | "metadata" | "when" | "context" | "prediction" | "result") {
+                    let is_name =
+                        matches!(name.as_str(), "scope" | "scopes" | "actor" | "owners" | "trusted" | "session");
+                    refuse_mended_names(field, is_name).map_err(|error| error.at(name))?;
+                }
+            }
+            Ok(())
+        }
+        _ => Ok(()),
+    }
 }

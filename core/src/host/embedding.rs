@@ -1,11 +1,12 @@
 //! Gives records their vectors, in log order. A failing embedder defers the work, and never fails a write.
 
 use super::commit::Draft;
+use super::embedder::{Embedded, clipped};
 use super::engine::State;
 use super::head::{Head, Vectors};
 use super::side::VECTORS;
 use super::writing::is_record;
-use super::{Effect, Fault, Lock, Reply, Role, Session, Shape, vectors};
+use super::{Lock, Role, Session, vectors};
 use crate::api::Kind;
 use crate::error::{Code, Error, Result};
 use crate::log::Ref;
@@ -14,9 +15,8 @@ use crate::space::Stored;
 
 /// The texts of one call to the embedder.
 pub(super) const BATCH_TEXTS: usize = 256;
-/// Models read only the start of a text, and some refuse a long one, which would hold up every record after it.
+/// Models read only the start of a text.
 const TEXT_BYTES: usize = 8000;
-const MAX_DIMENSIONS: usize = 1 << 14;
 
 /// How far a run of embedding got.
 #[derive(Default)]
@@ -26,16 +26,17 @@ pub(super) struct Progress {
     pub fault: Option<String>,
 }
 
-fn clipped(text: &str) -> String {
-    let end = (0..=TEXT_BYTES.min(text.len())).rev().find(|&end| text.is_char_boundary(end));
-    end.and_then(|end| text.get(..end)).unwrap_or(text).to_owned()
-}
-
 fn text_of(record: Stored) -> String {
     match record.source().filter(|_| record.kind() == Kind::Episode) {
-        Some(speaker) => clipped(&format!("{speaker}: {}", record.text())),
-        None => clipped(&record.text()),
+        Some(speaker) => clipped(&format!("{speaker}: {}", record.text()), TEXT_BYTES).to_owned(),
+        None => clipped(&record.text(), TEXT_BYTES).to_owned(),
     }
+}
+
+/// Whether two names are one embedder's. Vectors of 256 dimensions from `small` are stored as `small@256` or as `small`.
+fn is_same_embedder(one: &str, other: &str, dimensions: usize) -> bool {
+    let size = format!("@{dimensions}");
+    one.strip_suffix(&size).unwrap_or(one) == other.strip_suffix(&size).unwrap_or(other)
 }
 
 fn mismatch(message: String) -> Error {
@@ -48,7 +49,9 @@ impl Session {
     /// Refuses an embedder other than the one that made the stored vectors.
     pub(super) fn check_embedder(&self, head: &Head) -> Result<()> {
         match (&self.engine.settings.embedder, &head.vectors) {
-            (Some(ours), Some(Vectors { embedder, dimensions: Some(_), .. })) if ours.name != *embedder => {
+            (Some(ours), Some(Vectors { embedder, dimensions: Some(size), .. }))
+                if !is_same_embedder(&ours.name, embedder, *size) =>
+            {
                 Err(mismatch(format!("this space's vectors are from `{embedder}`, not `{}`", ours.name)))
             }
             _ => Ok(()),
@@ -64,17 +67,9 @@ impl Session {
         }
     }
 
-    async fn embed(&self, texts: Vec<String>, role: Role) -> Result<Vec<Vec<f32>>, Fault> {
-        let count = texts.len();
-        match self.ask(Effect::Embed { texts, role }).await {
-            Reply::Vectors(vectors) if vectors.len() == count && are_sound(&vectors) => Ok(vectors),
-            other => Err(other.into_fault(Shape::Vectors)),
-        }
-    }
-
     /// `None` if the embedder fails.
     pub(super) async fn embed_query(&self, query: &str) -> Option<Vec<f32>> {
-        self.embed(vec![clipped(query)], Role::Query).await.ok()?.pop()
+        self.embed(vec![clipped(query, TEXT_BYTES).to_owned()], Role::Query).await.vectors.pop()?
     }
 
     /// The records that await a vector.
@@ -148,25 +143,29 @@ impl Session {
         if known.vectors.as_ref().map_or(0, |vectors| vectors.through) == known.tip.position {
             return Ok(false);
         }
-        let through = positions.get(BATCH_TEXTS - 1).copied().unwrap_or(known.tip.position);
-        let embedded = if texts.is_empty() { Ok(Vec::new()) } else { self.embed(texts, Role::Document).await };
-        let embedded = match embedded {
-            Ok(embedded) => embedded,
-            Err(fault) => {
-                progress.fault = Some(fault.message);
-                return Ok(false);
-            }
+        let Embedded { vectors: embedded, fault } = self.embed(texts, Role::Document).await;
+        progress.fault = fault.map(|fault| fault.message);
+        let through = match positions.iter().take(embedded.len()).next_back() {
+            Some(&last) if progress.fault.is_some() || positions.len() == BATCH_TEXTS => last,
+            None if progress.fault.is_some() => return Ok(false),
+            _ => known.tip.position,
         };
-        self.check_dimensions(&known, embedded.first().map(Vec::as_slice))?;
-        let dimensions = embedded.first().map(Vec::len);
-        let encoded: Vec<_> = embedded.iter().map(|vector| encode_vector(vector)).collect();
+        let first = embedded.iter().flatten().next();
+        self.check_dimensions(&known, first.map(Vec::as_slice))?;
+        let dimensions = first.map(Vec::len);
+        let encoded =
+            positions.iter().zip(&embedded).filter_map(|(&at, vector)| Some((at, encode_vector(vector.as_ref()?))));
+        let encoded: Vec<_> = encoded.collect();
 
         let store = |state: &State, draft: &mut Draft| {
             let Some(new) = self.new_vectors(&draft.head) else { return false };
             let overtaken = draft.head.generation != known.generation || draft.head.vectors != known.vectors;
             let vectors = draft.head.vectors.get_or_insert(new.clone());
-            *vectors = Vectors { epoch: vectors.epoch, through, dimensions: vectors.dimensions.or(dimensions), ..new };
-            let items = positions.iter().zip(&encoded).map(|(&at, vector)| (at, vector.as_slice()));
+            if vectors.dimensions.is_none() {
+                *vectors = Vectors { epoch: vectors.epoch, dimensions, ..new };
+            }
+            vectors.through = through;
+            let items = encoded.iter().map(|(at, vector)| (*at, vector.as_slice()));
             let unerased: Vec<_> = items.filter(|&(at, _)| state.space.record(at).is_some()).collect();
             draft.change.put = vectors::chunks(&unerased, vectors.epoch);
             !overtaken
@@ -174,13 +173,7 @@ impl Session {
         if !self.amend(&store).await? {
             return Ok(true);
         }
-        progress.embedded += positions.len() as u32;
-        Ok(through < known.tip.position)
+        progress.embedded += encoded.len() as u32;
+        Ok(through < known.tip.position && progress.fault.is_none())
     }
-}
-
-fn are_sound(vectors: &[Vec<f32>]) -> bool {
-    let size = vectors.first().map_or(0, Vec::len);
-    let sound = |vector: &Vec<f32>| vector.len() == size && vector.iter().all(|value| value.is_finite());
-    (1..=MAX_DIMENSIONS).contains(&size) && vectors.iter().all(sound)
 }

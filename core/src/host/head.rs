@@ -32,9 +32,18 @@ pub(super) struct Head {
     pub receipts: u64,
     /// While any job waits, the number of the last one.
     pub jobs: Option<u64>,
+    pub turn: Option<Turn>,
     /// The head as the store has it. `None` for a space that does not exist.
     #[serde(skip)]
     pub bytes: Option<Vec<u8>>,
+}
+
+/// A task's request that other writers wait for its commit.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Turn {
+    pub holder: Hash,
+    /// How long they should wait at most.
+    pub ms: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -81,7 +90,7 @@ impl Head {
 
     /// The head of the next commit, to be changed and then encoded.
     pub fn next(&self) -> Self {
-        Self { format: FORMAT, revision: self.revision + 1, ..self.clone() }
+        Self { format: FORMAT, revision: self.revision + 1, turn: None, ..self.clone() }
     }
 
     /// The head of a log that replaces this one, whose bytes must leave the files.

@@ -8,6 +8,7 @@ pub mod api;
 mod catch_up;
 mod commit;
 mod dispatch;
+mod embedder;
 mod embedding;
 mod engine;
 #[cfg(any(test, feature = "testing"))]
@@ -25,12 +26,14 @@ mod session;
 mod side;
 mod snapshot;
 mod spaces;
+pub(crate) mod surrogates;
 mod task;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod turns;
 mod upkeep;
 mod vectors;
 mod writing;

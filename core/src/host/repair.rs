@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Session;
 use super::api::{Problem, ProblemCode, Repaired, Verification};
 use super::catch_up::PAGE_ROWS;
 use super::commit::Draft;
 use super::head::{Head, LONGEST_LOG, replaced};
 use super::scratch::Scratch;
-use super::{Lock, Session};
+use super::turns::Contest;
 use crate::error::Result;
 use crate::log::chain::Chain;
 use crate::log::seal::{Remark, Row};
@@ -92,7 +93,7 @@ impl Session {
     pub(super) async fn repair(&self) -> Result<Repaired> {
         // If the space still loads, as it may from a snapshot, it has what the log has lost.
         _ = self.catch_up().await;
-        let repaired = self.locked(Lock::Write, Box::pin(self.rewrite())).await?;
+        let repaired = self.in_turn(Box::pin(self.rewrite())).await?;
         self.catch_up().await?;
         self.after_write(0, true).await;
         Ok(repaired)
@@ -100,6 +101,7 @@ impl Session {
 
     async fn rewrite(&self) -> Result<Repaired> {
         let mut survey = self.survey(true).await?;
+        let mut contest = Contest::default();
         loop {
             let problems = std::mem::take(&mut survey.problems);
             if problems.is_empty() {
@@ -126,6 +128,8 @@ impl Session {
                 return Ok(Repaired { problems, lost: lost_count, doubted, message, position });
             }
             let beaten = survey.head;
+            // A space that no longer loads can claim no turn, and is written to by few.
+            _ = self.claim_turn(&mut contest).await;
             survey = self.survey(true).await?;
             beaten.expect_moved(&survey.head.bytes)?;
         }

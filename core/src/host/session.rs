@@ -77,7 +77,9 @@ impl Session {
             return Err(Error::invalid("model", "this needs a model").help("pass `model`"));
         }
         let answer = match self.ask(Effect::Model { prompt, schema }).await {
-            Reply::Text(text) => serde_json::from_str(&text).map_err(|_| Fault::misshapen(Shape::Text)),
+            Reply::Text(text) => {
+                serde_json::from_str(&crate::host::surrogates::mend(&text)).map_err(|_| Fault::misshapen(Shape::Text))
+            }
             other => Err(other.into_fault(Shape::Text)),
         };
         answer.map_err(|fault| Error::from(fault).at("model"))
@@ -121,7 +123,16 @@ impl Session {
     /// Sleeps for between half of `ms` and all of it, so that rivals fall out of step.
     pub(super) async fn pause(&self, ms: u32) -> Result<()> {
         let [chance, ..] = Hash::of(&[&self.seed.0, &ms.to_le_bytes()]).0;
-        self.tell(Effect::Sleep { ms: ms - ms * u32::from(chance) / 512 }).await
+        self.sleep(ms - ms * u32::from(chance) / 512).await
+    }
+
+    pub(super) async fn sleep(&self, ms: u32) -> Result<()> {
+        self.tell(Effect::Sleep { ms }).await
+    }
+
+    /// What tells this task from all others, without giving away its seed.
+    pub(super) fn task_id(&self) -> Hash {
+        Hash::of(&[&self.seed.0])
     }
 
     /// Does `work` under a mutex, which this task may already hold.

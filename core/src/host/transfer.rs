@@ -11,8 +11,9 @@ use super::catch_up::PAGE_ROWS;
 use super::commit::Draft;
 use super::head::{Head, corrupt};
 use super::merge::{Merger, Tally};
+use super::turns::Contest;
 use super::writing::is_record;
-use super::{Lines, Lock, Session};
+use super::{Lines, Session};
 use crate::api::Receipt;
 use crate::error::{Code, Error, Result};
 use crate::ingest::api::Imported;
@@ -90,8 +91,7 @@ impl Session {
     /// Reads an export into this space: all of it, or nothing.
     pub(crate) async fn import(&self, lines: Lines, dry_run: bool) -> Result<Imported> {
         let file = self.read_file(lines).await?;
-        let Tally { added, unchanged, refused, erased } =
-            self.locked(Lock::Write, Box::pin(self.take_in(&file, dry_run))).await?;
+        let Tally { added, unchanged, refused, erased } = self.in_turn(Box::pin(self.take_in(&file, dry_run))).await?;
         drop(file);
         if !dry_run {
             self.after_write(added as usize, true).await;
@@ -144,8 +144,9 @@ impl Session {
 
     async fn take_in(&self, file: &File, dry_run: bool) -> Result<Tally> {
         let (rules_seed, salt_seed) = (self.draw(), self.draw());
-        let mut attempt = 0;
+        let mut contest = Contest::default();
         loop {
+            self.await_turn().await?;
             let waiting = self.jobs().await?;
             let (mut draft, tally) = {
                 let state = self.engine.state()?;
@@ -168,8 +169,7 @@ impl Session {
             if dry_run || draft.entries.is_empty() || self.append(draft).await? {
                 return Ok(tally);
             }
-            self.rebase(&known, attempt).await?;
-            attempt += 1;
+            self.contend(&known, true, &mut contest).await?;
         }
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::commit::Draft;
 use super::engine::unloaded;
-use super::{Lock, Session, side};
+use super::turns::{Contest, is_slow};
+use super::{Session, side};
 use crate::api::{Answer, Write};
 use crate::error::Result;
 use crate::limits::{self, at_most};
@@ -26,7 +27,7 @@ impl Session {
     /// Commits what `decide` returns. It is asked again whenever another writer gets in first.
     pub async fn transact(&self, decide: &Decision<'_>) -> Result<Answer> {
         let cold = !self.engine.peek().loaded;
-        let (mut answer, records) = self.locked(Lock::Write, Box::pin(self.decide_and_commit(decide))).await?;
+        let (mut answer, records) = self.in_turn(Box::pin(self.decide_and_commit(decide))).await?;
         if !self.after_write(records, erases(&answer)).await {
             mark_incomplete(&mut answer);
         }
@@ -47,8 +48,9 @@ impl Session {
         if current {
             self.catch_up().await?;
         }
-        let mut attempt = 0;
+        let mut contest = Contest::default();
         loop {
+            self.await_turn().await?;
             let (decided, mut draft) = {
                 let mut state = Some(self.engine.state_mut()).filter(|state| state.loaded).ok_or_else(unloaded)?;
                 (decide(&mut state.space, &self.rules_call(rules_seed)), Draft::on(&state))
@@ -63,12 +65,12 @@ impl Session {
             let known = draft.known.clone();
             match decided {
                 Ok((answer, entries, records)) if !entries.is_empty() => {
+                    let is_slow = is_slow(&entries);
                     draft.seal(entries, salt_seed);
                     if self.append(draft).await? {
                         return Ok((answer, records));
                     }
-                    self.rebase(&known, attempt).await?;
-                    attempt += 1;
+                    self.contend(&known, is_slow, &mut contest).await?;
                 }
                 // An error, or an answer with nothing to commit, stands only if the state was up to date.
                 outcome => {

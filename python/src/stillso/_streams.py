@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import sys
 import tempfile
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
@@ -22,7 +23,8 @@ _CHUNK_BYTES = 1 << 20
 def _encoded(line: Line) -> bytes:
     if not isinstance(line, Line):
         raise StillsoError("invalid", f"a line is text or bytes, not a {type(line).__name__}", "lines")
-    data = line.encode(errors="surrogatepass") if isinstance(line, str) else line
+    # Half of a surrogate pair has no UTF-8, and becomes U+FFFD as it does in JavaScript.
+    data = re.sub("[\ud800-\udfff]", "\ufffd", line).encode() if isinstance(line, str) else line
     return data if data.endswith(b"\n") else data + b"\n"
 
 

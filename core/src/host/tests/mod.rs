@@ -8,6 +8,7 @@ mod simulation;
 mod snapshots;
 mod spaces;
 mod transfer;
+mod turns;
 mod vectors;
 mod world;
 

@@ -149,3 +149,53 @@ fn damaged_vectors_degrade_recall_until_resume_makes_them_again() {
     assert_eq!(host.recalled("automobile"), ["car"]);
     assert!(!is_degraded(&mut host));
 }
+
+/// An embedder that takes four texts of 2,000 bytes at most, and none that holds "forbidden".
+fn fussy(host: &mut TestHost) {
+    host.embedder = Some(Box::new(|texts, _| {
+        if texts.len() > 4 || texts.iter().any(|text| text.len() > 2000 || text.contains("forbidden")) {
+            return Err("500: input is too large to process".into());
+        }
+        Ok(texts.iter().map(|text| embed(text)).collect())
+    }));
+}
+
+#[test]
+fn a_refused_batch_is_split_and_a_refused_text_shortened_or_passed_over() {
+    let mut host = plain(&MemoryStore::default());
+    fussy(&mut host);
+    let long = json!({"id": "long", "text": "car ".repeat(1500)});
+    let mut records: Vec<Value> = (0..20).map(|n| json!({"text": format!("filler w{n}x")})).collect();
+    records.splice(5..5, [long, json!({"text": "forbidden words"}), car()]);
+    host.ok("remember_many", json!({"records": records}));
+
+    assert_eq!(host.recalled("automobile")[..2], ["long", "car"]);
+    assert_eq!(host.recalled(&"automobile ".repeat(500))[0], "long");
+    assert!(has_vector(&host, "filler w19x") && !has_vector(&host, "forbidden words"));
+    assert!(!is_degraded(&mut host) && host.due().is_empty());
+}
+
+#[test]
+fn an_outage_costs_two_calls_and_shortens_nothing() {
+    let mut host = plain(&MemoryStore::default());
+    let working = host.embedder.replace(Box::new(|_, _| Err("it is down".into())));
+    let (seen, text) = (host.watch(), "word ".repeat(200) + "zebra");
+    host.ok("remember_many", json!({"records": [{"text": text}, car()]}));
+    assert_eq!(seen.borrow().iter().filter(|effect| matches!(effect, Effect::Embed { .. })).count(), 2);
+    host.embedder = working;
+    assert_eq!(host.ok("resume", json!({}))["embedded"], 2);
+    assert!(has_vector(&host, &text));
+}
+
+#[test]
+fn a_name_with_the_number_of_dimensions_is_the_same_embedder() {
+    for [first, second] in [["words", "words@64"], ["words@64", "words"]] {
+        let mut host = embedding(&MemoryStore::default(), json!({"name": first})).0;
+        host.ok("remember", car());
+        let mut other = embedding(&host.store, json!({"name": second})).0;
+        other.notes(&["a"]);
+        assert_eq!([&other.recalled("automobile")[0], &host.recalled("automobile")[0]], ["car"; 2]);
+        let mut shorter = embedding(&host.store, json!({"name": "words@32"})).0;
+        shorter.refused(Code::EmbedderMismatch, "remember", json!({"text": "x"}));
+    }
+}
