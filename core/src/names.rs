@@ -95,3 +95,19 @@ pub fn check_actor(path: &str, actor: &str) -> Result<()> {
     }
     Err(Error::invalid(path, "not an actor").help("write host, host:NAME, person:NAME or agent:NAME"))
 }
+
+/// The length of the digest in an id that is derived from content.
+pub(crate) const DIGEST_CHARS: usize = 12;
+
+/// Whether it is a digest in base 32, alone or with a count after a hyphen.
+pub(crate) fn is_digest_id(id: &str) -> bool {
+    let Some((digest, count)) = id.split_at_checked(DIGEST_CHARS) else { return false };
+    let is_count = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit());
+    digest.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'v'))
+        && (count.is_empty() || count.strip_prefix('-').is_some_and(is_count))
+}
+
+/// As [`is_digest_id`], but not for hexadecimal ids, which callers often make and only one digest in 4,096 is.
+pub(crate) fn is_bare_digest_id(id: &str) -> bool {
+    is_digest_id(id) && id.bytes().any(|byte| byte > b'f')
+}

@@ -17,12 +17,13 @@ pub async fn ingest(session: &Session, args: &Ingest) -> Result<Ingested> {
     at_most("messages", args.messages.len(), limits::BATCH_ITEMS, "messages")?;
     args.thread.iter().try_for_each(|thread| names::check_name("thread", thread))?;
     let scope = session.handle.scope(args.scope.as_deref())?;
-    let thread = Thread { scope, name: args.thread.as_deref(), caller: &session.handle };
+    let thread = Thread { scope, name: args.thread.as_deref(), caller: &session.handle, caller_speaks: true };
     let mut conversation = Conversation::default();
     for (index, message) in args.messages.iter().enumerate() {
         conversation.push(Place::Message(index), &message.0)?;
     }
 
+    conversation.require_known_format()?;
     let store = |steps: &mut Steps| store(steps, &thread, &conversation.turns, args.sensitive);
     let ((stored, said), position) = together(session, false, &store).await?;
     let mut work = Work { position, ..Work::default() };

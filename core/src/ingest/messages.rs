@@ -5,16 +5,14 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::import::Place;
+use super::parts::{Parts, ToolResult, has_content, is_known_type};
+use super::sections::own_words;
 use crate::error::{Error, Result, suggest};
 use crate::handle::Handle;
 use crate::limits::TEXT_BYTES;
 use crate::secret;
 use crate::time::{Millis, Time, WRITABLE};
 
-/// Our own bundle's sections. Storing them would make recalled text into new evidence.
-const RECALLED: [&str; 3] = ["directives", "evidence", "warnings"];
-/// Reasoning and hidden prompts, as models and frameworks mark them within a text.
-const HIDDEN: [&str; 5] = ["think", "thinking", "reasoning", "system", "system-reminder"];
 /// A system prompt shorter than this may be repeated by chance.
 const DISTINCT_PROMPT_BYTES: usize = 24;
 /// How many system prompts are looked for in the later turns.
@@ -77,6 +75,8 @@ pub struct Conversation {
     pub turns: Vec<Turn>,
     pub skipped: u32,
     prompts: Vec<String>,
+    /// The complaint about the first message of no known shape.
+    unknown: Option<Error>,
 }
 
 impl Conversation {
@@ -84,47 +84,87 @@ impl Conversation {
         self.read(place, &unwrapped(message)).map_err(|error| place.locate(error))
     }
 
+    /// Refuses a conversation that gave no turn because its messages are of no known shape.
+    pub fn require_known_format(&self) -> Result<()> {
+        match &self.unknown {
+            Some(error) if self.turns.is_empty() => Err(error.clone()),
+            _ => Ok(()),
+        }
+    }
+
     fn read(&mut self, place: Place, message: &Value) -> Result<()> {
         let party = party_of(message)?;
-        let said = match party {
-            Some(_) if message.get("role").is_some() && !has_content(message) => {
-                return Err(Error::invalid("content", "`content` is required").help("give the message's text"));
+        if party.is_some() && !has_content(message) {
+            if message.get("role").is_none() {
+                return Err(unknown_format(message));
             }
-            _ => self.without_prompts(text_of(message)?, party),
-        };
-        let Some(party) = party.filter(|party| !said.is_empty() && !is_our_answer(*party, &said)) else {
-            if party.is_none() && said.len() >= DISTINCT_PROMPT_BYTES && self.prompts.len() < PROMPTS {
-                self.prompts.push(said);
-            }
-            self.skipped += 1;
-            return Ok(());
-        };
-        let clean = secret::redact(&said);
+            return Err(Error::invalid("content", "`content` is required").help("give the message's text"));
+        }
+        let Parts { text, results, has_unknown } = Parts::of(message, party == Some(Party::Tool))?;
+        if self.unknown.is_none() && (has_unknown || !is_message(message)) {
+            self.unknown = Some(place.locate(unknown_format(message)));
+        }
         let field = |name| message.get(name).filter(|value| value.is_string() || value.is_number()).map(plain);
-        let name = field("name").map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
-        let (id, at, redacted) = (field("id"), time_in(message, &TIME_FIELDS)?, matches!(clean, Cow::Owned(_)));
-        let turn =
-            |text: &str| Turn { place, party, name: name.clone(), id: id.clone(), at, text: text.into(), redacted };
+        let stored_before = self.turns.len();
+        for ToolResult { text, call, tool } in results {
+            let text = self.without_prompts(&text, Some(Party::Tool));
+            self.add(
+                Turn { place, party: Party::Tool, name: tool, id: call, at: None, text, redacted: false },
+                message,
+            )?;
+        }
+        let text = self.without_prompts(&text, party);
+        if let Some(party) = party {
+            let (name, id) = (field("name"), field("id"));
+            self.add(Turn { place, party, name, id, at: None, text, redacted: false }, message)?;
+        } else if text.len() >= DISTINCT_PROMPT_BYTES && self.prompts.len() < PROMPTS {
+            self.prompts.push(text);
+        }
+        self.skipped += u32::from(self.turns.len() == stored_before);
+        Ok(())
+    }
+
+    /// Adds a turn with its message's time and without its credentials, in several pieces if it is long.
+    fn add(&mut self, mut turn: Turn, message: &Value) -> Result<()> {
+        let said = std::mem::take(&mut turn.text);
+        if said.is_empty() || is_our_answer(turn.party, &said) {
+            return Ok(());
+        }
+        let clean = secret::redact(&said);
+        turn.name = turn.name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
+        turn.at = time_in(message, &TIME_FIELDS)?;
+        turn.redacted = matches!(clean, Cow::Owned(_));
         let mut rest = &*clean;
         while !rest.is_empty() {
             let (piece, more) = cut(rest, TEXT_BYTES);
-            self.turns.push(turn(piece));
+            self.turns.push(Turn { text: piece.to_owned(), ..turn.clone() });
             rest = more;
         }
         Ok(())
     }
 
-    fn without_prompts(&self, mut text: String, party: Option<Party>) -> String {
-        for tag in RECALLED.into_iter().chain(HIDDEN) {
-            text = without_sections(&text, tag);
-        }
-        if party == Some(Party::Assistant) {
-            // A chat template may open the reasoning for the model, and a token limit may cut it short.
-            let answer = text.rsplit("</think>").next().and_then(|rest| rest.split("<think>").next());
-            text = answer.unwrap_or_default().to_owned();
-        }
+    fn without_prompts(&self, text: &str, party: Option<Party>) -> String {
+        let text = own_words(text, party == Some(Party::Assistant));
         self.prompts.iter().fold(text, |text, prompt| text.replace(prompt, "")).trim().to_owned()
     }
+}
+
+/// Says that an item is of no format that is read here, and what fields it has.
+pub fn unknown_format(item: &Value) -> Error {
+    let names = item.as_object().into_iter().flat_map(|fields| fields.keys()).take(8);
+    let names: Vec<String> = names.map(|name| format!("`{}`", cut(&secret::redact(name), 40).0)).collect();
+    Error::invalid("", format!("unknown format: no message or record can be read from the fields {}", names.join(", ")))
+        .help("give each message a `role`, and a `content` that is text or a list of text parts")
+}
+
+/// Whether it has a role, or the `type` of a message or of another item that is known.
+pub fn is_message(item: &Value) -> bool {
+    let item = unwrapped(item);
+    let kind = item.get("type").and_then(Value::as_str).unwrap_or_default().to_lowercase();
+    let kind = kind.trim_end_matches("messagechunk");
+    item.get("role").is_some()
+        || is_known_type(kind)
+        || (has_content(&item) && ROLES.iter().any(|(role, _)| *role == kind))
 }
 
 /// The start of `text`, of at most `bytes` and in whole characters, and the rest.
@@ -152,10 +192,11 @@ pub fn time_in(object: &Value, fields: &[&str]) -> Result<Option<Time>> {
 }
 
 /// A message without the wrapper that LangChain saves it in: `data` beside a `type`, or `kwargs` beside a class's path.
-pub fn unwrapped(message: &Value) -> Cow<'_, Value> {
-    let inner = ["data", "kwargs"].iter().find_map(|field| message.get(field)?.as_object());
+fn unwrapped(message: &Value) -> Cow<'_, Value> {
+    let inner =
+        ["data", "kwargs"].iter().find_map(|field| message.get(field).filter(|inner| has_content(inner))?.as_object());
     let is_wrapper = message.get("role").is_none() && !has_content(message);
-    let Some(mut inner) = inner.filter(|inner| is_wrapper && inner.contains_key("content")).cloned() else {
+    let Some(mut inner) = inner.filter(|_| is_wrapper).cloned() else {
         return Cow::Borrowed(message);
     };
     let class = message.get("id").and_then(|path| path.as_array()?.last()?.as_str()?.split("Message").next());
@@ -172,31 +213,9 @@ fn party_of(message: &Value) -> Result<Option<Party>> {
             Error::invalid("role", "unknown role").help(suggest(&role, ROLES.iter().map(|(role, _)| *role)))
         }),
         (None, Some(kind)) if kind != "message" => Ok(known(kind.trim_end_matches("messagechunk")).flatten()),
+        (None, _) if message.as_object().is_some_and(|fields| !fields.is_empty()) => Err(unknown_format(message)),
         (None, _) => Err(Error::invalid("", "not a message").help("give an object with `role` and `content`")),
     }
-}
-
-fn has_content(message: &Value) -> bool {
-    ["content", "parts", "tool_calls", "function_call", "refusal"].iter().any(|field| message.get(field).is_some())
-}
-
-fn text_of(message: &Value) -> Result<String> {
-    let content = ["content", "parts"].iter().find_map(|field| message.get(field).filter(|value| !value.is_null()));
-    match content {
-        None => Ok(String::new()),
-        Some(Value::String(text)) => Ok(text.clone()),
-        Some(Value::Array(parts)) => Ok(parts.iter().filter_map(text_part).collect::<Vec<_>>().join("\n")),
-        Some(result) if message.get("role").is_some_and(|role| role == "tool") => Ok(result.to_string()),
-        Some(_) => Err(Error::invalid("content", "expected text, or a list of parts")),
-    }
-}
-
-fn text_part(part: &Value) -> Option<&str> {
-    let spoken = match part.get("type").and_then(Value::as_str) {
-        Some(kind) => matches!(kind, "text" | "input_text" | "output_text"),
-        None => part.get("thought") != Some(&Value::Bool(true)),
-    };
-    part.get("text").unwrap_or(part).as_str().filter(|_| spoken)
 }
 
 /// Whether it is a tool's result that came from this memory, as the answer to `check` does.
@@ -205,17 +224,4 @@ fn is_our_answer(party: Party, text: &str) -> bool {
     party == Party::Tool
         && serde_json::from_str(text)
             .is_ok_and(|answer| has(&answer, "position") && (has(&answer, "message") || has(&answer, "warnings")))
-}
-
-/// The text without whatever stands between `<tag>` and `</tag>`.
-fn without_sections(mut text: &str, tag: &str) -> String {
-    let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
-    let mut kept = String::new();
-    while let Some((before, (_, after))) =
-        text.split_once(&open).and_then(|(before, rest)| Some((before, rest.split_once(&close)?)))
-    {
-        kept.push_str(before);
-        text = after;
-    }
-    kept + text
 }

@@ -4,14 +4,18 @@
 
 pub mod api;
 mod conversation;
+mod ids;
 mod import;
 mod messages;
 mod model;
+mod parts;
+mod sections;
 mod steps;
 mod table;
 mod thread;
 
 pub(crate) use conversation::ingest;
+pub(crate) use ids::refuse_reserved_id;
 pub(crate) use import::import;
 pub(crate) use model::{consolidate, draft, rebuild, resume, summarise};
 pub(crate) use table::export_csv;

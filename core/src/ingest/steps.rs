@@ -33,11 +33,16 @@ pub struct Steps<'a> {
 
 impl Steps<'_> {
     pub fn write(&mut self, handle: &Handle, request: &Write) -> Result<Answer> {
-        let (answer, entries) = ops::write(self.space, &Call { handle, ..self.call }, request)?;
+        let (answer, entries) = ops::write_derived(self.space, &Call { handle, ..self.call }, request)?;
         for entry in entries {
             self.space.stage(entry);
         }
         Ok(answer)
+    }
+
+    /// Steps may use the ids that are derived from content, so an id that a caller chose must pass this first.
+    pub fn refuse_reserved_id(&self, handle: &Handle, id: &str) -> Result<()> {
+        super::refuse_reserved_id(&crate::lens::Lens::new(self.space, handle, self.call.now), id)
     }
 
     pub fn remember(&mut self, handle: &Handle, record: Remember) -> Result<Remembered> {

@@ -4,40 +4,30 @@
 //! is therefore a hash of its content, and then a count. Ids outlast erasure, so an erased turn is known again too.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sha2::{Digest, Sha256};
 
-use super::messages::Turn;
-use crate::api::{Kind, Remember};
+use super::ids::Copies;
+pub use super::ids::digest;
+use super::messages::{Party, Turn};
+use crate::api::{Kind, Origin, Remember};
 use crate::handle::Handle;
 use crate::log::Ref;
+use crate::names::Role;
 use crate::space::Space;
 
 /// A turn of this length is unlikely to be said again word for word, so it is known even when it comes out of order.
 const DISTINCT_BYTES: usize = 40;
 /// How far back in the log a speaker's latest turn is looked for.
 const RECENT_ENTRIES: Ref = 10_000;
-
-/// A short name for some content, the same in every store.
-pub fn digest(parts: &[&str]) -> String {
-    let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update((part.len() as u64).to_le_bytes());
-        hasher.update(part);
-    }
-    let bits = hasher.finalize().iter().take(8).fold(0, |bits, byte| bits << 8 | u64::from(*byte));
-    (0..12).filter_map(|place| char::from_digit((bits >> (5 * place) & 31) as u32, 32)).collect()
-}
-
-/// The id of the record that has this digest after `earlier` others had it.
-pub fn nth_id(digest: &str, earlier: usize) -> String {
-    if earlier == 0 { digest.to_owned() } else { format!("{digest}-{earlier}") }
-}
+/// The most turns in a row that may be missing from a stored history, as the results of parallel tool calls are.
+const GAP_TURNS: usize = 32;
 
 /// A conversation's place in a space.
 pub struct Thread<'a> {
     pub scope: &'a str,
     pub name: Option<&'a str>,
     pub caller: &'a Handle,
+    /// Whether a user with no name is the caller, as is not so in an imported log.
+    pub caller_speaks: bool,
 }
 
 /// A turn as an episode.
@@ -46,61 +36,117 @@ pub struct Placed {
     pub is_new: bool,
 }
 
-/// The stored turns with one digest, and how many more are about to be.
-struct Sayings {
-    stored: Vec<Ref>,
-    added: usize,
-}
-
 impl Thread<'_> {
     /// Gives each turn its id.
     pub fn place(&self, space: &Space, turns: &[Turn]) -> Vec<Placed> {
-        let speaker = |turn: &Turn| turn.speaker(self.caller);
-        let mut sayings = FxHashMap::<String, Sayings>::default();
-        let (mut matched, mut cursor) = (FxHashSet::<Ref>::default(), 0);
-        let digests: Vec<String> = turns.iter().map(|turn| self.digest(turn, &speaker(turn))).collect();
-        let followed = digests.get(1).is_some_and(|second| space.find(second).is_some());
-        let place = |(index, (turn, digest)): (usize, (&Turn, &String))| {
-            let Sayings { stored, added } = sayings.entry(digest.clone()).or_insert_with(|| Sayings {
-                stored: (0..).map_while(|earlier| space.find(&nth_id(digest, earlier))).collect(),
-                added: 0,
-            });
-            let identified = turn.id.is_some() || turn.at.is_some();
-            let free = |nth: &usize| stored.get(*nth).is_some_and(|at| !matched.contains(at));
-            let in_order = (stored.partition_point(|at| *at <= cursor)..stored.len()).find(free);
-            let gone = |nth: &usize| stored.get(*nth).is_some_and(|at| space.record(*at).is_none());
-            let anywhere = |nth: &usize| identified || turn.text.len() >= DISTINCT_BYTES || gone(nth);
-            let mut known = in_order.or_else(|| (0..stored.len()).filter(free).find(anywhere));
-            if index == 0 && !identified && !followed {
-                // With nothing to line it up by, it is a retry only if nothing has been said since. A long turn may
-                // have had an answer, which is now being made again.
-                let is_retry = |at: &&Ref| is_last_word(space, **at, turn.text.len() >= DISTINCT_BYTES);
-                known = stored.last().filter(is_retry).map(|_| stored.len() - 1);
-            }
-            cursor = known.and_then(|nth| stored.get(nth)).copied().unwrap_or(Ref::MAX);
-            matched.insert(cursor);
-            let nth = known.unwrap_or(stored.len() + *added);
-            *added += usize::from(known.is_none());
+        let digests: Vec<String> = turns.iter().map(|turn| self.digest(turn)).collect();
+        let mut copies = FxHashMap::<&str, Copies>::default();
+        for (turn, digest) in turns.iter().zip(&digests) {
+            let is_genuine = |at| self.is_genuine(space, at, turn);
+            copies.entry(digest).or_insert_with(|| Copies::find(space, self.caller, self.scope, digest, &is_genuine));
+        }
+        let stored = |digest: &String| copies.get(digest.as_str()).map_or(&[][..], |copies| &copies.stored);
+        let known = line_up(space, turns, &digests.iter().map(stored).collect::<Vec<_>>());
+
+        let mut placed = Vec::new();
+        for ((turn, digest), known) in turns.iter().zip(&digests).zip(known) {
+            let id = match known {
+                Some(at) => space.log.assertion(at).map(|head| head.id.to_string()),
+                None => copies.get_mut(digest.as_str()).map(Copies::next_id),
+            };
             let record = Remember {
-                id: Some(nth_id(digest, nth)),
+                id,
                 kind: Some(Kind::Episode),
                 text: Some(turn.text.clone()),
-                source: Some(speaker(turn)),
+                source: Some(self.speaker(turn)),
                 scope: Some(self.scope.to_owned()),
                 thread: self.name.map(str::to_owned),
                 stated_at: turn.at,
                 ..Remember::default()
             };
-            Placed { record, is_new: known.is_none() }
-        };
-        turns.iter().zip(&digests).enumerate().map(place).collect()
+            placed.push(Placed { record, is_new: known.is_none() });
+        }
+        placed
     }
 
-    fn digest(&self, turn: &Turn, speaker: &str) -> String {
+    fn speaker(&self, turn: &Turn) -> String {
+        turn.speaker(Some(self.caller).filter(|_| self.caller_speaks).unwrap_or(&Handle::default()))
+    }
+
+    /// Whether the record at `at` is this turn. What an agent wrote never passes for a user's turn from anyone else.
+    fn is_genuine(&self, space: &Space, at: Ref, turn: &Turn) -> bool {
+        let Some(record) = space.record(at) else { return true };
+        let by_agent = Role::of(record.writer()) == Role::Agent && record.body.origin != Origin::Imported;
+        record.kind() == Kind::Episode
+            && record.body.text.as_deref() == Some(&turn.text)
+            && (!by_agent || turn.party != Party::User || self.caller.role() == Role::Agent)
+    }
+
+    fn digest(&self, turn: &Turn) -> String {
         let at = turn.at.map(|at| at.to_string()).unwrap_or_default();
         let id = turn.id.as_deref().unwrap_or_default();
-        digest(&[self.scope, self.name.unwrap_or_default(), turn.party.word(), speaker, id, &at, &turn.text])
+        digest(&[
+            self.scope,
+            self.name.unwrap_or_default(),
+            turn.party.word(),
+            &self.speaker(turn),
+            id,
+            &at,
+            &turn.text,
+        ])
     }
+}
+
+/// For each turn, the stored record that it is, if any. `copies` holds the records with each turn's content.
+fn line_up(space: &Space, turns: &[Turn], copies: &[&[Ref]]) -> Vec<Option<Ref>> {
+    let mut matched = FxHashSet::<Ref>::default();
+    // By a content's first copy, how many of its copies can no longer be matched out of order.
+    let mut passed = FxHashMap::<Ref, usize>::default();
+    let (mut lined_up, mut cursor) = (Vec::new(), 0);
+    let mut later_turns = turns.iter().zip(copies).skip(1);
+    let second = later_turns.find(|(turn, stored)| turn.party != Party::Tool || !stored.is_empty());
+    let is_followed = second.is_some_and(|(_, stored)| !stored.is_empty());
+    for (index, (turn, stored)) in turns.iter().zip(copies).enumerate() {
+        let is_identified = turn.id.is_some() || turn.at.is_some();
+        let is_long = turn.text.len() >= DISTINCT_BYTES;
+        let mut later = stored.iter().copied().skip(stored.partition_point(|&at| at <= cursor));
+        let mut known = later.find(|at| !matched.contains(at));
+        if index == 0 && !is_identified && !is_followed {
+            // With nothing to line it up by, it is a retry only if nothing has been said since. A long turn may
+            // have had an answer, which is now being made again.
+            known = stored.last().copied().filter(|&at| is_last_word(space, at, is_long));
+        } else if known.is_none()
+            && let Some(&first) = stored.first()
+        {
+            let passed = passed.entry(first).or_default();
+            let fits = |at: &Ref| !matched.contains(at) && (is_identified || is_long || space.record(*at).is_none());
+            *passed += stored.iter().skip(*passed).take_while(|at| !fits(at)).count();
+            known = stored.get(*passed).copied();
+        }
+        match known {
+            Some(at) if !fills_gap(copies, index, at, cursor) => cursor = at,
+            Some(_) => {}
+            None if cursor > 0 && (turn.party == Party::Tool || goes_on(copies, index, cursor)) => {}
+            // What follows a new turn is new too, however often it was said before.
+            None => cursor = Ref::MAX,
+        }
+        matched.extend(known);
+        lined_up.push(known);
+    }
+    lined_up
+}
+
+/// Whether the two turns after the one at `index` are both stored after `cursor`. That one then fills a gap in a
+/// history that is stored, as when its text was once read differently.
+fn goes_on(copies: &[&[Ref]], index: usize, cursor: Ref) -> bool {
+    let next = copies.get(index + 1..index + 3);
+    next.is_some_and(|next| next.iter().all(|stored| stored.last().is_some_and(|&at| at > cursor)))
+}
+
+/// Whether the turn at `index` was stored at `at` to fill such a gap: one of the next few lies before it.
+fn fills_gap(copies: &[&[Ref]], index: usize, at: Ref, cursor: Ref) -> bool {
+    let is_earlier = |stored: &&[Ref]| stored.last().is_some_and(|&last| cursor < last && last < at);
+    cursor > 0 && copies.iter().skip(index + 1).take(GAP_TURNS).any(is_earlier)
 }
 
 /// Whether the turn at `at` is its thread's latest, or its speaker's there. An erased one counts, and so stays out.

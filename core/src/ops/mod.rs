@@ -59,8 +59,20 @@ pub fn read(space: &Space, call: &Call, request: &Read, aids: &Aids) -> Result<A
 
 /// Decides a write, and returns its answer with the entries to commit. The space is left as it was.
 pub fn write(space: &mut Space, call: &Call, request: &Write) -> Result<(Answer, Vec<Entry>)> {
+    decide(space, call, request, false)
+}
+
+/// As [`write`], for a request whose ids were derived from its content and not chosen by the caller.
+pub(crate) fn write_derived(space: &mut Space, call: &Call, request: &Write) -> Result<(Answer, Vec<Entry>)> {
+    decide(space, call, request, true)
+}
+
+fn decide(space: &mut Space, call: &Call, request: &Write, derived_ids: bool) -> Result<(Answer, Vec<Entry>)> {
     let base = space.position();
-    let decided = begin(space, call).and_then(|mut writer| Ok((writer.run(request)?, writer.position())));
+    let decided = begin(space, call).and_then(|mut writer| {
+        writer.derived_ids = derived_ids;
+        Ok((writer.run(request)?, writer.position()))
+    });
     let mut entries = space.truncate(base);
     let (answer, position) = decided?;
     entries.truncate((position - base) as usize);
@@ -83,6 +95,7 @@ fn begin<'w>(space: &'w mut Space, call: &Call) -> Result<Writer<'w>> {
         primed: base,
         mode: Mode::Direct,
         bulk: false,
+        derived_ids: false,
     };
     call.defaults.filter(|_| base == 0).into_iter().try_for_each(|defaults| writer.set_policy(defaults).map(drop))?;
     Ok(Writer { handle: call.handle.clone(), primed: writer.space.position(), ..writer })

@@ -16,6 +16,8 @@ use crate::time::Millis;
 pub(crate) struct Catalog {
     /// Erased records too. A task's id leads to its latest state.
     pub ids: FxHashMap<Box<str>, Ref>,
+    /// The records, erased too, whose id could be a bare digest of their content.
+    pub digest_ids: Vec<Ref>,
     pub names: FxHashMap<Box<str>, Ref>,
     shelves: BTreeMap<Box<str>, Shelf>,
     pub policies: Vec<Ref>,
@@ -125,6 +127,9 @@ impl Catalog {
                     Some(holder) => self.ids.insert(head.id.clone(), holder),
                     None => self.ids.remove(&head.id),
                 };
+                if names::is_bare_digest_id(&head.id) {
+                    toggle(&mut self.digest_ids, at, add);
+                }
             }
             Some(Act::Event { record, event }) => {
                 log.record(*record).into_iter().for_each(|record| self.file_event(record, at, event, add));

@@ -60,6 +60,8 @@ pub(crate) struct Writer<'w> {
     pub mode: Mode,
     /// The request is too long for each record to get its `similar`.
     pub bulk: bool,
+    /// The request's ids were derived from its content, so they may have the form that is kept for those.
+    pub derived_ids: bool,
 }
 
 impl Writer<'_> {

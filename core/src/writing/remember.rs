@@ -99,6 +99,10 @@ impl Writer<'_> {
 
     /// The record that an earlier try of this call wrote under the same id.
     pub fn earlier_try(&self, new: &Prepared) -> Result<Option<Ref>> {
+        if let Some(id) = new.id.as_deref().filter(|_| !self.derived_ids && !matches!(self.mode, Mode::Applying { .. }))
+        {
+            crate::ingest::refuse_reserved_id(&self.lens(), id)?;
+        }
         let Some(at) = new.id.as_deref().and_then(|id| self.space.find(id)) else { return Ok(None) };
         match self.space.record(at) {
             Some(stored) if new.is_retry_of(stored) => Ok(Some(at)),

@@ -9,8 +9,8 @@ use crate::api::{self, Origin, Remember};
 use crate::error::{Error, Result};
 use crate::handle::Handle;
 use crate::ingest::api::{Import, ImportFormat};
+use crate::ingest::ids::digest;
 use crate::ingest::messages::Conversation;
-use crate::ingest::thread::digest;
 use crate::limits::{self, at_most};
 use crate::secret;
 

@@ -8,12 +8,14 @@ use serde_json::value::RawValue;
 use super::{Found, Place, memories};
 use crate::error::{Error, Result};
 use crate::ingest::api::ImportFormat;
-use crate::ingest::messages::{Conversation, plain, unwrapped};
+use crate::ingest::messages::{Conversation, is_message, plain, unknown_format};
 
 /// The fields under which other systems put their lists.
 const LISTS: [&str; 6] = ["messages", "results", "memories", "records", "entities", "relations"];
 /// The fields that may name a conversation beside its messages.
 const THREAD_NAMES: [&str; 5] = ["thread", "thread_id", "conversation_id", "session_id", "id"];
+
+const MORE_PAGES: &str = "This file is one page of several: its `next` is set. Fetch and import the other pages too.";
 
 /// Whether the text starts as JSON does, and not as a table's title such as `[Draft] Rules`.
 pub fn starts(text: &str) -> bool {
@@ -29,15 +31,23 @@ struct Reader<'a, 'b> {
     found: &'a mut Found<'b>,
     /// Whether the next message starts another conversation, and under which name.
     next_thread: Option<Option<String>>,
+    /// Whether the latest page that was read points to another.
+    has_next_page: bool,
 }
 
 pub fn read(text: &str, format: Option<ImportFormat>, found: &mut Found) -> Result<()> {
-    let mut reader = Reader { text, counted: (0, 1), format, found, next_thread: Some(None) };
+    let mut reader = Reader { text, counted: (0, 1), format, found, next_thread: Some(None), has_next_page: false };
     for document in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
         reader.document(document.map_err(|error| not_json(&error, 1))?)?;
     }
+    if reader.has_next_page {
+        found.notes.push(MORE_PAGES.to_owned());
+    }
     if found.format == ImportFormat::Mem0 {
         memories::note_users(found);
+    }
+    if found.conversations.iter().all(|(_, conversation)| conversation.turns.is_empty()) {
+        found.conversations.iter().try_for_each(|(_, conversation)| conversation.require_known_format())?;
     }
     Ok(())
 }
@@ -97,6 +107,7 @@ impl Reader<'_, '_> {
         if lists.is_empty() {
             return self.item(object, number);
         }
+        self.has_next_page = fields.get("next").is_some_and(|next| !matches!(next.get(), "null" | "false" | r#""""#));
         let name = THREAD_NAMES.iter().find_map(|name| serde_json::from_str::<Value>(fields.get(*name)?.get()).ok());
         self.next_thread = Some(name.filter(|name| name.is_string() || name.is_number()).map(|name| plain(&name)));
         lists.iter().try_for_each(|(list, items)| self.list(list, items, false))
@@ -109,7 +120,9 @@ impl Reader<'_, '_> {
         if !item.is_object() {
             return Err(place.locate(Error::invalid("", "expected an object").help("give one object for each record")));
         }
-        self.found.format = *self.format.get_or_insert_with(|| format_of(&item));
+        let format = self.format.or_else(|| format_of(&item));
+        self.found.format = format.ok_or_else(|| place.locate(unknown_format(&item).help(FORMATS)))?;
+        self.format = format;
         match self.found.format {
             ImportFormat::Mcp => memories::mcp(place, &item, self.found),
             ImportFormat::Mem0 => memories::mem0(place, &item, self.found),
@@ -122,18 +135,22 @@ impl Reader<'_, '_> {
     }
 }
 
-/// The format that a file's first item shows.
-fn format_of(item: &Value) -> ImportFormat {
+const FORMATS: &str = "`import` reads messages with `role` and `content`, records with `text` or a key, mem0's \
+    memories, the MCP memory server's graph, CSV tables and its own exports";
+
+/// The format that a file's first item shows, if any.
+fn format_of(item: &Value) -> Option<ImportFormat> {
     let has = |field| item.get(field).is_some();
+    let is_record = ["text", "subject", "attribute", "value"].into_iter().any(has);
     if has("memory") {
-        ImportFormat::Mem0
+        Some(ImportFormat::Mem0)
     } else if has("entityType") || has("relationType") || has("observations") {
-        ImportFormat::Mcp
-    } else if has("role") || has("type") && unwrapped(item).get("content").is_some() {
-        ImportFormat::Chat
+        Some(ImportFormat::Mcp)
+    } else if has("role") || has("type") && is_message(item) {
+        Some(ImportFormat::Chat)
     } else if !has("text") && ["user_id", "userId"].into_iter().any(has) {
-        ImportFormat::Mem0
+        Some(ImportFormat::Mem0)
     } else {
-        ImportFormat::Records
+        is_record.then_some(ImportFormat::Records)
     }
 }

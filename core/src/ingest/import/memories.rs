@@ -6,9 +6,10 @@ use serde_json::{Map, Value, json};
 
 use super::{Found, Place};
 use crate::error::{Error, Result};
+use crate::ingest::ids::digest;
 use crate::ingest::messages::{plain, time_in};
-use crate::ingest::thread::digest;
 use crate::limits::PHRASE_BYTES;
+use crate::time::{DAY, WRITABLE};
 
 /// The fields of a memory that are kept in its metadata, as Python's and TypeScript's SDKs spell them.
 const MEM0_KEPT: [[&str; 2]; 8] = [
@@ -95,10 +96,19 @@ pub fn mem0(place: Place, item: &Value, found: &mut Found) -> Result<()> {
         "metadata": Some(metadata).filter(|metadata| !metadata.is_empty()),
     });
     let added = found.add(place, fact)?;
+    // A memory that expires on 31 January holds through that day, where `valid_to` is the first day that it does not.
+    let is_day = given(&["expiration_date", "expirationDate"]).and_then(Value::as_str).is_some_and(is_day);
+    if let Some(end) = added.record.valid_to.as_mut().filter(|_| is_day) {
+        end.start = (end.start + DAY).min(*WRITABLE.end());
+    }
     if let Some(id) = given(&["id"]) {
         (added.digest, added.revisable) = (digest(&["mem0", &scope, &plain(id)]), true);
     }
     Ok(())
+}
+
+fn is_day(text: &str) -> bool {
+    text.trim().parse::<chrono::NaiveDate>().is_ok()
 }
 
 /// Says where the users' memories went.

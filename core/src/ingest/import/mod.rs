@@ -97,7 +97,7 @@ fn read(text: &str, args: &Import, found: &mut Found) -> Result<()> {
     refuse_wrapping(text)?;
     let is_table = args.format.map_or_else(|| !json::starts(text), |format| format == ImportFormat::Csv);
     if !is_table {
-        return json::read(text, args.format, found);
+        return json::read(&crate::host::surrogates::mend(text), args.format, found);
     }
     found.format = ImportFormat::Csv;
     let own_name = table::read(text, args, found)?;

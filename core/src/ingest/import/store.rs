@@ -8,9 +8,10 @@ use crate::api::{Effect, Origin, Remember, RememberMany, RowAction, Standing, Sy
 use crate::error::{Code, Error, Result};
 use crate::handle::Handle;
 use crate::ingest::api::{ImportFormat, Imported};
+use crate::ingest::ids::{Copies, digest};
 use crate::ingest::messages::{Conversation, Party};
 use crate::ingest::steps::{Steps, answer};
-use crate::ingest::thread::{Placed, Thread, digest, nth_id};
+use crate::ingest::thread::{Placed, Thread};
 
 /// How many records go into one `remember_many`. One that was erased costs a second look at those before it.
 const BATCH: usize = 128;
@@ -22,14 +23,21 @@ struct Importer<'a, 'b> {
     done: Imported,
     /// The records that are about to be written, each with its place and whether it was redacted.
     batch: Vec<(Remember, Place, bool)>,
+    /// The digests of the records in `batch`.
+    batched: FxHashSet<String>,
     /// The ids that the file gives to records that stayed out.
     refused: FxHashSet<String>,
 }
 
 /// Also returns the ids of the users' new turns.
 pub fn store(steps: &mut Steps, handle: &Handle, found: &Found, dry_run: bool) -> Result<(Imported, Vec<String>)> {
-    let (done, batch, refused) = Default::default();
-    let mut importer = Importer { steps, handle, found, done, batch, refused };
+    let (done, batch, batched, refused) = Default::default();
+    let mut importer = Importer { steps, handle, found, done, batch, batched, refused };
+    for item in &found.items {
+        if let Some(id) = &item.record.id {
+            importer.steps.refuse_reserved_id(handle, id).map_err(|error| item.place.locate(error))?;
+        }
+    }
     let is_row = |item: &&Item| found.format == ImportFormat::Csv && item.record.subject.is_some();
     let (rows, others): (Vec<&Item>, Vec<&Item>) = found.items.iter().partition(is_row);
     if !rows.is_empty() {
@@ -95,14 +103,17 @@ impl Importer<'_, '_> {
         record.scope.get_or_insert_with(|| self.found.scope.to_owned());
         record.source = record.source.or_else(|| self.found.source.clone());
         if record.id.is_none() {
-            let is_version =
-                |(other, ..): &(Remember, _, _)| other.id.as_ref().is_some_and(|id| id.starts_with(&item.digest));
-            if self.batch.iter().any(is_version) {
+            if !self.batched.insert(item.digest.clone()) {
                 self.flush()?;
+                self.batched.insert(item.digest.clone());
             }
-            let space = &*self.steps.space;
-            let versions = (0..).map_while(|earlier| space.find(&nth_id(&item.digest, earlier)));
-            let Some(versions) = versions.map(|at| space.record(at)).collect::<Option<Vec<_>>>() else {
+            let (space, scope) = (&*self.steps.space, record.scope.as_deref().unwrap_or_default());
+            let is_import = |at| {
+                let origin = |stored: crate::space::Stored| stored.body.origin;
+                space.record(at).is_none_or(|stored| Some(origin(stored)) == record.origin)
+            };
+            let mut copies = Copies::find(space, self.handle, scope, &item.digest, &is_import);
+            let Some(versions) = copies.stored.iter().map(|&at| space.record(at)).collect::<Option<Vec<_>>>() else {
                 self.done.refused += 1;
                 return Ok(());
             };
@@ -114,7 +125,7 @@ impl Importer<'_, '_> {
                 }
                 record.replaces = Some(vec![latest.id().to_owned()]);
             }
-            record.id = Some(nth_id(&item.digest, versions.len()));
+            record.id = Some(copies.next_id());
         }
         self.push(record, item.place, item.redacted)
     }
@@ -131,8 +142,8 @@ impl Importer<'_, '_> {
             Some(given) => format!("{given}/{own_name}"),
             None => own_name,
         };
-        // Whoever imports a log is not its user.
-        let thread = Thread { scope: self.found.scope, name: Some(&name), caller: &Handle::default() };
+
+        let thread = Thread { scope: self.found.scope, name: Some(&name), caller: self.handle, caller_speaks: false };
         let mut said = Vec::new();
         for (turn, Placed { record, is_new }) in turns.iter().zip(thread.place(self.steps.space, turns)) {
             let space = &*self.steps.space;
@@ -154,6 +165,7 @@ impl Importer<'_, '_> {
     }
 
     fn flush(&mut self) -> Result<()> {
+        self.batched.clear();
         let mut rest = std::mem::take(&mut self.batch);
         let mut count = rest.len();
         while !rest.is_empty() {

@@ -9,9 +9,9 @@ use crate::api::{Effect, Kind, List, Origin, Record, Remember};
 use crate::error::{Error, Result};
 use crate::host::Session;
 use crate::ingest::api::{Consolidate, Consolidated, Pattern};
+use crate::ingest::ids::{Copies, digest};
 use crate::ingest::messages::{cut, plain};
 use crate::ingest::steps::{Steps, counted};
-use crate::ingest::thread::digest;
 use crate::names::fold;
 use crate::secret;
 
@@ -149,8 +149,13 @@ pub async fn propose(
         for pattern in &patterns {
             let Pattern { text, supported_by, exceptions, .. } = pattern.clone();
             let cited = [supported_by.join("\n"), exceptions.join("\n"), instead.join("\n")].join("\t");
+            let content = digest(&[scope, &agent.handle.actor, &text, &cited]);
+            let space = &*steps.space;
+            let mut copies =
+                Copies::find(space, &agent.handle, scope, &content, &|at| space.log.actor(at) == agent.handle.actor);
+            let earlier = copies.stored.first().and_then(|&at| space.log.assertion(at)).map(|head| head.id.to_string());
             let record = Remember {
-                id: Some(digest(&[scope, &agent.handle.actor, &text, &cited])),
+                id: Some(earlier.unwrap_or_else(|| copies.next_id())),
                 text: Some(text),
                 scope: Some(scope.to_owned()),
                 origin: Some(Origin::Inferred),

@@ -12,6 +12,8 @@ pub const NUMBER: &str = r#"{"type":"integer"}"#;
 /// No honest answer has more items, and each costs a write.
 const MOST_ITEMS: usize = 100;
 const SHOWN_BYTES: usize = 60;
+/// How many opening braces of a model's text are tried as the start of its answer. Each try may read all the rest.
+const MOST_BRACES: usize = 64;
 
 /// A JSON Schema that the providers' strict modes accept. A model writes the fields in this order.
 pub fn object(fields: &[(&str, &str)]) -> String {
@@ -52,11 +54,13 @@ pub fn shown(text: &str) -> String {
 impl Work {
     /// The one field of the model's answer. `None`, with a problem noted, if there is no such answer.
     pub(super) async fn ask(&mut self, agent: &Session, prompt: String, field: &str, schema: &str) -> Option<Value> {
+        // Some endpoints refuse a prompt that does not name JSON, and some never show the schema to the model.
+        let prompt = format!("Answer with one JSON object that has the field `{field}`, and nothing else.\n{prompt}");
         let answer = agent.model(prompt, object(&[(field, schema)])).await;
         let answer = answer.map_err(|fault| self.problem(&format!("the model failed: {}", fault.message))).ok();
         self.failed = answer.is_none();
         let mut answer = answer?;
-        if let Some(data) = answer.as_str().and_then(data_in) {
+        if let Some(data) = answer.as_str().and_then(|text| data_in(text, field)) {
             answer = data;
         }
         let found = answer.get_mut(field).map(Value::take);
@@ -82,8 +86,16 @@ impl Work {
     }
 }
 
-/// The object in a model's text, which may come after its reasoning or within a code fence.
-fn data_in(text: &str) -> Option<Value> {
-    let text = text.rsplit("</think>").next()?;
-    serde_json::from_str(text.get(text.find('{')?..=text.rfind('}')?)?).ok()
+/// The first object with `field` in a model's text, which may have reasoning, a code fence or remarks around it.
+fn data_in(text: &str, field: &str) -> Option<Value> {
+    let text = crate::host::surrogates::mend(text.rsplit("</think>").next()?);
+    for (start, _) in text.match_indices('{').take(MOST_BRACES) {
+        let mut values = serde_json::Deserializer::from_str(text.get(start..)?).into_iter::<Value>();
+        if let Some(Ok(object)) = values.next()
+            && object.get(field).is_some()
+        {
+            return Some(object);
+        }
+    }
+    None
 }
