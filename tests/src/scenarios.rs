@@ -32,6 +32,7 @@ files!(
     input,
     keeping,
     learning,
+    leftovers,
     looking,
     periods,
     permissions,

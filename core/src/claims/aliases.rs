@@ -1,16 +1,24 @@
 //! The names that `alias` has joined, as seen from some scopes.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::Position;
 use crate::authority::InForce;
 use crate::log::{Act, Content, Ref};
 use crate::names::upwards;
-use crate::space::{Key, Space};
+use crate::space::{Key, Shelf, Space};
 
-/// For subjects (`false`) and attributes (`true`), the names that each name is directly joined to.
-#[derive(Default)]
-pub(crate) struct Aliases<'a>(BTreeMap<bool, BTreeMap<&'a str, BTreeSet<&'a str>>>);
+/// Looks up only the names that it is asked about, so that a scope may have any number of aliases.
+pub(crate) struct Aliases<'a> {
+    space: &'a Space,
+    scopes: Vec<String>,
+    known: Position,
+    /// The shelves of those scopes, and of the ones above, that have aliases.
+    shelves: Vec<&'a Shelf>,
+    /// For a subject (`false`) or an attribute (`true`), the names that it is directly joined to.
+    partners: RefCell<BTreeMap<(bool, &'a str), BTreeSet<&'a str>>>,
+}
 
 impl<'a> Aliases<'a> {
     /// A scope has its own aliases and those of the scopes above it. The latest word on a pair holds.
@@ -18,33 +26,41 @@ impl<'a> Aliases<'a> {
     /// One from above does not reach a scope in which its author had no authority.
     pub fn of(space: &'a Space, scopes: &[&str], known: Position) -> Self {
         let shelves = scopes.iter().flat_map(|scope| upwards(scope)).filter_map(|scope| space.catalog.shelf(scope));
-        let entries: BTreeSet<Ref> = shelves.flat_map(|shelf| &shelf.aliases).copied().collect();
-        let mut aliases = Self::default();
-        for &at in entries.range(..=known) {
-            let (Some(Act::Alias { undo, .. }), Some(Content::Alias(joined))) =
-                (space.entry(at).map(|entry| &entry.act), space.log.content(at))
-            else {
-                continue;
-            };
-            let reaches = |scope: &&str| InForce::at(space, Some(scope), at).is_authority(space.log.actor(at));
-            if !scopes.iter().any(reaches) {
-                continue;
+        let shelves: Vec<&Shelf> = shelves.filter(|shelf| !shelf.aliases.is_empty()).collect();
+        let scopes = scopes.iter().filter(|_| !shelves.is_empty()).map(|&scope| scope.to_owned()).collect();
+        Self { space, scopes, known, shelves, partners: RefCell::default() }
+    }
+
+    fn partners(&self, attribute: bool, name: &str) -> BTreeSet<&'a str> {
+        let lists = self.shelves.iter().filter_map(|&shelf| shelf.aliases.get_key_value(name));
+        let Some((name, _)) = lists.clone().next() else { return BTreeSet::new() };
+        let find = || {
+            let (log, mut partners) = (&self.space.log, BTreeSet::new());
+            let entries: BTreeSet<Ref> = lists.flat_map(|(_, list)| list).copied().collect();
+            for &at in entries.range(..=self.known) {
+                let (Some(Act::Alias { undo, .. }), Some(Content::Alias(joined))) =
+                    (log.entry(at).map(|entry| &entry.act), log.content(at))
+                else {
+                    continue;
+                };
+                let reaches = |scope: &String| InForce::at(self.space, Some(scope), at).is_authority(log.actor(at));
+                if joined.attribute == attribute && self.scopes.iter().any(reaches) {
+                    for other in joined.names.iter().map(String::as_str).filter(|&other| other != &**name) {
+                        _ = if *undo { partners.remove(other) } else { partners.insert(other) };
+                    }
+                }
             }
-            let [one, other] = &joined.names;
-            for (from, to) in [(one, other), (other, one)] {
-                let joined = aliases.0.entry(joined.attribute).or_default().entry(from).or_default();
-                _ = if *undo { joined.remove(to.as_str()) } else { joined.insert(to) };
-            }
-        }
-        aliases
+            partners
+        };
+        self.partners.borrow_mut().entry((attribute, name)).or_insert_with(find).clone()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.shelves.is_empty()
     }
 
     pub fn joins(&self, attribute: bool, [one, other]: &[String; 2]) -> bool {
-        self.0.get(&attribute).and_then(|names| names.get(one.as_str())).is_some_and(|to| to.contains(other.as_str()))
+        self.partners(attribute, one).contains(other.as_str())
     }
 
     /// A folded name and all those that are joined to it, directly or not.
@@ -54,15 +70,18 @@ impl<'a> Aliases<'a> {
     {
         let (mut found, mut open) = (BTreeSet::from([name]), vec![name]);
         while let Some(next) = open.pop() {
-            let joined = self.0.get(&attribute).and_then(|names| names.get(next));
-            open.extend(joined.into_iter().flatten().filter(|other| found.insert(other)));
+            for other in self.partners(attribute, next) {
+                if found.insert(other) {
+                    open.push(other);
+                }
+            }
         }
         found
     }
 
     /// Every spelling of a key, in order. The first stands for them all.
     pub fn spellings(&self, key: Key) -> Vec<Key> {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return vec![key];
         }
         let attributes = self.names(true, &key.attribute);

@@ -15,13 +15,17 @@ pub(crate) fn displaced(
     is_gone: &dyn Fn(Ref) -> bool,
 ) -> Vec<(Ref, Doubt)> {
     let gone: Vec<&Claim> = before.iter().copied().filter(|claim| is_gone(claim.at()) && claim.counts()).collect();
+    let periods = Periods::of(&gone, after);
     let mut doubts = Vec::new();
     for survivor in after.iter().filter(|claim| claim.footing.counts()) {
         let place = before.binary_search_by_key(&survivor.at(), |claim| claim.at());
         let Some(was) = place.ok().and_then(|place| before.get(place)) else { continue };
         let stopped = stopped(was, survivor, is_gone, gone.first().map(|claim| claim.at()));
         let mut found: Vec<Doubt> = Vec::new();
-        for doubt in stopped.chain(gone.iter().filter_map(|rival| rivalled(was, survivor.until(), rival))) {
+        let rivals = periods.meeting(was.start(), survivor.until());
+        let doubt_from = |rival: &&Claim| rivalled(was, survivor.until(), rival);
+        debug_assert!(rivals.iter().filter_map(doubt_from).eq(gone.iter().filter_map(doubt_from)));
+        for doubt in stopped.chain(rivals.iter().filter_map(doubt_from)) {
             let covers = |other: &Doubt| {
                 other.from <= doubt.from
                     && other.until >= doubt.until
@@ -35,6 +39,32 @@ pub(crate) fn displaced(
         doubts.extend(found.into_iter().map(|doubt| (survivor.at(), doubt)));
     }
     doubts
+}
+
+/// The claims that go by their starts, each with the latest time to which it or one before it can be a rival.
+struct Periods<'c, 'a>(Vec<(&'c Claim<'a>, Millis)>);
+
+impl<'c, 'a> Periods<'c, 'a> {
+    fn of(gone: &[&'c Claim<'a>], survivors: &[&Claim]) -> Self {
+        let top = survivors.iter().map(|claim| claim.layer.scope.len()).min().unwrap_or(0);
+        let mut periods: Vec<_> = gone.iter().map(|&claim| (claim, claim.until())).collect();
+        periods.sort_by_key(|(claim, _)| claim.start());
+        let mut latest = Millis::MIN;
+        for (claim, until) in &mut periods {
+            // A claim in a lower scope shadows those above it even after its end.
+            latest = latest.max(if claim.layer.scope.len() > top { NEVER } else { *until });
+            *until = latest;
+        }
+        Self(periods)
+    }
+
+    /// Those that may overlap a period, in log order.
+    fn meeting(&self, from: Millis, until: Millis) -> Vec<&'c Claim<'a>> {
+        let later = self.0.iter().skip(self.0.partition_point(|&(_, latest)| latest <= from));
+        let mut found: Vec<&Claim> = later.map(|&(claim, _)| claim).take_while(|claim| claim.start() < until).collect();
+        found.sort_by_key(|claim| claim.at());
+        found
+    }
 }
 
 /// It had been superseded, ended or turned into a proposal by what goes.

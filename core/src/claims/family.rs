@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claim::{Claim, Layer, Stop};
+use super::contexts::ByContext;
 use super::doubts::displaced;
 use super::replacing::lost_a_replacement;
 use super::revision::revise;
@@ -16,6 +17,9 @@ use crate::names::within;
 use crate::space::Stored;
 use crate::time::{Millis, NEVER};
 
+/// Low enough for the property tests' small families to meet the index.
+const FEW_CONDITIONS: usize = 2;
+
 pub(crate) struct Family<'a> {
     /// Those that count or await review, in log order. An echo is kept with the claim that it repeats.
     pub claims: Vec<Rc<Claim<'a>>>,
@@ -23,6 +27,8 @@ pub(crate) struct Family<'a> {
     seen: FxHashMap<(u32, u32), Millis>,
     /// Some grant has conditions, so the family depends on the context.
     pub conditional: bool,
+    /// `None` for a family with few conditions, whose claims are as quickly tested one by one.
+    by_context: Option<Box<ByContext<'a>>>,
 }
 
 impl<'a> Family<'a> {
@@ -58,7 +64,21 @@ impl<'a> Family<'a> {
             }
         }
         let conditional = records.iter().any(|record| record.has_conditional_grant());
-        Self { claims: claims.into_iter().map(Rc::new).collect(), seen, conditional }
+        let claims: Vec<_> = claims.into_iter().map(Rc::new).collect();
+        let has_many = claims.iter().filter(|claim| claim.layer.when.is_some()).count() > FEW_CONDITIONS;
+        let by_context = has_many.then(|| Box::new(ByContext::new(&claims)));
+        Self { claims, seen, conditional, by_context }
+    }
+
+    /// The claims whose conditions are met in the lens's context, in log order.
+    pub fn applying(&self, lens: &Lens) -> Vec<&Rc<Claim<'a>>> {
+        let applies = |claim: &&Rc<Claim>| lens.misfit(claim.record, claim.layer.when).is_none();
+        let one_by_one = self.claims.iter().filter(applies);
+        let Some(index) = &self.by_context else { return one_by_one.collect() };
+        let places = index.places(lens.context.as_deref());
+        let found: Vec<_> = places.into_iter().filter_map(|place| self.claims.get(place)).filter(applies).collect();
+        debug_assert_eq!(found.len(), one_by_one.count());
+        found
     }
 
     pub fn get(&self, at: Ref) -> Option<&Rc<Claim<'a>>> {

@@ -5,6 +5,7 @@
 
 mod aliases;
 mod claim;
+mod contexts;
 mod doubts;
 mod family;
 mod replacing;

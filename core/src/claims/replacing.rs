@@ -32,13 +32,13 @@ fn links<'a>(lens: &Lens<'a>, record: Stored<'a>) -> impl Iterator<Item = (Store
     })
 }
 
-/// What replaces this record. A report never replaces a vouched record, and of two that name each other, the later
-/// word holds.
+/// What replaces this record. A report never replaces a vouched record, nor an agent's report a person's words. Of
+/// two that name each other, the later word holds.
 pub(crate) fn replaced_by<'a>(lens: &Lens<'a>, record: Stored<'a>, footing: &Footing) -> Vec<Replacement<'a>> {
     let holds = |&(by, theirs, link): &(Stored<'a>, Footing<'a>, Ref)| {
         let answered = || links(lens, by).any(|(other, own, at)| other.at == record.at && at > link && own.counts());
         theirs.counts()
-            && (theirs.is_vouched() || !footing.is_vouched())
+            && (theirs.is_vouched() || !footing.is_vouched() && (record.is_by_agent() || !by.is_by_agent()))
             && by.session().is_none_or(|session| record.session() == Some(session) || lens.session == Some(session))
             && (!lens.blind || lens.reads(by))
             && !answered()

@@ -24,7 +24,7 @@ pub(crate) struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub fn at(judge: &Judge<'a>, family: &Family<'a>, time: Millis) -> Self {
         let mut scene = Self::default();
-        family.claims.iter().filter(|claim| judge.applies(claim)).for_each(|claim| scene.add(claim, time));
+        family.applying(&judge.lens).into_iter().for_each(|claim| scene.add(claim, time));
         scene
     }
 

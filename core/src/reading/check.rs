@@ -1,6 +1,5 @@
 //! `check`: whether one subject's attribute has a value that can be acted on.
 
-use super::paging::shelves_in;
 use super::show::{candidates, safe_value};
 use crate::api::{Candidate, Check, Checked, Reason, Status, Warning};
 use crate::claims::{Side, Verdict};
@@ -12,6 +11,9 @@ use crate::names::check_name;
 use crate::space::{Key, KeyLists};
 use crate::warnings;
 use crate::wording::{self, capitalised, count};
+
+/// Another scope that knows the key is looked for among this many of the latest records with its subject.
+const HINT_RECORDS: usize = 1000;
 
 pub(super) fn key_of(subject: &str, attribute: &str) -> Result<Key> {
     check_name("subject", subject).and_then(|()| check_name("attribute", attribute))?;
@@ -77,10 +79,14 @@ fn hint(judge: &Judge, case: &Case, warnings: &[Warning], scope: &str, key: &Key
     let holds = |lists: &KeyLists| {
         lists.vouched.iter().chain(&lists.unvouched).any(|&(_, at)| at <= lens.known && lens.shown(at).is_some())
     };
-    let shelves = shelves_in(lens, lens.handle.scopes.as_deref());
-    let other = shelves.iter().find(|&&(name, shelf)| name != scope && shelf.keys.get(key).is_some_and(holds));
+    let (catalog, mut homes) = (&lens.space.catalog, std::collections::BTreeSet::new());
+    for record in catalog.lookup.about(&key.subject).iter().rev().take(HINT_RECORDS).filter_map(|&at| lens.shown(at)) {
+        homes.insert(record.scope());
+    }
+    let has_key = |name: &str| catalog.shelf(name).and_then(|shelf| shelf.keys.get(key)).is_some_and(holds);
+    let other = homes.into_iter().find(|&name| name != scope && lens.handle.covers(name) && has_key(name));
     other
-        .map(|(name, _)| format!(" The scope {} has records of it: pass `scope`.", wording::quoted(name)))
+        .map(|name| format!(" The scope {} has records of it: pass `scope`.", wording::quoted(name)))
         .unwrap_or_default()
 }
 

@@ -4,6 +4,7 @@ mod check;
 mod history;
 mod inspect;
 mod list;
+mod narrowing;
 mod paging;
 mod report;
 mod show;

@@ -7,10 +7,10 @@ use crate::api::{TaskState, Warning, WarningCode};
 use crate::bundle::quote;
 use crate::judge::Judge;
 use crate::log::{Act, Content, Entry, Ref};
-use crate::names::within;
+use crate::names::{upwards, within};
 use crate::space::Stored;
 use crate::time::{DAWN, Millis};
-use crate::warnings::warning;
+use crate::warnings::{is_label, warning};
 use crate::wording::count;
 use crate::writing::latest;
 
@@ -62,7 +62,16 @@ pub(crate) fn unwritten_work<'a>(judge: &Judge<'a>, scopes: Option<&[String]>) -
         let tasks = shelf.tasks.iter().rev().take(RECENT).filter_map(|&at| lens.shown(at));
         let done =
             tasks.filter(|&task| task.details().state == Some(TaskState::Done) && lens.footing(task).out.is_none());
-        work.entry(scope).or_default().tasks.extend(done);
+        // An agent can make up a scope whose name is an order. Its work counts for one above that others named.
+        let is_settled = |scope: &&str| {
+            scopes.is_some_and(|named| named.iter().any(|name| name == scope))
+                || catalog.shelf(scope).is_some_and(|shelf| !shelf.policies.is_empty())
+        };
+        for task in done {
+            let is_plain = !task.is_by_agent() || is_label(scope);
+            let under = if is_plain { scope } else { upwards(scope).find(is_settled).unwrap_or("") };
+            work.entry(under).or_default().tasks.push(task);
+        }
     }
     work.into_iter().filter_map(|(scope, work)| warn(scope, work, last_fact(judge, scope))).collect()
 }
@@ -77,7 +86,7 @@ fn last_fact(judge: &Judge, scope: &str) -> Instant {
     let last = lens
         .space
         .catalog
-        .shelves(Some(scope))
+        .shelves(Some(scope).filter(|scope| !scope.is_empty()))
         .into_iter()
         .filter_map(|(_, shelf)| shelf.fact_writes.iter().rfind(durable))
         .max();
@@ -97,7 +106,7 @@ fn warn(scope: &str, mut work: Work, since: Instant) -> Option<Warning> {
     let message = format!(
         "{} in {} since a fact was last written there. Its facts may be behind.",
         parts.join(" and "),
-        quote(scope)
+        if scope.is_empty() { "this space".to_owned() } else { quote(scope) }
     );
     (!parts.is_empty()).then(|| warning(WarningCode::UnwrittenWork, latest(&work.tasks).iter().copied(), message))
 }

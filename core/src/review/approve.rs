@@ -1,13 +1,13 @@
 //! A person's rulings: `approve`, `reject` and `revoke`.
 
-use super::grant::{fellow_proposals, may_match};
+use super::grant::{fellow_proposals, may_match, same_proposals};
 use crate::api::{Approve, Changed, Kind, Permit, Position, Reason, Reject, Revoke, Standing};
 use crate::claims::replaced_by;
 use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::log::{Event, Ref};
 use crate::space::Stored;
-use crate::writing::{Writer, check_conditions, last_touch, same_claim};
+use crate::writing::{Writer, check_conditions, last_touch};
 
 /// The last entry that bears on a record's inbox item.
 pub(super) fn item_version<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Position {
@@ -105,9 +105,7 @@ impl Writer<'_> {
             };
             return Err(Error::invalid("id", format!("that {} is not a proposal", record.kind())).help(help));
         }
-        let alike = fellow_proposals(&judge, record)
-            .into_iter()
-            .filter(|&other| same_claim(&judge, other, record.body) && may_match(record, other));
+        let alike = same_proposals(&judge, record).into_iter().filter(|&other| may_match(record, other));
         let alike: Vec<Ref> = alike.map(|other| other.at).collect();
         drop(judge);
         let entry = self.event(at, Event::Reject);

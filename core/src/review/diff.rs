@@ -152,7 +152,8 @@ fn of_table(judge: &Judge, request: &SyncTable) -> Vec<DiffLine> {
 }
 
 fn of_erasure(judge: &Judge, request: &Erase) -> DiffLine {
-    let records = select(&judge.lens, request).unwrap_or_default();
+    let selected = select(&judge.lens, request).unwrap_or_default();
+    let records: Vec<Stored> = selected.into_iter().filter_map(|at| judge.lens.log().record(at)).collect();
     let ways = [
         ("in", &request.scope),
         ("about", &request.subject),

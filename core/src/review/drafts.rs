@@ -101,8 +101,9 @@ impl Writer<'_> {
         }
         let new = self.prepare_draft(request, touched)?;
         self.earlier_try(&new)?;
-        let (lens, shelf) = (self.lens(), self.space.catalog.shelf(&new.scope).filter(|_| request.id.is_none()));
-        let waiting = shelf.into_iter().flat_map(|shelf| &shelf.reviewable).filter_map(|&at| lens.shown(at));
+        let (lens, alike) = (self.lens(), self.space.catalog.lookup.unvouched(&new.scope, None, &new.body));
+        let waiting = alike.iter().filter(|_| request.id.is_none()).filter_map(|&at| lens.shown(at));
+        let waiting = waiting.filter(|draft| draft.scope() == new.scope);
         let equal = waiting.filter(same_calls).find(|&draft| lens.footing(draft).is_open()).map(|draft| draft.at);
         let at = equal.map_or_else(|| self.store(new, None), Ok)?;
         self.drafted(at)

@@ -1,15 +1,15 @@
 //! A grant: what an approval replaces, what it accepts, and which other proposals it settles.
 
-use crate::api::{Conditions, Kind};
+use crate::api::{Conditions, Kind, Standing};
 use crate::claims::{Claim, Rank};
 use crate::conditions;
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::lens::Lens;
 use crate::log::{Act, Content, Event, Grant, Ref};
-use crate::space::Stored;
+use crate::space::{Key, Stored};
 use crate::time::Millis;
-use crate::writing::{Writer, same_claim};
+use crate::writing::{Prepared, Writer, same_claim};
 
 /// Whether two records lie on the same key, given that they are of one family.
 fn side_by_side(one: Stored, other: Stored) -> bool {
@@ -48,8 +48,9 @@ pub(super) fn fellow_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec
             .filter(|claim| claim.footing.is_open() && claim.is_proposal(lens.now.max(claim.start())));
         open.map(|claim| claim.record).collect()
     } else {
-        let listed = lens.space.catalog.shelf(record.scope()).into_iter().flat_map(|shelf| &shelf.reviewable);
+        let listed = lens.space.catalog.lookup.unvouched(record.scope(), None, record.body);
         let alike = listed
+            .iter()
             .filter_map(|&at| lens.log().record(at))
             .filter(|&other| other.kind() == record.kind() && same_claim(judge, other, record.body));
         alike
@@ -60,6 +61,48 @@ pub(super) fn fellow_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec
     };
     found.retain(|&other| other.at != record.at && lens.reads(other) && side_by_side(other, record));
     found.dedup_by_key(|other| other.at);
+    found
+}
+
+/// Those of [`fellow_proposals`] that give the same value, found without judging all of the key's claims.
+pub(super) fn same_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
+    let is_same = |other: &Stored<'a>| same_claim(judge, *other, record.body);
+    let by_family = || fellow_proposals(judge, record).into_iter().filter(is_same).collect::<Vec<_>>();
+    let Some(key) = Key::of(record) else { return by_family() };
+    let (lens, mut found) = (judge.beside(record).lens, Vec::new());
+    for key in judge.aliases(&[record.scope()]).spellings(key) {
+        let listed = lens.space.catalog.lookup.unvouched(record.scope(), Some(&key), record.body);
+        found.extend(listed.iter().filter_map(|&at| lens.log().record(at)).filter(is_same));
+    }
+    found.retain(|&other| {
+        other.at != record.at && lens.reads(other) && side_by_side(other, record) && lens.footing(other).is_open()
+    });
+    // Whether a report or an echo awaits review depends on the key's other claims.
+    if found.iter().any(|other| other.head.standing != Standing::Proposed || other.links().echoes.is_some()) {
+        return by_family();
+    }
+    found.sort_by_key(|other| other.at);
+    found.dedup_by_key(|other| other.at);
+    debug_assert_eq!(found.len(), by_family().len());
+    found
+}
+
+/// The records of a new one's scope that were rejected once, and that seem to say the same. In log order.
+pub(crate) fn rejected_alike<'a>(judge: &Judge<'a>, new: &'a Prepared) -> Vec<Stored<'a>> {
+    let key = new.body.key().map(|key| Key::new(new.body.kind.is_directive(), &key.subject, &key.attribute));
+    let spellings = match key {
+        Some(key) => judge.aliases(&[&new.scope]).spellings(key).into_iter().map(Some).collect(),
+        None => vec![None],
+    };
+    let (space, mut found) = (judge.lens.space, Vec::new());
+    for key in spellings {
+        for &at in space.catalog.lookup.rejections(&new.scope, key.as_ref(), &new.body) {
+            if let Some(Act::Event { record, .. }) = space.entry(at).map(|entry| &entry.act) {
+                found.extend(judge.lens.shown(*record).filter(|old| old.scope() == new.scope));
+            }
+        }
+    }
+    found.sort_by_key(|old| old.at);
     found
 }
 

@@ -9,5 +9,6 @@ mod policy;
 mod questions;
 mod quoted;
 
+pub(crate) use grant::rejected_alike;
 pub(crate) use inbox::inbox;
 pub(crate) use policy::get_policy;

@@ -1,13 +1,16 @@
 //! Lookups derived from the log. Filing an entry and unfiling it are one function, so they cannot drift apart.
 
+mod lookup;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
 use rustc_hash::FxHashMap;
 
+use self::lookup::Lookup;
 use super::{Log, Stored, markers::Markers};
 use crate::api::{Kind, Standing};
-use crate::log::{Act, Entry, Event, Keyed, Ref};
+use crate::log::{Act, Content, Entry, Event, Keyed, Ref};
 use crate::names::{self, fold, fold_attribute};
 use crate::time::Millis;
 
@@ -18,7 +21,8 @@ pub(crate) struct Catalog {
     pub ids: FxHashMap<Box<str>, Ref>,
     /// The records, erased too, whose id could be a bare digest of their content.
     pub digest_ids: Vec<Ref>,
-    pub names: FxHashMap<Box<str>, Ref>,
+    pub names: BTreeMap<Box<str>, Ref>,
+    pub lookup: Lookup,
     shelves: BTreeMap<Box<str>, Shelf>,
     pub policies: Vec<Ref>,
     /// The changes to the policy of the whole space.
@@ -38,7 +42,8 @@ pub(crate) struct Shelf {
     pub keys: FxHashMap<Key, KeyLists>,
     pub directives: Vec<Ref>,
     pub policies: Vec<Ref>,
-    pub aliases: Vec<Ref>,
+    /// Each under both of its names.
+    pub aliases: BTreeMap<Box<str>, Vec<Ref>>,
     /// Facts, and their confirmations and ends.
     pub fact_writes: Vec<Ref>,
     pub tasks: Vec<Ref>,
@@ -94,6 +99,20 @@ fn change<V: Default + PartialEq>(map: &mut BTreeMap<Box<str>, V>, name: &str, e
     }
 }
 
+/// The values under `scope` and the names below it; with none, all of them.
+fn in_and_below<'a, V>(
+    map: &'a BTreeMap<Box<str>, V>,
+    scope: Option<&str>,
+) -> impl Iterator<Item = (&'a str, &'a V)> + use<'a, V> {
+    // `0` is the character after `/`.
+    let bounds = scope.map(|scope| [format!("{scope}/"), format!("{scope}0")]);
+    let below = match &bounds {
+        Some([first, end]) => map.range::<str, _>((Bound::Included(first.as_str()), Bound::Excluded(end.as_str()))),
+        None => map.range::<str, _>(..),
+    };
+    scope.and_then(|scope| map.get_key_value(scope)).into_iter().chain(below).map(|(name, value)| (&**name, value))
+}
+
 impl Shelf {
     fn file_claim(&mut self, record: Stored, list: fn(&mut KeyLists) -> &mut Vec<(Millis, Ref)>, add: bool) {
         let Some(key) = Key::of(record) else { return };
@@ -112,10 +131,12 @@ impl Catalog {
 
     /// The shelves in and below `scope`; with none, all of them.
     pub fn shelves<'a>(&'a self, scope: Option<&str>) -> Vec<(&'a str, &'a Shelf)> {
-        let from = scope.unwrap_or_default();
-        let near = self.shelves.range::<str, _>((Bound::Included(from), Bound::Unbounded));
-        let near = near.map(|(name, shelf)| (&**name, shelf)).take_while(|(name, _)| name.starts_with(from));
-        near.filter(|(name, _)| scope.is_none_or(|scope| names::within(name, scope))).collect()
+        in_and_below(&self.shelves, scope).collect()
+    }
+
+    /// The entries that introduce the name of `scope`, and the names that lie below it.
+    pub fn names_within<'a>(&'a self, scope: &str) -> impl Iterator<Item = Ref> + use<'a> {
+        in_and_below(&self.names, Some(scope)).map(|(_, &at)| at)
     }
 
     /// Files the last entry of the log, or unfiles it.
@@ -145,6 +166,7 @@ impl Catalog {
             _ => {}
         }
         self.file_content(log, at, add);
+        self.lookup.file(log, at, add);
     }
 
     /// Files what depends on an entry's content, or unfiles it before an erasure.
@@ -155,7 +177,12 @@ impl Catalog {
             Act::Name => _ = self.names.remove(log.name(at)),
             Act::Assert(_) => log.record(at).into_iter().for_each(|record| self.file_record(record, add)),
             Act::Alias { scope, .. } => {
-                change(&mut self.shelves, log.name(*scope), |shelf| toggle(&mut shelf.aliases, at, add));
+                let Some(Content::Alias(joined)) = log.content(at) else { return };
+                for name in &joined.names {
+                    change(&mut self.shelves, log.name(*scope), |shelf| {
+                        change(&mut shelf.aliases, name, |list| toggle(list, at, add))
+                    });
+                }
             }
             Act::Policy(policy) => {
                 toggle(&mut self.policies, at, add);

@@ -44,6 +44,49 @@ impl Log {
         self.assertion(at).and_then(|head| head.links.as_deref()).unwrap_or(&NO_LINKS)
     }
 
+    /// Whether the record at `at` had expired, and was then erased by a sweep. What is based on it stays.
+    pub fn is_swept(&self, at: Ref) -> bool {
+        let erasure = self.erased_by(at).and_then(|by| self.entry(by));
+        matches!(erasure, Some(Entry { act: Act::Erase(deletion), .. }) if deletion.expired)
+            && self.assertion(at).is_some()
+    }
+
+    /// The swept record that the note at `at` is about, and the folded subject that the note keeps for it.
+    pub fn swept_subject(&self, at: Ref) -> Option<(Ref, &str)> {
+        let Act::Note { about } = self.entry(at)?.act else { return None };
+        self.is_swept(about).then_some((about, self.text(at)?))
+    }
+
+    /// The later records, erased or not, that are based on the one at `at`.
+    pub fn based_on(&self, at: Ref) -> impl Iterator<Item = Ref> {
+        self.referrers(at).iter().copied().filter(move |&other| self.links(other).based_on.contains(&at))
+    }
+
+    /// Visits the names that the entry at `at` uses: its actor, and any scopes, sources and actors in its act.
+    pub fn each_name(&self, at: Ref, visit: &mut dyn FnMut(Ref)) {
+        let Some(entry) = self.entry(at) else { return };
+        let mut visit = |name: Ref| {
+            if name != 0 {
+                visit(name);
+            }
+        };
+        visit(entry.actor);
+        match &entry.act {
+            Act::Assert(head) => [head.scope, head.source].into_iter().for_each(visit),
+            Act::Event { event, .. } => {
+                if let Event::Doubt(doubt) = &**event {
+                    visit(doubt.scope.unwrap_or(0));
+                }
+            }
+            Act::Policy(change) => {
+                let actors = [&change.owners, &change.trusted].into_iter().flatten().flatten();
+                actors.chain(&change.scope).copied().for_each(visit);
+            }
+            Act::Alias { scope: name, .. } | Act::Version { source: name, .. } => visit(*name),
+            _ => {}
+        }
+    }
+
     /// The record that corrects the one at `at`, within the first `known` entries.
     pub fn correction(&self, at: Ref, known: Position) -> Option<Ref> {
         self.referrers(at).iter().copied().find(|&other| other <= known && self.links(other).corrects == Some(at))
@@ -75,6 +118,10 @@ impl<'a> Stored<'a> {
 
     pub fn writer(self) -> &'a str {
         self.log.name(self.entry.actor)
+    }
+
+    pub fn is_by_agent(self) -> bool {
+        crate::names::Role::of(self.writer()) == crate::names::Role::Agent
     }
 
     pub fn source(self) -> Option<&'a str> {

@@ -14,6 +14,7 @@ use crate::names::{fold, fold_attribute};
 impl Writer<'_> {
     pub fn alias(&mut self, request: &Alias) -> Result<Changed> {
         let scope = self.handle.scope(request.scope.as_deref())?.to_owned();
+        check_word("scope", &scope)?;
         self.permit(Permit::Authority, "join or part names", &scope, None)?;
         let (path, name, folded): (_, _, fn(&str) -> String) = match (&request.subject, &request.attribute) {
             (Some(subject), None) => ("subject", subject, fold),
@@ -48,14 +49,12 @@ impl Writer<'_> {
     /// The announcement reaches the scopes in which the actor is an authority.
     pub fn source_changed(&mut self, request: &SourceChanged) -> Result<Changed> {
         check_word("source", &request.source).and_then(|()| check_word("version", &request.version))?;
-        let (lens, shelves, source) =
-            (self.lens(), self.space.catalog.shelves(None), self.space.find_name(&request.source));
-        let writes =
-            shelves.iter().filter(|(scope, _)| self.handle.covers(scope)).flat_map(|(_, shelf)| &shelf.fact_writes);
-        let facts: Vec<_> = writes
-            .filter_map(|&at| lens.shown(at))
-            .filter(|fact| fact.kind() == Kind::Fact && Some(fact.head.source) == source)
-            .collect();
+        let (lens, source) = (self.lens(), self.space.find_name(&request.source));
+        let writes = source.into_iter().flat_map(|source| self.space.catalog.lookup.using(source));
+        let mut facts: Vec<_> = writes.filter_map(|&at| lens.shown(at)).collect();
+        facts.retain(|fact| {
+            fact.kind() == Kind::Fact && Some(fact.head.source) == source && self.handle.covers(fact.scope())
+        });
         let homes: BTreeSet<&str> = facts.iter().map(|fact| fact.scope()).collect();
         let mut scopes: Vec<String> =
             homes.iter().filter(|scope| self.is_authority(scope)).map(|&scope| scope.to_owned()).collect();
@@ -69,7 +68,10 @@ impl Writer<'_> {
         let everywhere = self.handle.scopes.is_none()
             && matches!(self.mode, Mode::Direct)
             && InForce::at(self.space, None, lens.known).is_authority(&self.handle.actor)
-            && shelves.iter().all(|(scope, shelf)| shelf.policies.is_empty() || self.is_authority(scope));
+            && self.space.catalog.policies.iter().all(|&at| match self.space.entry(at).map(|entry| &entry.act) {
+                Some(Act::Policy(change)) => change.scope.is_none_or(|scope| self.is_authority(lens.log().name(scope))),
+                _ => true,
+            });
         if scopes.is_empty() {
             scopes.push(homes.first().copied().map_or_else(|| self.handle.scope(None), Ok)?.to_owned());
         }

@@ -116,13 +116,13 @@ impl Writer<'_> {
     }
 
     fn rejected_before(&self, new: &Prepared) -> Option<Ref> {
-        let shelf = self
-            .space
+        self.space
             .catalog
             .shelf(&new.scope)
+            .filter(|shelf| !shelf.rejections.is_empty())
             .filter(|_| new.body.origin == Origin::Inferred && matches!(self.mode, Mode::Direct))?;
         let (judge, when) = (Judge::new(self.lens()), new.body.terms.as_ref().and_then(|terms| terms.when.as_ref()));
-        let mut rejected = shelf.rejections.iter().rev().filter_map(|&at| judge.lens.shown(at));
+        let mut rejected = crate::review::rejected_alike(&judge, new).into_iter().rev();
         let again = rejected.find(|&old| {
             same_claim(&judge, old, &new.body)
                 && conditions::same(old.when(), when)

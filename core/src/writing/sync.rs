@@ -18,6 +18,9 @@ use crate::time::{DAWN, Millis, NEVER, Time};
 /// A scope, a key, its conditions, and the value too if the key has many.
 type Slot = (String, Key, String, Option<String>);
 
+/// The places of a slot's stored claims, by their `valid_from`.
+type ByStart = BTreeMap<Millis, Vec<usize>>;
+
 struct Row {
     /// Its place in the table.
     index: usize,
@@ -100,9 +103,16 @@ pub(crate) fn plan(lens: &Lens, request: &SyncTable) -> Result<Plan> {
     let scopes: BTreeSet<String> =
         slots.keys().map(|slot| slot.0.clone()).chain(named.then(|| home.to_owned())).collect();
     let source = lens.space.find_name(&request.source);
-    let shelves = scopes.iter().filter_map(|scope| lens.space.catalog.shelf(scope)).filter(|_| source.is_some());
-    let claims =
-        shelves.flat_map(|shelf| shelf.fact_writes.iter().chain(&shelf.directives)).filter_map(|&at| lens.shown(at));
+    let lookup = &lens.space.catalog.lookup;
+    let of_source = source.map_or(&[][..], |source| lookup.using(source));
+    let in_scopes = scopes.iter().filter_map(|scope| lens.space.find_name(scope)).map(|scope| lookup.using(scope));
+    let lists = if in_scopes.clone().map(<[Ref]>::len).sum::<usize>() < of_source.len() {
+        in_scopes.collect()
+    } else {
+        vec![of_source]
+    };
+    let positions: BTreeSet<Ref> = lists.into_iter().flatten().copied().collect();
+    let claims = positions.into_iter().filter_map(|at| lens.shown(at)).filter(|record| scopes.contains(record.scope()));
     for record in claims.filter(|record| Some(record.head.source) == source && record.session().is_none()) {
         let Some(slot) = slot(&judge, record.scope(), record.body) else { continue };
         let family = judge.beside(record).family_of(&[record.scope()], record);
@@ -118,7 +128,11 @@ pub(crate) fn plan(lens: &Lens, request: &SyncTable) -> Result<Plan> {
 }
 
 /// Pairs a row with the stored claim that says the same.
-fn pair(row: &mut Row, stored: &[Rc<Claim>], now: Millis) {
+fn pair(row: &mut Row, stored: &[Rc<Claim>], by_start: &ByStart, now: Millis) {
+    let alike = |row: &Row| {
+        let places = by_start.get(&row.start()).map_or(&[][..], Vec::as_slice);
+        places.iter().filter_map(|&place| Some((place, stored.get(place)?)))
+    };
     let says_same = |row: &Row, claim: &Claim| {
         let (terms, body) = (claim.record.terms(), claim.record.body);
         (terms.valid_from, terms.valid_to, terms.temporary, &body.text, body.kind)
@@ -126,7 +140,7 @@ fn pair(row: &mut Row, stored: &[Rc<Claim>], now: Millis) {
             && claim.record.key().map(|key| &key.value) == row.terms.key.as_ref().map(|key| &key.value)
     };
     let was_ended = |claim: &Claim| claim.times.ends.iter().any(|end| end.when.start <= now);
-    if row.until() > now && stored.iter().any(|claim| says_same(row, claim) && was_ended(claim)) {
+    if row.until() > now && alike(row).any(|(_, claim)| says_same(row, claim) && was_ended(claim)) {
         // The row has come back. Its old date no longer says since when it holds.
         row.terms.valid_from = None;
         row.new.body.terms = Some(Box::new(row.terms.clone()));
@@ -134,9 +148,8 @@ fn pair(row: &mut Row, stored: &[Rc<Claim>], now: Millis) {
     let is_past = |claim: &Claim| {
         (claim.times.dated || claim.stop.cause == Cause::Ended) && claim.start() < claim.stop.until && !was_ended(claim)
     };
-    row.stored = stored
-        .iter()
-        .rposition(|claim| says_same(row, claim) && (claim.stop.until > now || is_past(claim) || row.until() <= now));
+    let stands = |claim: &Claim| claim.stop.until > now || is_past(claim) || row.until() <= now;
+    row.stored = alike(row).rfind(|(_, claim)| says_same(row, claim) && stands(claim)).map(|(place, _)| place);
 }
 
 /// The steps for one slot. A table may give it several rows, for different periods.
@@ -153,13 +166,22 @@ fn reconcile(mut rows: Vec<Row>, stored: &[Rc<Claim>], now: Millis) -> Result<Ve
         )
         .help("keep one of the two, give each its `valid_from` or `when`, or set `many` on both"));
     }
-    rows.iter_mut().for_each(|row| pair(row, stored, now));
+    let mut by_start = ByStart::new();
+    for (place, claim) in stored.iter().enumerate() {
+        by_start.entry(claim.record.terms().valid_from.map_or(DAWN, |time| time.start)).or_default().push(place);
+    }
+    rows.iter_mut().for_each(|row| pair(row, stored, &by_start, now));
+    let new_starts: BTreeSet<Millis> = rows.iter().filter(|row| row.stored.is_none()).map(Row::start).collect();
     let paired: BTreeSet<usize> = rows.iter().filter_map(|row| row.stored).collect();
     let mut steps = Vec::new();
     let mut befores = BTreeMap::new();
     for (place, claim) in stored.iter().enumerate().filter(|(_, claim)| claim.counts() && claim.start() < claim.until())
     {
         let (key, is_live, listed) = (claim.record.key(), claim.until() > now, paired.contains(&place));
+        // Only a new row with its very start can take over from a claim that is over.
+        if !is_live && (listed || !new_starts.contains(&claim.start())) {
+            continue;
+        }
         let same_value = |row: &Row| row.terms.key.as_ref().map(|key| &key.value) == key.map(|key| &key.value);
         let same_start = |row: &Row| claim.times.dated && row.start() == claim.start();
         let takes_over = |row: &Row| match listed {
