@@ -65,6 +65,12 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
+      # npm refuses a package whose `repository` is not the one that its provenance names.
+      - name: Name this repository in the package
+        working-directory: js
+        run: >-
+          npm pkg set repository.type=git repository.directory=js
+          "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
       - run: ./dev build
       - uses: actions/upload-artifact@v4
         with:
@@ -90,8 +96,17 @@ jobs:
           path: npm
       - name: Check that both packages carry the tag's version
         run: ls "dist/stillso-${GITHUB_REF_NAME#v}.tar.gz" "npm/stillso-${GITHUB_REF_NAME#v}.tgz"
-      - uses: pypa/gh-action-pypi-publish@release/v1
+      - name: Check that the npm package names this repository
+        run: |
+          named=$(tar -xOzf npm/*.tgz package/package.json | jq -r .repository.url)
+          test "$named" = "git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-      - run: npm publish ./npm/*.tgz
+      # Neither registry takes a version back, so each skips what it has, and a run that failed half-way can be repeated.
+      - name: Publish to npm
+        run: |
+          if [ -z "$(npm view "stillso@${GITHUB_REF_NAME#v}" version 2> /dev/null)" ]; then npm publish ./npm/*.tgz; fi
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          skip-existing: true
