@@ -20,7 +20,10 @@ fn main() -> io::Result<ExitCode> {
     let schema = schema::build();
     let model = model::Model::read(&schema);
     let inlined = schema::for_tools(&schema);
-    let tools = tools::build(&inlined);
+    let mut tools = tools::build(&inlined);
+    for tool in &mut tools {
+        tool["parameters"] = schema::portable(&tool["parameters"]);
+    }
     let files = [
         ("schema/stillso.schema.json", format!("{schema:#}\n")),
         ("js/src/generated/types.ts", typescript::types(&model)),

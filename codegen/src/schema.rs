@@ -86,6 +86,39 @@ pub fn for_tools(schema: &Value) -> Map<String, Value> {
     .collect()
 }
 
+/// A tool's schema in the part of JSON Schema that every provider takes. Google's is the smallest: each node has one
+/// type, or is an `anyOf` with no field beside it, and there is no `additionalProperties`. The core checks the rest.
+pub fn portable(schema: &Value) -> Value {
+    let mut node = schema.as_object().cloned().unwrap_or_default();
+    node.remove("additionalProperties");
+    if let Some(items) = node.get_mut("items") {
+        *items = portable(items);
+    }
+    if let Some(Value::Object(properties)) = node.get_mut("properties") {
+        for property in properties.values_mut() {
+            *property = portable(property);
+        }
+    }
+    let choices: Vec<Value> = match (node.get("type"), node.get("anyOf")) {
+        (Some(Value::Array(types)), _) => types.iter().map(|name| json!({"type": name})).collect(),
+        (None, Some(Value::Array(choices))) => choices.iter().map(portable).collect(),
+        // Where a tool takes any JSON, it is the arguments of another operation.
+        (None, _) => return json!({"type": "object"}),
+        _ => return node.into(),
+    };
+    let mut flat = Vec::new();
+    for choice in choices {
+        match choice.get("anyOf") {
+            Some(Value::Array(inner)) => flat.extend(inner.iter().cloned()),
+            _ => flat.push(choice),
+        }
+    }
+    if let (Some(first), Some(description)) = (flat.first_mut(), node.remove("description")) {
+        first["description"] = description;
+    }
+    json!({"anyOf": flat})
+}
+
 /// Spells a schema out. An input's fields are optional rather than nullable, and an output loses its prose.
 fn inline(schema: &Value, definitions: &Value, input: bool) -> Value {
     let Some(fields) = schema.as_object() else { return schema.clone() };

@@ -42,6 +42,20 @@ def test_every_tool_runs_on_arguments_that_its_schema_allows():
     assert not unused
 
 
+def test_the_schemas_keep_to_what_google_takes():
+    def check(node):
+        if "anyOf" in node:
+            assert set(node) == {"anyOf"}
+        else:
+            assert node["type"] in ("string", "number", "integer", "boolean", "array", "object")
+            assert set(node) <= {"type", "description", "enum", "items", "properties", "required", "minimum", "maximum"}
+        for child in *node.get("anyOf", ()), *node.get("properties", {}).values(), *filter(None, [node.get("items")]):
+            check(child)
+
+    for tool in AgentTools(Memory.open()).definitions:
+        check(tool["parameters"])
+
+
 @pytest.mark.parametrize(
     ("name", "args", "code"),
     [
