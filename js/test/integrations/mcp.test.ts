@@ -80,14 +80,19 @@ for (const version of ["2025-11-25", "2026-07-28"]) {
     test("a directive holds tomorrow only if the user confirms it", async (t) => {
       const { db, memory, governing } = await store(t);
       await memory.view({ actor: "person:ana" }).remember("Use npm only", { kind: "instruction", id: "npm" });
-      const no = [{ action: "decline" }, { action: "accept", content: { confirm: false } }];
-      const answers = [...no, { action: "cancel" }, { action: "accept", content: { confirm: true } }];
+      // What a client sends when it asks nobody, or the user closes the form.
+      const unanswered = [{ action: "decline" }, { action: "cancel" }, { action: "accept", content: {} }];
+      const [no, yes] = [false, true].map((confirm) => ({ action: "accept", content: { confirm } }));
+      const answers = [no, ...unanswered, yes];
       const { call, questions, client } = await connect(t, version, db, { answers });
       const pnpm = { ...PNPM, replaces: ["npm"] };
 
-      for (const _ of no) assert.match((await call("remember", pnpm)).message, /declined/);
+      assert.match((await call("remember", pnpm)).message, /declined/);
       assert.equal((await memory.inbox()).total, 0);
-      assert.match((await call("remember", pnpm)).message, /not active yet/);
+      for (const _ of unanswered) {
+        assert.match((await call("remember", pnpm)).message, /not active yet.*stillso approve/);
+        assert((await memory.inbox()).total > 0);
+      }
       assert.deepEqual(await governing(), [["Use npm only", "person:ana"]]);
 
       assert.match((await call("remember", pnpm)).message, /active from now on/);
@@ -97,7 +102,7 @@ for (const version of ["2025-11-25", "2026-07-28"]) {
       assert.match((await client.readResource({ uri: "stillso://directives" })).contents[0].text, /Always use pnpm/);
 
       await call("remember", { text: "The build is slow", source: "user" });
-      assert.equal(questions.length, 4);
+      assert.equal(questions.length, 5);
       const instructions = (await connect(t, version, db)).client.getInstructions();
       assert.match(instructions, /Always use pnpm/);
       assert.doesNotMatch(instructions, /npm only|slow/);
@@ -120,6 +125,59 @@ test("a user who is not an owner is not asked", async (t) => {
   const { call, questions } = await connect(t, "2026-07-28", db, { answers: [] });
   assert.match((await call("remember", PNPM)).message, /not active yet.*--as person:omar/);
   assert.deepEqual(questions, []);
+});
+
+/** Claude Code's limits are 25,000 tokens and 50,000 characters, and text of any kind has over 1.6 bytes a token. */
+function assertFits({ content, structuredContent }) {
+  for (const text of [content[0].text, JSON.stringify(structuredContent)]) assert(Buffer.byteLength(text) < 40_000);
+}
+
+test("the instructions keep to 2,048 characters, in whole directives, and say how to read the rest", async (t) => {
+  const { db, memory } = await store(t);
+  const rule = (number) => ({ text: `Rule ${number} is to ${"go on ".repeat(20)}`, kind: "instruction" });
+  await memory.rememberMany([
+    ...Array.from({ length: 60 }, (_, n) => rule(n)),
+    { text: "No push", kind: "constraint" },
+  ]);
+  const { client, tools, call } = await connect(t, "2025-11-25", db);
+  const instructions = client.getInstructions();
+  assert(instructions.length <= 2048 && tools.every(({ description }) => description.length <= 2048));
+  assert.match(instructions, /Not all of the 61 .*No push.*Rule 0 .*\)\n<\/directives>$/s);
+  const budget = Number(/`budget` of (\d+)/.exec(instructions)[1]);
+  assert.match((await call("recall", { budget })).text, /Rule 59 /);
+
+  await memory.rememberMany(Array.from({ length: 400 }, (_, n) => rule(n + 60)));
+  const result = await client.callTool({ name: "recall", arguments: { budget: 100_000 } });
+  assertFits(result);
+  assert.match(result.content[0].text, /No push.*left out.*stillso:\/\/directives/s);
+  assert.match((await client.readResource({ uri: "stillso://directives" })).contents[0].text, /Rule 459 /);
+});
+
+test("every result fits a client's limit, and a report's pages still hold every fact", async (t) => {
+  const { db, memory } = await store(t);
+  const numbers = Array.from({ length: 600 }, (_, number) => number);
+  await memory.rememberMany(numbers.map((n) => ({ id: `f${n}`, subject: `商品 ${n}`, attribute: "price", value: n })));
+  await memory.rememberMany(numbers.map((n) => ({ text: `Task ${n}: ${"do it ".repeat(20)}`, kind: "task" })));
+  await memory.rememberMany(numbers.map((n) => ({ subject: "a", attribute: "b", value: `${n}`, source: `s${n}` })));
+  const { raw } = await connect(t, "2026-07-28", db);
+  async function call(name, args) {
+    const result = await raw(name, args);
+    assertFits(result);
+    return result.structuredContent;
+  }
+  const subjects = new Set();
+  let cursor = null;
+  do {
+    const page = await call("report", { cursor });
+    for (const { subject } of page.facts) subjects.add(subject);
+    cursor = page.next;
+  } while (cursor);
+  assert.equal(subjects.size, 601);
+  assert.match((await call("recall", { query: "price", budget: 100_000 })).text, /商品.*budget was lowered/s);
+  const checked = await call("check", { subject: "a", attribute: "b" });
+  assert.deepEqual([checked.status, checked.cut.includes("candidates")], ["conflicted", true]);
+  const { id, cut } = await call("propose", { calls: numbers.map((n) => ({ op: "end", args: { id: `f${n}` } })) });
+  assert.deepEqual([(await memory.inspect(id)).record.kind, Boolean(cut)], ["draft", true]);
 });
 
 test("the server acts only as an agent, and ends with its input", (t) => {

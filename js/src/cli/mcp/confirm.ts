@@ -68,7 +68,9 @@ export class Confirmations {
       message: await this.#question(record),
       requestedSchema: {
         type: "object",
-        properties: { confirm: { type: "boolean", title: "Follow it from now on", default: true } },
+        // With no default, so that a client which fills in forms by itself gives neither answer.
+        properties: { confirm: { type: "boolean", title: "Follow it from now on" } },
+        required: ["confirm"],
       },
     });
     return { ask: inputRequired({ inputRequests: { confirm }, requestState: await this.#state.mint(proposal) }) };
@@ -88,10 +90,10 @@ export class Confirmations {
   async #settle(proposal: Proposal, request: ServerContext): Promise<ToolResult> {
     const { id } = proposal;
     const response = inputResponse(request.mcpReq.inputResponses, "confirm");
-    if (response.kind !== "elicit" || response.action === "cancel") {
-      return this.#waiting(proposal, "The user did not answer.");
-    }
-    if (response.action === "decline" || (response.content?.confirm ?? true) !== true) {
+    // Some clients decline, or accept an empty form, without asking anyone. So only the field itself is an answer.
+    const answer = response.kind === "elicit" && response.action === "accept" ? response.content?.confirm : undefined;
+    if (typeof answer !== "boolean") return this.#waiting(proposal, "The user did not answer yes or no.");
+    if (!answer) {
       // A rejection would also bar these words for good, and the user may say them again and mean them.
       const { position } = await this.#person.retract(id, { reason: "declined in the MCP client" });
       return {

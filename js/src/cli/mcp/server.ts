@@ -10,9 +10,10 @@ import {
 import { type AgentOptions, agentView, type ToolResult, ToolRunner, toolText } from "../../agent.ts";
 import { type ObjectSchema, operations } from "../../generated/schemas.ts";
 import { tools } from "../../generated/tools.ts";
-import { type Memory, StillsoError } from "../../index.ts";
+import type { Bundle, Memory } from "../../index.ts";
 import { VERSION } from "../../version.ts";
 import { Confirmations } from "./confirm.ts";
+import { firstDirectives, fitted, INSTRUCTIONS_LENGTH } from "./limits.ts";
 
 export interface McpOptions extends AgentOptions {
   /** Whoever answers the client's questions. */
@@ -24,6 +25,10 @@ export interface McpOptions extends AgentOptions {
 const GUIDE =
   "This server is the user's long-term memory. Call `recall` when a task starts, and `check` before acting on a " +
   "remembered fact. Call `remember` when the user tells you something that will matter in a later conversation.";
+
+const LARGEST_BUDGET = 2_000_000;
+/** What a recall has by default. */
+const EVIDENCE_BUDGET = 2000;
 
 /** The core checks arguments, and its errors name the field and suggest a fix. */
 const LEFT_TO_THE_CORE: jsonSchemaValidator = {
@@ -43,18 +48,22 @@ function schema(of: ObjectSchema | Record<string, unknown>): ReturnType<typeof f
 
 function reply(name: string, result: ToolResult): CallToolResult {
   const content = [{ type: "text" as const, text: toolText(name, result) }];
-  return "error" in result ? { content, isError: true } : { content, structuredContent: shown(name, result.answer) };
+  return "error" in result ? { content, isError: true } : { content, structuredContent: result.answer };
 }
 
-/** The governing directives, as the core renders them. */
-async function directives(agent: Memory, { session, context }: AgentOptions): Promise<string> {
-  try {
-    const bundle = await agent.recall({ limit: 0, session, context });
-    return bundle.directives.length > 0 ? bundle.text : "";
-  } catch (error) {
-    if (!(error instanceof StillsoError && error.code === "budget_too_small")) throw error;
-    return "The governing directives are too long to show here. Call `recall` with a larger `budget` to read them.";
-  }
+/** The governing directives, all of them, as the core renders them. */
+function directives(agent: Memory, { session, context }: AgentOptions): Promise<Bundle> {
+  return agent.recall({ limit: 0, budget: LARGEST_BUDGET, session, context });
+}
+
+function instructionsFor(bundle: Bundle): string {
+  if (bundle.directives.length === 0) return GUIDE;
+  const whole = `${GUIDE}\n\n${bundle.text}`;
+  if (whole.length <= INSTRUCTIONS_LENGTH) return whole;
+  const start =
+    `${GUIDE}\n\nNot all of the ${bundle.directives.length} governing directives fit here. Before you do anything ` +
+    `else, call \`recall\` with a \`budget\` of ${bundle.tokens + EVIDENCE_BUDGET} to read them.\n\n`;
+  return (start + firstDirectives(bundle.text, (text) => start.length + text.length <= INSTRUCTIONS_LENGTH)).trimEnd();
 }
 
 /** Returns what makes the server of each connection. `memory` is the host's handle. */
@@ -65,7 +74,7 @@ export function mcpServers(memory: Memory, options: McpOptions): () => Promise<M
   const confirmations = new Confirmations(person, options);
 
   return async () => {
-    const instructions = `${GUIDE}\n\n${await directives(agent, options)}`.trimEnd();
+    const instructions = instructionsFor(await directives(agent, options));
     const server = new McpServer({ name: "stillso", version: VERSION }, { instructions, ...confirmations.settings });
     for (const { name, description, writes, parameters } of tools) {
       const properties = shown(name, operations[name]?.output.properties ?? {});
@@ -77,18 +86,23 @@ export function mcpServers(memory: Memory, options: McpOptions): () => Promise<M
         annotations: { readOnlyHint: !writes, destructiveHint: false, idempotentHint: !writes, openWorldHint: false },
       };
       server.registerTool(name, config, async (args, request) => {
-        const run = (): Promise<ToolResult> => runner.run(name, args);
+        const run = async (changes: object = {}): Promise<ToolResult> => {
+          const result = await runner.run(name, { ...Object(args), ...changes });
+          return "error" in result ? result : { answer: shown(name, result.answer) };
+        };
         const result = await (name === "remember" ? confirmations.around(run, server, request) : run());
-        return "ask" in result ? result.ask : reply(name, result);
+        return "ask" in result ? result.ask : reply(name, await fitted(name, result, run));
       });
     }
     server.registerResource(
       "directives",
       "stillso://directives",
       { description: "The directives that govern now.", mimeType: "text/plain" },
-      async (uri) => ({
-        contents: [{ uri: uri.href, mimeType: "text/plain", text: await directives(agent, options) }],
-      }),
+      async (uri) => {
+        const bundle = await directives(agent, options);
+        const text = bundle.directives.length > 0 ? bundle.text : "";
+        return { contents: [{ uri: uri.href, mimeType: "text/plain", text }] };
+      },
     );
     return server;
   };
