@@ -1,9 +1,19 @@
 """The tools and the input filter, through the OpenAI Agents SDK's own runner and a scripted endpoint."""
 
+import asyncio
 import json
+from contextlib import nullcontext
 
 import pytest
-from agents import Agent, OpenAIChatCompletionsModel, RunConfig, Runner
+from agents import (
+    Agent,
+    OpenAIChatCompletionsModel,
+    OpenAIResponsesModel,
+    RunConfig,
+    Runner,
+    set_trace_processors,
+    trace,
+)
 from openai import AsyncOpenAI
 
 from endpoint import serving
@@ -72,3 +82,32 @@ async def test_the_query_is_the_latest_request_and_the_bundle_keeps_to_its_scope
     _, [[system, *_]] = await run(memory, request, scopes=["support"])
     words = "promise", "five days", "Mondays", "treasurer", "illness"
     assert [word for word in words if word in system["content"]] == ["promise", "five days"]
+
+
+@pytest.mark.parametrize("tracing", ["off", "on", "shared"])
+async def test_when_the_server_keeps_the_history_each_run_keeps_its_own_query_after_a_tool(tracing):
+    def respond(body):
+        call = {"type": "function_call", "call_id": "1", "name": "report", "arguments": "{}"}
+        text = {"type": "output_text", "text": "Done.", "annotations": []}
+        reply = {"type": "message", "id": "1", "role": "assistant", "status": "completed", "content": [text]}
+        output = call if body["previous_response_id"].endswith("-0") else reply
+        name = body["previous_response_id"].removesuffix("-0")
+        return {"id": name, "object": "response", "created_at": 0, "model": "m", "output": [output]}
+
+    # With no processor, traces go nowhere.
+    set_trace_processors([])
+    memory = Memory.open()
+    memory.remember("Parcels ship on Mondays")
+    memory.remember("Refunds take five days")
+    config = RunConfig(tracing_disabled=tracing == "off", call_model_input_filter=memory_filter(memory))
+    with serving(respond) as server, trace("both") if tracing == "shared" else nullcontext():
+        async with AsyncOpenAI(base_url=server.url, api_key="none") as client:
+            agent = Agent("support", model=OpenAIResponsesModel("m", client), tools=memory_tools(memory))
+            topics = "parcels", "refunds"
+            await asyncio.gather(
+                *(Runner.run(agent, it, previous_response_id=f"{it}-0", run_config=config) for it in topics)
+            )
+    after_tool = {it.body["previous_response_id"]: it.body for it in server.requests}
+    assert [item["type"] for item in after_tool["parcels"]["input"]] == ["function_call_output"]
+    found = [[word for word in ("Mondays", "five days") if word in after_tool[it]["instructions"]] for it in topics]
+    assert found == [["Mondays"], ["five days"]]

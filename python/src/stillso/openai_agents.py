@@ -8,9 +8,10 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 try:
-    from agents import FunctionTool, Tool
+    from agents import FunctionTool, Tool, Trace, get_current_span, get_current_trace
     from agents.run import CallModelData, ModelInputData
 except ImportError as error:
     raise ImportError('This needs the OpenAI Agents SDK: pip install "stillso[openai-agents]"') from error
@@ -66,9 +67,10 @@ def memory_filter(
     """
     agent = _tools(memory, actor=actor, scopes=scopes)._agent
     options = given({}, session=session, context=context, budget=budget, exclude_thread=exclude_thread)
+    requests = _Requests()
 
     async def add_bundle(data: CallModelData[Any]) -> ModelInputData:
-        args = {"query": _latest_request(data.model_data.input)[-_QUERY_CHARACTERS:], **options}
+        args = {"query": requests.latest(data.model_data.input)[-_QUERY_CHARACTERS:], **options}
         if isinstance(agent, AsyncMemory):
             bundle = await agent.call("recall", args)
         else:
@@ -83,6 +85,35 @@ def _tools(memory: Memory | AsyncMemory, **options: Any) -> AgentTools | AsyncAg
     return AsyncAgentTools(memory, **options) if isinstance(memory, AsyncMemory) else AgentTools(memory, **options)
 
 
-def _latest_request(items: Sequence[Mapping[str, Any]]) -> str:
-    content = next((item["content"] for item in reversed(items) if item.get("role") == "user"), "")
-    return content if isinstance(content, str) else "\n".join(part["text"] for part in content if "text" in part)
+class _Requests:
+    """The user's latest message in each run.
+
+    When the server keeps the history, as with `previous_response_id`, the call after a tool holds only the tool's
+    output. A filter is not told which run it serves, but each run has a trace, even with tracing off. Runs that share
+    one differ in the span above the present one.
+    """
+
+    def __init__(self) -> None:
+        self._by_trace: WeakKeyDictionary[Trace, dict[str | None, str]] = WeakKeyDictionary()
+
+    def latest(self, items: Sequence[Mapping[str, Any]]) -> str:
+        trace, span = get_current_trace(), get_current_span()
+        by_span = {} if trace is None else self._by_trace.setdefault(trace, {})
+        run = span.parent_id if span else None
+        for item in reversed(items):
+            if item.get("role") == "user":
+                # After a handoff the span is a new one, so the trace's latest message is kept too.
+                by_span[run] = by_span[None] = _text_of(item["content"])
+                return by_span[run]
+        if by_span:
+            return by_span.get(run, by_span[None])
+        # A run that was resumed in another process has only what the tools said.
+        return "\n".join(_text_of(item.get("output")) for item in items)
+
+
+def _text_of(content: object) -> str:
+    if isinstance(content, str):
+        return content
+    if isinstance(content, list | tuple):
+        return "\n".join(part["text"] for part in content if "text" in part)
+    return ""
