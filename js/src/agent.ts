@@ -16,6 +16,9 @@ export interface AgentOptions {
   context?: Record<string, Scalar> | undefined;
 }
 
+/** @internal */
+export const AGENT_OPTIONS = ["actor", "scopes", "session", "context"];
+
 /** @internal The wire answer of a tool, or the model's mistake. */
 export type ToolResult = { answer: Record<string, unknown> } | { error: StillsoError };
 

@@ -1,9 +1,10 @@
 // `stillso/ai-sdk`: tools and middleware for the Vercel AI SDK, versions 6 and 7.
 
 import { type JSONSchema7, jsonSchema, type LanguageModelMiddleware, type ToolSet, tool } from "ai";
-import { type AgentOptions, agentView } from "./agent.ts";
+import { AGENT_OPTIONS, type AgentOptions, agentView } from "./agent.ts";
 import type { Memory, Model } from "./public.ts";
 import { AgentTools } from "./tools.ts";
+import { refuseUnknown } from "./unknown-options.ts";
 
 export { aiSdkModel } from "./ai-sdk-model.ts";
 export type { AgentOptions };
@@ -25,10 +26,16 @@ type Prompt = Parameters<NonNullable<LanguageModelMiddleware["transformParams"]>
 
 /** The end of a long message stands for it, well inside the limit on a query. */
 const QUERY_LENGTH = 8000;
+const MIDDLEWARE_OPTIONS = [...AGENT_OPTIONS, "thread", "budget", "excludeThread", "model", "onError"];
+/** A reply that ends for any other reason was cut short. */
+const FINISHED = ["stop", "tool-calls"];
 
 /** The agent tools, for the `tools` of `generateText` and `streamText`. */
 export function memoryTools(memory: Memory, options: AgentOptions = {}): ToolSet {
-  const tools = new AgentTools(memory, options);
+  // One object may serve both the middleware and the tools.
+  refuseUnknown(options, "thread" in Object(options) ? MIDDLEWARE_OPTIONS : AGENT_OPTIONS);
+  const { actor, scopes, session, context } = options;
+  const tools = new AgentTools(memory, { actor, scopes, session, context });
   return Object.fromEntries(
     tools.definitions.map(({ name, description, parameters }) => [
       name,
@@ -55,6 +62,19 @@ function turnsOf(prompt: Prompt): { role: "user" | "assistant"; content: string 
   });
 }
 
+/** Adds the bundle to the end of the application's system message: some chat templates refuse a second one. */
+function withBundle(prompt: Prompt, bundle: string, modelName: string): Prompt {
+  const firstTurn = prompt.findIndex((message) => message.role !== "system");
+  const end = firstTurn < 0 ? prompt.length : firstTurn;
+  const own = prompt[end - 1];
+  // These providers take several, and cache up to the end of a marked one, which must therefore not change.
+  const isCached = own?.providerOptions !== undefined && /anthropic|bedrock/.test(modelName);
+  if (own?.role !== "system" || isCached) {
+    return [...prompt.slice(0, end), { role: "system", content: bundle }, ...prompt.slice(end)];
+  }
+  return [...prompt.slice(0, end - 1), { ...own, content: `${own.content}\n\n${bundle}` }, ...prompt.slice(end)];
+}
+
 /**
  * Middleware for `wrapLanguageModel`, which adds the bundle to each prompt and stores each turn.
  *
@@ -62,6 +82,7 @@ function turnsOf(prompt: Prompt): { role: "user" | "assistant"; content: string 
  * `person:user` if it is the host's.
  */
 export function memoryMiddleware(memory: Memory, options: MiddlewareOptions): LanguageModelMiddleware {
+  refuseUnknown(options, MIDDLEWARE_OPTIONS);
   const { thread, budget, session, context, model, onError } = options;
   const agent = agentView(memory, options);
 
@@ -73,23 +94,19 @@ export function memoryMiddleware(memory: Memory, options: MiddlewareOptions): La
   return {
     specificationVersion: "v3",
 
-    async transformParams({ params }) {
+    async transformParams({ params, model: wrapped }) {
       const asked = turnsOf(params.prompt).filter((turn) => turn.role === "user");
       const query = Array.from(asked.at(-1)?.content ?? "")
         .slice(-QUERY_LENGTH)
         .join("");
       const excludeThread = (options.excludeThread ?? asked.length > 1) ? thread : undefined;
       const { text } = await agent.recall(query, { budget, session, context, excludeThread });
-      // After the application's own instructions, so that a provider can still cache them.
-      const prompt = [...params.prompt];
-      const firstTurn = prompt.findIndex((message) => message.role !== "system");
-      prompt.splice(firstTurn < 0 ? prompt.length : firstTurn, 0, { role: "system", content: text });
-      return { ...params, prompt };
+      return { ...params, prompt: withBundle(params.prompt, text, `${wrapped.provider} ${wrapped.modelId}`) };
     },
 
     async wrapGenerate({ doGenerate, params }) {
       const result = await doGenerate();
-      await store(params.prompt, textOf(result.content));
+      await store(params.prompt, FINISHED.includes(result.finishReason.unified) ? textOf(result.content) : "");
       return result;
     },
 
@@ -97,14 +114,16 @@ export function memoryMiddleware(memory: Memory, options: MiddlewareOptions): La
       const result = await doStream();
       let reply = "";
       let failed = false;
+      let finished = false;
       const stream: typeof result.stream = result.stream.pipeThrough(
         new TransformStream({
           transform(part, controller) {
             if (part.type === "text-delta") reply += part.delta;
             if (part.type === "error") failed = true;
+            if (part.type === "finish") finished = FINISHED.includes(part.finishReason.unified);
             controller.enqueue(part);
           },
-          flush: () => store(params.prompt, failed ? "" : reply),
+          flush: () => store(params.prompt, finished && !failed ? reply : ""),
         }),
       );
       return { ...result, stream };

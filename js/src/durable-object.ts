@@ -2,6 +2,7 @@
 
 import type { Row, Store, StoreChange } from "./stores/contract.ts";
 import * as tables from "./stores/sqlite-tables.ts";
+import { refuseUnknown } from "./unknown-options.ts";
 
 /** The part of a SQLite-backed Durable Object's `ctx.storage` that the store uses. */
 export interface DurableStorage {
@@ -14,7 +15,9 @@ export interface DurableStorage {
 export class DurableObjectStore implements Store {
   readonly #storage: DurableStorage;
 
-  constructor(storage: DurableStorage) {
+  constructor(storage: DurableStorage);
+  constructor(storage: DurableStorage, options?: unknown) {
+    refuseUnknown(options, []);
     this.#storage = storage;
     for (const table of tables.TABLES) this.#sql(`CREATE TABLE IF NOT EXISTS ${table}`);
   }

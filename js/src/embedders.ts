@@ -2,7 +2,8 @@
 
 import { invalid } from "./errors.ts";
 import type { Embedder } from "./host/effects.ts";
-import { endpoint, postJson } from "./http.ts";
+import { ENDPOINT_OPTIONS, endpoint, postJson } from "./http.ts";
+import { refuseUnknown } from "./unknown-options.ts";
 
 export interface OpenAIEmbedderOptions {
   /** By default, OpenAI's own. */
@@ -39,6 +40,7 @@ export class OpenAIEmbedder implements Embedder {
 
   constructor(model: string, options: OpenAIEmbedderOptions = {}) {
     if (typeof model !== "string") throw invalid("model", "expected a model's name, such as text-embedding-3-small");
+    refuseUnknown(options, [...ENDPOINT_OPTIONS, "dimensions", "queryPrefix", "documentPrefix", "sensitive"]);
     this.name = options.dimensions ? `${model}@${options.dimensions}` : model;
     this.sensitive = options.sensitive ?? false;
     this.#model = model;

@@ -2,6 +2,7 @@
 
 import { StoreError, storeClosed } from "./errors.ts";
 import { type Row, type Store, type StoreChange, sameHead } from "./stores/contract.ts";
+import { refuseUnknown } from "./unknown-options.ts";
 
 const FORMAT = 1;
 const TABLES = ["stillso_spaces", "stillso_log", "stillso_side"];
@@ -58,7 +59,9 @@ export class IndexedDbStore implements Store {
   #database: Promise<IDBDatabase> | undefined;
   #closed = false;
 
-  constructor(name: string) {
+  constructor(name: string);
+  constructor(name: string, options?: unknown) {
+    refuseUnknown(options, []);
     this.#name = name;
   }
 

@@ -14,6 +14,7 @@ import {
 import { StillsoError } from "./errors.ts";
 import * as items from "./langgraph-items.ts";
 import type { Evidence, ListArgs, Listed, Memory, Status, WriteCallArgs } from "./public.ts";
+import { refuseUnknown } from "./unknown-options.ts";
 
 export interface StillsoStoreOptions {
   /** The scope below which namespaces lie. By default the handle's first scope, if it is bounded. */
@@ -34,6 +35,7 @@ export class StillsoStore extends BaseStore {
   /** @param memory A handle of the host or of a person, since a delete is an erasure. */
   constructor(memory: Memory, options: StillsoStoreOptions = {}) {
     super();
+    refuseUnknown(options, ["scope"]);
     if (memory.actor.startsWith("agent:")) {
       const help = 'pass a handle of the host, such as view({ actor: "host:graph" })';
       throw new StillsoError("forbidden", "an agent cannot erase, so it cannot keep a store", { path: "memory", help });

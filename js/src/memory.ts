@@ -22,6 +22,8 @@ export interface ImportOptions extends ImportArgs {
   onProgress?: ((bytes: number) => void) | undefined;
 }
 
+const WHOLE_SPACE = "an export holds the whole space: `list` and `exportCsv` can select by scope";
+
 function checkSpace(handle: string, id: string): void {
   if (typeof id !== "string") throw invalid("space", "expected text");
   // Half of a surrogate pair would reach the core as U+FFFD, and so join spaces whose names differ.
@@ -99,14 +101,19 @@ export class Memory extends Operations {
   }
 
   /** Returns a handle on another space, over the same connections. The space is loaded when it is first used. */
-  space(id: string): Memory {
+  space(id: string): Memory;
+  space(id: string, options?: unknown): Memory {
+    // As a callback of `map`, it is also given an index.
+    if (typeof options !== "number") refuseUnknown(options, []);
     const host = this.#open();
     checkSpace(this.#handle, id);
     return new Memory(host, id, this.#handle);
   }
 
   /** Runs any operation in the wire form: plain JSON data with snake_case names, in and out. */
-  call<Answer = Record<string, unknown>>(op: string, args: object = {}): Promise<Answer> {
+  call<Answer = Record<string, unknown>>(op: string, args?: object): Promise<Answer>;
+  async call<Answer>(op: string, args: object = {}, options?: unknown): Promise<Answer> {
+    refuseUnknown(options, [], "put arguments in `args`; for a model, use the typed method");
     return this.callWith(op, args);
   }
 
@@ -116,12 +123,15 @@ export class Memory extends Operations {
   }
 
   /** Gives the whole space as JSON Lines, one line at a time and without its newline. */
-  async *exportLines(): AsyncGenerator<string, void> {
+  exportLines(): AsyncGenerator<string, void>;
+  async *exportLines(options?: unknown): AsyncGenerator<string, void> {
+    refuseUnknown(options, [], WHOLE_SPACE);
     for await (const lines of this.#open().stream(this.spaceId, this.#handle, "export")) yield* lines;
   }
 
   /** Writes the whole space to a file of JSON Lines. An earlier file is replaced only if that succeeds. */
   async exportFile(path: string | URL, options: { onProgress?: (lines: number) => void } = {}): Promise<Exported> {
+    refuseUnknown(options, ["onProgress"], WHOLE_SPACE);
     const batches = this.#open().stream(this.spaceId, this.#handle, "export");
     let answer = "";
     async function* all(): AsyncGenerator<string[]> {
@@ -132,7 +142,7 @@ export class Memory extends Operations {
       for await (const lines of all()) {
         yield lines.map((line) => `${line}\n`).join("");
         written += lines.length;
-        options.onProgress?.(written);
+        options?.onProgress?.(written);
       }
     }
     await files().write(files().pathOf(path, this.#host.store), text());
@@ -145,7 +155,7 @@ export class Memory extends Operations {
    */
   backup(path: string | URL): Promise<void>;
   async backup(path: string | URL, options?: unknown): Promise<void> {
-    refuseUnknown(options, []);
+    refuseUnknown(options, [], "a backup holds every space: `exportFile` writes one");
     const host = this.#open();
     try {
       // Whoever may not move to another space may not copy them all.

@@ -3,6 +3,7 @@
 import { invalid, messageOf, StoreError, storeClosed } from "./errors.ts";
 import type { Row, Store, StoreChange } from "./stores/contract.ts";
 import * as sql from "./stores/postgres-sql.ts";
+import { refuseUnknown } from "./unknown-options.ts";
 
 /** The part of a `pg.Pool` that the store uses. */
 export interface PostgresPool {
@@ -75,7 +76,9 @@ export class PostgresStore implements Store {
   #closed = false;
 
   /** @param target A URL, for up to ten connections of its own, or a `pg.Pool`, which it never closes. */
-  constructor(target: string | PostgresPool) {
+  constructor(target: string | PostgresPool);
+  constructor(target: string | PostgresPool, options?: unknown) {
+    refuseUnknown(options, [], "put settings in the URL, or pass a pool of your own");
     this.#target = target;
   }
 

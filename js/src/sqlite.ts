@@ -6,6 +6,7 @@ import type { Row, Store, StoreChange } from "./stores/contract.ts";
 import { SqliteFile } from "./stores/sqlite-file.ts";
 import * as tables from "./stores/sqlite-tables.ts";
 import * as wal from "./stores/sqlite-wal.ts";
+import { refuseUnknown } from "./unknown-options.ts";
 
 const USED_BYTES = `
   SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`;
@@ -30,7 +31,9 @@ export class SqliteStore implements Store {
   readonly sqlitePath: string;
   readonly #file: SqliteFile;
 
-  constructor(path: string | URL) {
+  constructor(path: string | URL);
+  constructor(path: string | URL, options?: unknown) {
+    refuseUnknown(options, []);
     this.sqlitePath = resolve(/* turbopackIgnore: true */ localPath(path, "target"));
     this.#file = new SqliteFile(this.sqlitePath);
   }

@@ -2,6 +2,7 @@
 
 import { messageOf } from "./errors.ts";
 import type { Awaitable, Row, Store, StoreChange } from "./stores/contract.ts";
+import { refuseUnknown } from "./unknown-options.ts";
 
 const END = 2 ** 32 - 1;
 
@@ -150,7 +151,9 @@ const CHECKS: Record<string, Check> = {
  *
  * @param openStore Returns a store on the same storage each time. Use scratch storage: test spaces are left in it.
  */
-export async function checkStore(openStore: () => Awaitable<Store>): Promise<void> {
+export function checkStore(openStore: () => Awaitable<Store>): Promise<void>;
+export async function checkStore(openStore: () => Awaitable<Store>, options?: unknown): Promise<void> {
+  refuseUnknown(options, []);
   const failures: Error[] = [];
   for (const [rule, check] of Object.entries(CHECKS)) {
     const space = `check-${Math.random().toString(36).slice(2)}-`;

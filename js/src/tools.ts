@@ -1,8 +1,9 @@
 // `stillso/tools`: tool definitions and a dispatcher, for any agent framework.
 
-import { type AgentOptions, agentView, ToolRunner, toolText } from "./agent.ts";
+import { AGENT_OPTIONS, type AgentOptions, agentView, ToolRunner, toolText } from "./agent.ts";
 import { tools } from "./generated/tools.ts";
 import type { Memory } from "./public.ts";
+import { refuseUnknown } from "./unknown-options.ts";
 
 export type { AgentOptions };
 
@@ -24,6 +25,7 @@ export class AgentTools {
   readonly #runner: ToolRunner;
 
   constructor(memory: Memory, options: AgentOptions = {}) {
+    refuseUnknown(options, AGENT_OPTIONS);
     this.#runner = new ToolRunner(agentView(memory, options), options);
   }
 

@@ -3,6 +3,7 @@
 // @ts-expect-error The package is large, so it is installed only for the tests that run the model.
 import { pipeline } from "@huggingface/transformers";
 import type { Embedder } from "./host/effects.ts";
+import { refuseUnknown } from "./unknown-options.ts";
 
 export interface TransformersEmbedderOptions {
   /** Stored with the vectors. By default the model's id; give another to share vectors with a copy of the model. */
@@ -32,6 +33,7 @@ export class TransformersEmbedder implements Embedder {
   #extractor: Promise<Extractor> | undefined;
 
   constructor(model = "Xenova/all-MiniLM-L6-v2", options: TransformersEmbedderOptions = {}) {
+    refuseUnknown(options, ["name", "pooling", "queryPrefix", "documentPrefix", "sensitive", "pipelineOptions"]);
     this.name = options.name ?? model;
     this.sensitive = options.sensitive ?? false;
     this.#model = model;

@@ -30,11 +30,15 @@ test("it sends the model, the key and the prefixed texts, and returns the vector
   assert.deepEqual(await embedder.embed(["dog", "日本"], "query"), [vectorOf("dog"), vectorOf("日本")]);
   const body = { model: "small", input: ["q: dog", "q: 日本"], dimensions: 4 };
   assert.deepEqual(requests, [{ url: "/v1/embeddings?version=2", key: "Bearer key", body }]);
+  assert.equal(embedder.name, "small@4");
 });
 
 test("long texts are cut between characters, and many go in several requests", async (t) => {
   const endpoint = await startEndpoint(t);
-  const vectors = await new OpenAIEmbedder("small", endpoint).embed(Array(40).fill("日".repeat(5000)), "document");
+  const vectors = await new OpenAIEmbedder("small", { baseUrl: endpoint.baseUrl }).embed(
+    Array(40).fill("日".repeat(5000)),
+    "document",
+  );
   const sent = endpoint.requests.map(({ body }) => body.input);
   assert.deepEqual([vectors.length, sent.length, sent[1][0]], [40, 2, "日".repeat(2666)]);
 });
@@ -43,19 +47,27 @@ test("no key is taken from the environment, a redirect is not followed, and sile
   const endpoint = await startEndpoint(t);
   process.env.OPENAI_API_KEY = "key";
   endpoint.status = 307;
-  await assert.rejects(new OpenAIEmbedder("small", endpoint).embed(["dog"], "query"), /answered 307/);
+  await assert.rejects(
+    new OpenAIEmbedder("small", { baseUrl: endpoint.baseUrl }).embed(["dog"], "query"),
+    /answered 307/,
+  );
   assert.deepEqual(
     endpoint.requests.map(({ key }) => key),
     [undefined],
   );
   endpoint.status = 0;
-  await assert.rejects(new OpenAIEmbedder("small", { ...endpoint, timeoutMs: 50 }).embed(["dog"], "query"), /timeout/);
+  await assert.rejects(
+    new OpenAIEmbedder("small", { baseUrl: endpoint.baseUrl, timeoutMs: 50 }).embed(["dog"], "query"),
+    /timeout/,
+  );
 });
 
 test("while the endpoint fails, writes are kept and recall is degraded, until resume", async (t) => {
   const endpoint = await startEndpoint(t);
   const store = new InMemoryStore();
-  await using memory = await Memory.open(store, { embedder: new OpenAIEmbedder("small", endpoint) });
+  await using memory = await Memory.open(store, {
+    embedder: new OpenAIEmbedder("small", { baseUrl: endpoint.baseUrl }),
+  });
   endpoint.status = 503;
   await memory.rememberMany([{ id: "puppy", text: "Our puppy is ill" }, { text: "Rent is due" }]);
   await memory.remember("The dog has a private diagnosis", { sensitive: true });
@@ -65,7 +77,9 @@ test("while the endpoint fails, writes are kept and recall is degraded, until re
   assert((await memory.recall("dog")).evidence.some(({ id }) => id === "puppy"));
   assert.doesNotMatch(JSON.stringify(endpoint.requests), /diagnosis/);
 
-  await using changed = await Memory.open(store, { embedder: new OpenAIEmbedder("large", endpoint) });
+  await using changed = await Memory.open(store, {
+    embedder: new OpenAIEmbedder("large", { baseUrl: endpoint.baseUrl }),
+  });
   await assert.rejects(changed.recall("dog"), { code: "embedder_mismatch" });
   await changed.reembed();
   assert.deepEqual((await changed.recall("dog")).warnings, []);

@@ -7,6 +7,7 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { MockLanguageModelV3 } from "ai/test";
@@ -22,13 +23,19 @@ const lives = (value) => ({
 });
 const city = async (memory) => (await memory.check("user", "city")).value;
 
-/** Gives each answer in turn. A number is a status. */
+/** Gives each answer in turn. A number is a status, and a function gives the whole choice. */
 async function startEndpoint(t, ...answers) {
   const requests = [];
   const server = createServer(async (request, response) => {
-    requests.push({ url: request.url, key: request.headers.authorization, body: await json(request) });
+    requests.push({
+      url: request.url,
+      key: request.headers.authorization,
+      headers: request.headers,
+      body: await json(request),
+    });
     const answer = answers.shift();
     if (typeof answer === "number") response.writeHead(answer).end("{}");
+    else if (typeof answer === "function") response.end(JSON.stringify({ choices: [await answer()] }));
     else response.end(JSON.stringify({ choices: [{ message: { content: JSON.stringify(answer) } }] }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -51,18 +58,58 @@ test("a move revises the city, after a rate limit has deferred it", async (t) =>
   assert.deepEqual(body.response_format.json_schema.schema.required, ["records"]);
 });
 
-for (const [text, reason, value, problems] of [
-  [JSON.stringify(lives("Paris")), "stop", "Paris", 0],
-  [`\`\`\`json\n${JSON.stringify(lives("Paris"))}\n\`\`\``, "stop", "Paris", 0],
-  ["I cannot help", "stop", null, 1],
-  ['{"records": [', "length", null, 1],
+for (const reason of ["length", "error", "content_filter"]) {
+  test(`an answer that ends on ${reason} is deferred, and a list of parts is read`, async (t) => {
+    const whole = JSON.stringify(lives("Paris"));
+    const parts = [
+      { type: "thinking", thinking: [{ type: "text", text: '{"records": []}' }] },
+      { type: "reasoning", text: '{"records": []}' },
+      { type: "text", text: whole.slice(0, 9) },
+      { type: "text", text: whole.slice(9) },
+    ];
+    const { baseUrl, requests } = await startEndpoint(
+      t,
+      () => ({ finish_reason: reason, message: { content: '{"records": [' } }),
+      () => ({ finish_reason: "stop", message: { content: parts } }),
+    );
+    const [model, memory] = [openAIModel("small", { baseUrl }), await Memory.open()];
+    const { deferred, problems } = await memory.ingest([user("I live in Paris")], { model });
+    assert.deepEqual([deferred, problems[0].includes(reason)], [true, true]);
+    assert.deepEqual([(await memory.resume({ model })).pending, await city(memory)], [0, "Paris"]);
+    assert.match(requests[0].headers["user-agent"], /^stillso\/\d/);
+  });
+}
+
+test("a timeout of more than 300 s outlasts Node's own, through the program's own dispatcher", async (t) => {
+  const slow = () => sleep(1500).then(() => ({ message: { content: "late" } }));
+  const { baseUrl } = await startEndpoint(t, 429, slow, slow);
+  await assert.rejects(openAIModel("small", { baseUrl })("", {}), /429/);
+  // Node's limit, made short enough to wait for.
+  const installed = Symbol.for("undici.globalDispatcher.1");
+  const usual = globalThis[installed];
+  globalThis[installed] = new usual.constructor({ headersTimeout: 1 });
+  t.after(() => Reflect.set(globalThis, installed, usual));
+  const ask = (timeoutMs) => openAIModel("small", { baseUrl, timeoutMs })("", {});
+  const [, answer] = await Promise.all([
+    assert.rejects(ask(300_000), /Headers Timeout/),
+    ask(Number.POSITIVE_INFINITY),
+  ]);
+  assert.equal(answer, "late");
+});
+
+for (const [text, reason, value, problems, deferred] of [
+  [JSON.stringify(lives("Paris")), "stop", "Paris", 0, false],
+  [JSON.stringify(lives("Paris")), "other", "Paris", 0, false],
+  [`\`\`\`json\n${JSON.stringify(lives("Paris"))}\n\`\`\``, "stop", "Paris", 0, false],
+  ["I cannot help", "stop", null, 1, false],
+  ...["length", "error", "content-filter", "other"].map((reason) => ['{"records": [', reason, null, 1, true]),
 ]) {
-  test(`an AI SDK model that says ${JSON.stringify(text.slice(0, 14))} and ends on ${reason} is no outage`, async () => {
+  test(`an AI SDK model that says ${JSON.stringify(text.slice(0, 14))} and ends on ${reason}`, async () => {
     const usage = { inputTokens: {}, outputTokens: {} };
     const doGenerate = { content: [{ type: "text", text }], finishReason: { unified: reason }, usage, warnings: [] };
     const [mock, memory] = [new MockLanguageModelV3({ doGenerate }), await Memory.open()];
     const done = await memory.ingest([user("I live in Paris")], { model: aiSdkModel(mock) });
-    assert.deepEqual([await city(memory), done.problems.length, done.deferred], [value, problems, false]);
+    assert.deepEqual([await city(memory), done.problems.length, done.deferred], [value, problems, deferred]);
     assert.deepEqual(mock.doGenerateCalls[0].responseFormat.schema.required, ["records"]);
   });
 }

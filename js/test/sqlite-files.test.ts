@@ -103,7 +103,7 @@ test("every checkpoint holds the write lock, and the WAL stays short", async (t)
   const path = scratchFile(t);
   const { prepare } = Database.prototype;
   const checkpoints = new Set();
-  let first;
+  let first = null;
   t.mock.method(Database.prototype, "prepare", function (text) {
     first ??= this;
     if (text.includes("wal_checkpoint")) checkpoints.add(`${text} ${first.inTransaction}`);

@@ -113,3 +113,7 @@ async def test_an_embedder_may_be_a_coroutine():
     async with AsyncMemory.open(embedder=SimpleNamespace(name="m", embed=embed)) as memory:
         await fill(memory)
         assert (await memory.recall("bill", limit=1)).evidence[0].id == "invoice"
+
+
+def test_dimensions_are_part_of_the_name_as_in_the_npm_package():
+    assert [OpenAIEmbedder("small", dimensions=size).name for size in (None, 4)] == ["small", "small@4"]

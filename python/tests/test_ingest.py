@@ -242,6 +242,23 @@ def test_a_rate_limit_defers_the_work_to_resume(path):
     assert request.body["response_format"]["json_schema"]["schema"]["required"] == ["records"]
 
 
+@pytest.mark.parametrize("reason", ["length", "error", "content_filter"])
+def test_an_answer_that_was_cut_short_is_deferred_and_a_list_of_parts_is_read(memory, reason):
+    parts = [
+        {"type": "reasoning", "text": '{"records": []}'},
+        {"type": "text", "text": '{"records": [{"quote": "in Paris", "subject": "I",'},
+        {"type": "text", "text": ' "attribute": "city", "value": "Paris"}]}'},
+    ]
+    cut = {"choices": [{"finish_reason": reason, "message": {"content": '{"records": ['}}]}
+    answers = iter([cut, completion(parts)])
+    with serving(lambda _: next(answers)) as server:
+        model = OpenAIModel("small", base_url=server.url)
+        done = memory.ingest([user("I live in Paris")], model=model)
+        assert (done.deferred, reason in done.problems[0]) == (True, True)
+        assert (memory.resume(model=model).pending, city(memory)) == (0, ("current", "Paris"))
+    assert server.requests[0].headers["User-Agent"].startswith("stillso/")
+
+
 def test_work_that_resumes_late_does_not_undo_a_later_word(memory, clock):
     memory.ingest([user("I live in Paris")], model=Scripted(TimeoutError()))
     clock.advance(days=1)

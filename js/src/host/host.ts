@@ -6,6 +6,7 @@ import { type core, generation, guarded, seeds } from "./core.ts";
 import type { Extras, World } from "./effects.ts";
 import { Engines, type Loaded } from "./engines.ts";
 import { toJson } from "./json.ts";
+import { plainMessages } from "./messages.ts";
 import { type OpenOptions, settingsOf } from "./options.ts";
 import { files, platform } from "./platform.ts";
 import { type Pause, Run } from "./run.ts";
@@ -40,7 +41,8 @@ export class Host {
   /** Runs an operation on arguments in the wire form, and returns its answer as JSON text. */
   call(space: string, handle: string, op: string, args: unknown, extras?: Extras): Promise<string> {
     if (typeof op !== "string") throw invalid("op", "expected the name of an operation");
-    const text = toJson(args);
+    const hasMessages = op === "ingest" && typeof args === "object" && args !== null && "messages" in args;
+    const text = toJson(hasMessages ? { ...args, messages: plainMessages(args.messages) } : args);
     const model = extras?.model ?? undefined;
     if (model !== undefined && typeof model !== "function") {
       throw invalid("model", "a model is a function", "make one with `openAIModel` or `aiSdkModel`");

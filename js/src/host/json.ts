@@ -3,7 +3,7 @@
 import { invalid, StillsoError } from "../errors.ts";
 
 /** Deeper than the core accepts anywhere, so that its own limits are the ones that callers meet. */
-const MAX_DEPTH = 200;
+export const MAX_DEPTH = 200;
 
 /** Says what is wrong with a value, leaving in `trail` the keys that lead to it. */
 function flaw(value: unknown, trail: (string | number)[], within: object[]): string | undefined {

@@ -6,6 +6,7 @@
  */
 
 import { type Memory, type Model, StillsoError } from "../public.ts";
+import { refuseUnknown } from "../unknown-options.ts";
 import { page } from "./document.ts";
 
 /** Gives the handle of whoever sent the request, or nothing if they are not signed in. */
@@ -25,6 +26,7 @@ export function reviewPage(
   handleFor: HandleFor,
   options: ReviewPageOptions = {},
 ): (request: Request) => Promise<Response> {
+  refuseUnknown(options, ["origins", "model"]);
   const origins = (options.origins ?? []).map(parseOrigin);
   return async (request) => {
     const refusal = screen(request, origins);

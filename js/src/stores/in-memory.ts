@@ -1,5 +1,6 @@
 // The store that keeps everything in this process.
 
+import { refuseUnknown } from "../unknown-options.ts";
 import { type Row, type Store, type StoreChange, sameHead } from "./contract.ts";
 
 interface Kept {
@@ -32,6 +33,11 @@ function rowsThrough({ rows }: Kept, last: number): number {
 /** Keeps spaces in RAM for as long as the object lives. Several memories may share one, and reopen it. */
 export class InMemoryStore implements Store {
   readonly #spaces = new Map<string, Kept>();
+
+  constructor();
+  constructor(options?: unknown) {
+    refuseUnknown(options, []);
+  }
 
   read(space: string, after: number, until: number): [Uint8Array | null, Row[]] {
     const kept = this.#spaces.get(space);

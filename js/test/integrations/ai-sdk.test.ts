@@ -52,9 +52,9 @@ test("the middleware stores a turn, and a later conversation is told of it", asy
   ]);
 
   await ask("Where do I live?", { thread: "tuesday", scopes: ["ana"] });
-  const [own, bundle, question] = model.doGenerateCalls[1].prompt;
-  assert.deepEqual([own.content, bundle.role, question.role], ["Be brief.", "system", "user"]);
-  assert.match(bundle.content, /I live in Berlin/);
+  const [system, question] = model.doGenerateCalls[1].prompt;
+  assert.deepEqual([system.role, question.role], ["system", "user"]);
+  assert.match(system.content, /^Be brief\.\n\n.*I live in Berlin/s);
   await ask("Where do I live?", { thread: "omar's", scopes: ["omar"] });
   assert.doesNotMatch(JSON.stringify(model.doGenerateCalls[2].prompt), /Berlin/);
 });
@@ -89,7 +89,7 @@ test("a long conversation stores each turn once, and neither the system prompt n
     records.slice(1).map((record) => record.text),
     messages.map((message) => message.content),
   );
-  const bundle = mock.doGenerateCalls.at(-1).prompt[1].content;
+  const bundle = mock.doGenerateCalls.at(-1).prompt[0].content;
   assert.match(bundle, /noon/);
   assert.doesNotMatch(bundle, /Question/);
 });
@@ -124,6 +124,36 @@ test("a streamed reply is stored when it ends, unless it broke off", async () =>
   }).consumeStream();
   const texts = (await stored(memory)).map(([, text]) => text);
   assert.deepEqual(texts.slice(1), ["When are deliveries?", "At noon.", "And Fridays?"]);
+});
+
+for (const reason of ["length", "other", "content-filter", "error", undefined]) {
+  test(`a reply that ends on ${reason} is not stored, and the user's turn is`, async () => {
+    const memory = await Memory.open();
+    const ending = reason ? [{ type: "finish", ...finish(reason) }] : [];
+    const stream = streaming(...deltas("We never"), { type: "text-end", id: "1" }, ...ending);
+    await streamText({ model: wrap(stream, memory, { thread: "a" }), prompt: "And Fridays?" }).consumeStream();
+    const whole = scripted({ ...says("We never"), ...finish(reason ?? "other") });
+    await generateText({ model: wrap(whole, memory, { thread: "b" }), prompt: "And Mondays?" });
+    assert.deepEqual(await stored(memory), [
+      ["person:user", "And Fridays?"],
+      ["person:user", "And Mondays?"],
+    ]);
+  });
+}
+
+test("a system message that Anthropic is to cache stays as it is, and for others keeps its options", async () => {
+  const memory = await Memory.open();
+  const providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } };
+  const system = { role: "system", content: "Be brief.", providerOptions };
+  async function systemMessages(provider) {
+    const model = new Mock({ provider, doGenerate: async () => says("ok") });
+    await generateText({ model: wrap(model, memory, { thread: provider }), system, prompt: "Hi" });
+    return model.doGenerateCalls[0].prompt.filter(({ role }) => role === "system");
+  }
+  const [cached, bundle] = await systemMessages("anthropic.messages");
+  assert.deepEqual([cached, bundle.content.includes("<evidence>")], [system, true]);
+  const merged = await systemMessages("ollama");
+  assert.deepEqual([merged.length, merged[0].providerOptions], [1, providerOptions]);
 });
 
 test("a turn that cannot be stored fails the call, or goes to onError", async () => {

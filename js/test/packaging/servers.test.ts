@@ -70,7 +70,8 @@ test("a Durable Object does the job and keeps the store contract", async (t) => 
   writeFileSync(config, readFileSync(config, "utf8").replaceAll("WASM_FILE", wasm));
   const [workerd] = globSync(installed("@cloudflare/workerd-*/bin/workerd"));
   const port = await project.serve(t, /"port":(\d+)/, workerd, "serve", config, "--control-fd", "1");
-  for (const path of ["job", "kit"]) assert.equal(await (await fetch(`http://127.0.0.1:${port}/${path}`)).text(), "ok");
+  for (const path of ["job", "kit", "disk"])
+    assert.equal(await (await fetch(`http://127.0.0.1:${port}/${path}`)).text(), "ok");
 });
 
 test("a Next.js route does the job", async (t) => {

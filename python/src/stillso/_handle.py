@@ -10,6 +10,7 @@ from ._call import AsyncCall, Call, Model
 from ._convert import given
 from ._errors import StillsoError, closed
 from ._host import Host, check_space
+from ._messages import plain_messages
 from ._streams import Path, back_up
 from ._wire import name, to_json
 
@@ -106,6 +107,8 @@ class Handle:
             raise StillsoError("invalid", "a model is a function", "model", "see `stillso.models`")
         if model is not None and kind is Call and inspect.iscoroutinefunction(model):
             raise StillsoError("invalid", "`Memory` cannot await a model", "model", "use `AsyncMemory`")
+        if op == "ingest" and isinstance(args, Mapping) and "messages" in args:
+            args = {**args, "messages": plain_messages(args["messages"])}
         host, request = self._host, to_json({} if args is None else args)
         space = host.spaces.get(self._space)
         task = space.engine.start(self._handle, name(op, "op"), request, host.now(), host.seed(), model is not None)

@@ -15,7 +15,7 @@ _MINUTE = timedelta(minutes=1)
 _LONG_NUMBER = re.compile(r"[:,\[]-?[0-9]{19}")
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     """Gives the JSON form of a value that `json` does not know, or raises `TypeError`."""
     if isinstance(value, date):
         return value.isoformat()
@@ -37,7 +37,7 @@ def _plain(value: object) -> object:
     raise TypeError
 
 
-_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False, default=_plain).encode
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False, default=plain).encode
 
 
 def to_json(args: object) -> str:
@@ -67,7 +67,7 @@ def _faults(value: object, path: str) -> Iterator[StillsoError]:
         yield StillsoError("invalid", "this integer would lose digits", path or None, "pass it as a string")
     elif not isinstance(value, str | int | float | None):
         try:
-            yield from _faults(_plain(value), path)
+            yield from _faults(plain(value), path)
         except TypeError:
             advice = "pass text, a number, a boolean, a date, a list or a dict"
             yield StillsoError("invalid", f"JSON cannot hold a {type(value).__name__}", path or None, advice)

@@ -68,7 +68,7 @@ class OpenAIEmbedder:
         timeout: float = 30,
         sensitive: bool = False,
     ) -> None:
-        self.name = model
+        self.name = f"{model}@{dimensions}" if dimensions else model
         self.sensitive = sensitive
         self._url = endpoint(base_url, "embeddings")
         self._body = {"model": model, **({"dimensions": dimensions} if dimensions else {})}

@@ -7,6 +7,9 @@ from ._http import OPENAI, authorised, endpoint, post_json
 
 __all__ = ["OpenAIModel"]
 
+# The reasons for which OpenAI, OpenRouter, Mistral, vLLM and DeepSeek stop a model before it has answered.
+_UNFINISHED = ("length", "error", "content_filter", "model_length", "abort", "insufficient_system_resource")
+
 
 class OpenAIModel:
     """Asks OpenAI, Ollama, llama.cpp, vLLM or the like. It does not retry: work that fails waits for `resume`.
@@ -45,7 +48,25 @@ class OpenAIModel:
             **self._body,
         }
         match post_json(self._url, body, self._headers, self._timeout):
+            case {"choices": [{"finish_reason": reason}, *_]} if reason in _UNFINISHED:
+                # An exception defers the work, where half an answer would count as the model's last word.
+                advice = ": allow it more tokens, in `body` or on the server" if "length" in reason else ""
+                raise ValueError(f"the answer was cut short, with finish_reason {reason}{advice}")
             case {"choices": [{"message": dict(message)}, *_]}:
                 # The core reads the JSON in this text, and reports it if there is none.
-                return message.get("content") or message.get("refusal")
+                return _text_of(message.get("content")) or message.get("refusal")
         raise ValueError("the endpoint's answer has no message")
+
+
+def _text_of(content: object) -> object:
+    """Some endpoints give a list of parts, of which some may be reasoning."""
+    if not isinstance(content, list):
+        return content
+    texts = []
+    for part in content:
+        match part:
+            case str(text) | {"type": "text" | "output_text", "text": str(text)}:
+                texts.append(text)
+            case {"text": str(text)} if "type" not in part:
+                texts.append(text)
+    return "".join(texts)

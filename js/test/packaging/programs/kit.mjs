@@ -15,6 +15,12 @@ const onDisk = () => [path, `${path}-wal`].some((file) => readFileSync(file).inc
 assert(onDisk());
 await memory.erase({ ids: [id] });
 assert(!onDisk());
+// That reading dropped SQLite's locks, which must cost no write.
+await memory.remember("A later note", { id: "later" });
+await memory.backup(`${path}.copy`);
+const copy = await Memory.open(`${path}.copy`);
+assert.equal((await copy.inspect("later")).record.text, "A later note");
+await copy.close();
 await memory.close();
 await assert.rejects(Memory.open("package.json"), { code: "corrupt" });
 console.log("ok");
