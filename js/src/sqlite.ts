@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { localPath } from "./host/files.ts";
 import type { Row, Store, StoreChange } from "./stores/contract.ts";
+import { copyInDeno } from "./stores/sqlite-drivers.ts";
 import { SqliteFile } from "./stores/sqlite-file.ts";
 import * as tables from "./stores/sqlite-tables.ts";
 import * as wal from "./stores/sqlite-wal.ts";
@@ -64,7 +65,9 @@ export class SqliteStore implements Store {
 
   /** @internal Fills an empty file with the database as of one instant. Other processes' writes go on meanwhile. */
   async copyTo(path: string): Promise<void> {
-    await this.#file.use((sql) => sql("VACUUM INTO ?", path));
+    await this.#file.use((sql) =>
+      process.versions.deno ? copyInDeno(this.sqlitePath, path) : sql("VACUUM INTO ?", path),
+    );
   }
 
   close(): void {

@@ -24,6 +24,8 @@ interface BuiltInDatabase {
 
 type BuiltInModule = Record<"Database" | "DatabaseSync", new (path: string, options?: object) => BuiltInDatabase>;
 
+type Backup = (source: BuiltInDatabase, path: string, options: { rate: number }) => unknown;
+
 function connection(prepare: (statement: string) => Prepared, close: () => void): Connection {
   const kept = new Map<string, Prepared>();
   const sql: Sql = (statement, ...values) => {
@@ -95,6 +97,17 @@ function bunSqlite({ Database }: BuiltInModule): Connect {
 /** Asked for by name at run time, so that no bundler looks for it. */
 function builtIn(name: string): BuiltInModule | undefined {
   return process.getBuiltinModule?.(name) as BuiltInModule | undefined;
+}
+
+/** Deno allows no `VACUUM` without all permissions, so there the library's own backup copies the pages, in one step. */
+export async function copyInDeno(source: string, target: string): Promise<void> {
+  const { DatabaseSync, backup } = builtIn("node:sqlite") as BuiltInModule & { backup: Backup };
+  const database = new DatabaseSync(source, { readOnly: true });
+  try {
+    await backup(database, target, { rate: 2 ** 31 - 1 });
+  } finally {
+    database.close();
+  }
 }
 
 /** Node prefers better-sqlite3, because its own module prints a warning in some releases. */
