@@ -50,6 +50,21 @@ for (const [name, message] of Object.entries(MESSAGES)) {
   });
 }
 
+test("a LangChain message is the same turn as its saved form, and its bytes are never spelt out", async (t) => {
+  const memory = await Memory.open();
+  const messages = [
+    new HumanMessage({ contentBlocks: withImage(PNG), name: "ana", id: "1" }),
+    new AIMessage("a reply"),
+    new ToolMessage({ content: "a result", tool_call_id: "1", name: "search" }),
+  ];
+  const saved = JSON.parse(JSON.stringify(messages));
+  const { mock } = t.mock.method(messages[0], "toJSON");
+  await memory.ingest(messages, { thread: "t" });
+  await memory.ingest(saved, { thread: "t" });
+  const turns = (await memory.list()).records.map(({ source, text }) => `${source}: ${text}`);
+  assert.deepEqual([turns, mock.callCount()], [["ana: the words", "assistant: a reply", "search: a result"], 0]);
+});
+
 test("what stands in place of the words is still refused", async () => {
   const memory = await Memory.open();
   for (const message of [Promise.resolve(), PNG, { role: "user", content: PNG }]) {

@@ -17,6 +17,16 @@ function isBytes(value: unknown): boolean {
   return typeof Object(value).pipe === "function";
 }
 
+/** A LangChain message as its `toJSON` would give it. That method takes seconds for each megabyte of an image. */
+function savedMessage(message: Record<string, unknown>): object {
+  const kwargs: Record<string, unknown> = {};
+  for (const key of [...Object.keys(Object(message.lc_kwargs)), "content"]) {
+    // Its `content` holds the blocks too.
+    if (key !== "contentBlocks") kwargs[key] = message[key] ?? Object(message.lc_kwargs)[key];
+  }
+  return { id: message.lc_id, kwargs };
+}
+
 function data(value: unknown, hasWords: boolean, within: object[]): unknown {
   if (typeof value === "number") return Number.isFinite(value) ? value : null;
   if (typeof value === "bigint") return String(value);
@@ -34,6 +44,7 @@ function objectData(value: object, hasWords: boolean, within: object[]): unknown
     return [...value].filter((item) => !isBytes(item)).map((item) => data(item, hasWords, within));
   }
   if (isBytes(value)) return hasWords ? value : "";
+  if ("lc_kwargs" in value && "content" in value) return data(savedMessage(value), hasWords, within);
   if ("toJSON" in value && typeof value.toJSON === "function") return data(value.toJSON(), hasWords, within);
   if (value instanceof Error || value instanceof RegExp) return String(value);
   if (Symbol.toStringTag in value && !(value instanceof Map)) return hasWords ? value : "";
