@@ -85,6 +85,8 @@ fn typed_dict(name: &str, doc: &str, fields: &[Field]) -> String {
 fn dataclass(name: &str, doc: &str, fields: &[Field]) -> String {
     let line = |field: &Field| {
         let tail = match (field.required, field.nullable) {
+            // A list has a default, so that a program which makes a result outlasts the adding of one.
+            (true, false) if matches!(field.of, Type::List(_)) => " = field(default_factory=list)",
             (true, false) => "",
             (true, true) => " | None",
             (false, _) => " | None = None",
@@ -117,7 +119,7 @@ pub fn types(model: &Model) -> String {
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal, TypeAlias, TypedDict
 

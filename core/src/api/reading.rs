@@ -223,6 +223,9 @@ answers! {
         pub conflicts: Vec<String>,
         /// The id of the record that superseded or corrected it.
         pub superseded_by: Option<String>,
+        /// The ids of the later statements that seem to change it, latest first. `confirm` clears them, and
+        /// `replaces` makes a change final.
+        pub changed_by: Vec<String>,
         /// Whether a change in its sources, or an exception, awaits review.
         pub under_review: bool,
         /// Who approved it, while that approval lasts.
@@ -268,6 +271,8 @@ answers! {
         pub standing: Standing,
         /// Days since it was last known to hold.
         pub age_days: Option<u32>,
+        /// As `inspect` gives it.
+        pub changed_by: Vec<String>,
     }
 
     /// How old the picture of the world is.

@@ -70,6 +70,8 @@ words! {
         Conflict = "conflict",
         /// An observation against a standing value awaits review.
         Challenged = "challenged",
+        /// A later statement seems to change a directive, which still governs.
+        MayHaveChanged = "may_have_changed",
         /// A record may apply, but the context does not say.
         ContextUnknown = "context_unknown",
         /// The bundle has no evidence.
@@ -169,6 +171,8 @@ answers! {
         pub directives: Vec<Directive>,
         /// Best first. Every side of a conflict is an item.
         pub evidence: Vec<Evidence>,
+        /// What bears on the query and starts later: 5 at most. None of it holds yet.
+        pub upcoming: Vec<Evidence>,
         /// The closest misses: 20 at most.
         pub left_out: Vec<LeftOut>,
         pub warnings: Vec<Warning>,
@@ -198,6 +202,11 @@ answers! {
         pub standing: Standing,
         /// Days since it was last known to hold, or was said.
         pub age_days: Option<u32>,
+        /// The ids of the later statements that seem to change it, latest first. It is advice, from their words.
+        pub changed_by: Vec<String>,
+        /// The passage that the bundle's text quotes, if the whole did not fit.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub excerpt: Option<String>,
     }
 
     /// A record that nearly came in.
@@ -227,6 +236,8 @@ answers! {
         pub id: String,
         pub included: bool,
         pub reasons: Vec<Reason>,
+        /// The ids of the later statements that seem to change it. `message` gives the words that decided it.
+        pub changed_by: Vec<String>,
         /// The reasons in a sentence.
         pub message: String,
         pub position: Position,
@@ -249,7 +260,7 @@ impl Receipt {
             id,
             at,
             directives: bundle.directives.iter().map(|item| item.record.id.clone()).collect(),
-            evidence: bundle.evidence.iter().map(|item| item.record.id.clone()).collect(),
+            evidence: bundle.evidence.iter().chain(&bundle.upcoming).map(|item| item.record.id.clone()).collect(),
             left_out: bundle.left_out.clone(),
         }
     }

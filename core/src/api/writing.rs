@@ -149,6 +149,9 @@ answers! {
         pub related: Vec<String>,
         /// Near keys and texts, so that a key can be reused. Left empty in a request of over 20 records.
         pub similar: Vec<Similar>,
+        /// Up to three earlier statements that it may change, nearest first. Settle one with `replaces`, `end` or
+        /// `confirm`. Left empty in a request of over 20 records.
+        pub may_change: Vec<Similar>,
         /// What happened, and what to do next.
         pub message: String,
         pub position: Position,

@@ -18,8 +18,12 @@ impl<'a> Selection<'a> {
     pub(super) fn admit_directives(&mut self) -> Result<()> {
         let (governing, disputed) = self.judge_directives();
         let lens = self.reader.present.lens.clone();
-        let items =
-            governing.into_iter().map(|found| Item { line: lines::directive(&lens, &found), found, score: 0.0 });
+        let items = governing.into_iter().map(|found| Item {
+            line: lines::directive(&lens, &found),
+            found,
+            score: 0.0,
+            excerpt: None,
+        });
         let (mut preferences, required): (Vec<Item>, Vec<Item>) =
             items.partition(|item| item.found.record.kind() == Kind::Preference);
         let mut frame = Page::directives_frame();
@@ -74,6 +78,7 @@ impl<'a> Selection<'a> {
             );
         }
         disputed.iter().for_each(|found| self.warn_of_dispute(found));
+        self.put_later_directives_first();
         Ok(())
     }
 

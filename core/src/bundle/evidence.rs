@@ -1,71 +1,112 @@
 //! Admits evidence, best first, until the budget or the limit is reached.
 
+use std::cmp::Reverse;
+
+use super::fitting::Bounds;
 use super::kin::place_of;
+use super::later::put_in_order;
 use super::page::cost;
 use super::{Item, LEFT_OUT, Selection, lines};
 use crate::api::{Reason, Status};
 use crate::judge::Assessment;
 use crate::log::Ref;
+use crate::plain::Relation;
 
-/// No line is shorter than this, in tokens.
-const SHORTEST_LINE: u32 = 25;
-/// No token covers more bytes of ordinary text than this, so a longer text need not be measured.
-const LONGEST_TOKEN: usize = 32;
 /// The search for something that still fits gives up after this many misses.
 const TRIES: usize = 20;
+/// It looks past this many long records.
+const POSTPONED: usize = 200;
+/// The share of its score that a statement keeps once it is clearly changed.
+const CHANGED_SHARE: f32 = 0.7;
 /// Once the bundle is full, this many further records are listed as misses.
 const RUNNERS_UP: usize = 5;
 /// Protected records have first claim on one part in this many of the budget and of the limit.
 const PROTECTED_SHARE: u32 = 3;
 
-/// How far the bundle may fill.
-#[derive(Clone, Copy)]
-struct Bounds {
-    items: usize,
-    /// The tokens that must stay free.
-    spared: u32,
-}
-
 impl<'a> Selection<'a> {
     pub(super) fn admit_evidence(&mut self) {
         self.page.open_evidence();
         let limit = self.reader.request.limit.map_or(usize::MAX, |limit| limit as usize);
-        let bounds = Bounds { items: if self.page.holds_evidence() { limit } else { 0 }, spared: 0 };
+        let items = if self.page.holds_evidence() { limit } else { 0 };
+        let bounds = Bounds { items, spared: 0, is_last_round: false };
         self.admit_protected(bounds);
-        let (mut k, mut seen) = (bounds.items.min((self.page.room / SHORTEST_LINE) as usize) + RUNNERS_UP, 0);
+        self.admit_ranked(bounds);
+        self.admit_changed(0.0, bounds);
+        self.admit_postponed(Bounds { is_last_round: true, ..bounds });
+
+        if self.evidence.iter().all(|item| item.score == 0.0) {
+            self.evidence.sort_by_key(|item| Reverse((item.found.record.stated_at(), item.found.record.at)));
+        } else {
+            self.evidence.sort_by(|one, other| other.score.total_cmp(&one.score));
+        }
+        put_in_order(&self.reader.comparer, &mut self.evidence, Relation::Possible);
+    }
+
+    fn admit_ranked(&mut self, bounds: Bounds) {
+        let (mut k, mut seen) = (self.free_places(bounds) + self.evidence.len() + RUNNERS_UP, 0);
         let (mut failures, mut runners_up) = (0, 0);
-        'search: loop {
+        loop {
             let hits = self.reader.ranked(k);
             for &(at, score) in hits.iter().skip(seen) {
-                let is_full =
-                    self.evidence.len() >= bounds.items || self.page.room < SHORTEST_LINE || failures >= TRIES;
+                let is_full = self.free_places(bounds) == 0 || failures >= TRIES || self.postponed.len() >= POSTPONED;
                 runners_up += usize::from(is_full);
                 if runners_up > RUNNERS_UP {
-                    break 'search;
+                    return;
                 }
-                failures += usize::from(!self.consider(
-                    at,
-                    score,
-                    if is_full { Bounds { items: 0, ..bounds } } else { bounds },
-                ));
+                if !is_full && self.give_way(at, score, bounds) {
+                    continue;
+                }
+                self.admit_changed(score, bounds);
+                let postponed = self.postponed.len();
+                let fitted = self.consider(at, score, if is_full { Bounds { items: 0, ..bounds } } else { bounds });
+                failures += usize::from(!fitted && self.postponed.len() == postponed);
             }
             if hits.len() < k || runners_up > 0 || self.evidence.len() >= bounds.items {
-                break;
+                return;
             }
             (seen, k) = (hits.len(), k.saturating_mul(4));
         }
-        let is_dated = self.evidence.iter().all(|item| item.score == 0.0);
-        self.evidence.sort_by(|one, other| match is_dated {
-            true => (other.found.record.stated_at(), other.found.record.at)
-                .cmp(&(one.found.record.stated_at(), one.found.record.at)),
-            false => other.score.total_cmp(&one.score),
-        });
+    }
+
+    /// A statement that was clearly changed brings what changed it at once, and itself waits as a weaker match.
+    fn give_way(&mut self, at: Ref, score: f32, bounds: Bounds) -> bool {
+        let Some(record) = self.reader.judge.lens.shown(at).filter(|_| !self.decided.contains_key(&at)) else {
+            return false;
+        };
+        let is_changed = self.reader.comparer.later(record).iter().any(|later| later.relation == Relation::Clear);
+        let Some(found) = is_changed.then(|| self.reader.usable(at)).flatten() else { return false };
+        if self.reader.is_filtered(record) || self.displacement(&found).is_some() {
+            return false;
+        }
+        self.admit_what_goes_first(&found, score, bounds);
+        self.changed.push_back((at, score * CHANGED_SHARE));
+        true
+    }
+
+    /// Admits the changed statements that have waited, down to a score.
+    fn admit_changed(&mut self, least: f32, bounds: Bounds) {
+        while let Some(&(at, score)) = self.changed.front().filter(|(_, score)| *score >= least) {
+            self.changed.pop_front();
+            self.consider(at, score, bounds);
+        }
+    }
+
+    fn admit_postponed(&mut self, bounds: Bounds) {
+        for (at, score) in std::mem::take(&mut self.postponed).into_iter().take(TRIES) {
+            if self.free_places(bounds) > 0
+                && self.decided.get(&at).is_some_and(|reasons| *reasons == [Reason::OverBudget])
+            {
+                self.decided.remove(&at);
+                self.misses.retain(|&miss| miss != at);
+                self.consider(at, score, bounds);
+            }
+        }
     }
 
     fn admit_protected(&mut self, all: Bounds) {
         let protected = &self.reader.judge.lens.space.catalog.protected;
         let items = (all.items / PROTECTED_SHARE as usize).max(usize::from(all.items > 1));
-        let bounds = Bounds { items, spared: self.page.room - self.page.room / PROTECTED_SHARE };
+        let bounds = Bounds { items, spared: self.page.room - self.page.room / PROTECTED_SHARE, ..all };
         let mut failures = 0;
         for (at, score) in self.reader.ranked_among(protected) {
             if self.evidence.len() >= bounds.items || failures >= TRIES {
@@ -78,6 +119,7 @@ impl<'a> Selection<'a> {
             |at: &Ref, reasons: &Vec<Reason>| *reasons == [Reason::OverBudget] && protected.binary_search(at).is_ok();
         self.misses.retain(|at| self.decided.get(at).is_none_or(|reasons| !crowded_out(at, reasons)));
         self.decided.retain(|at, reasons| !crowded_out(at, reasons));
+        self.postponed.clear();
     }
 
     /// Decides on one relevant record. False if it, or what stands in for it, did not fit.
@@ -93,7 +135,9 @@ impl<'a> Selection<'a> {
         let fitted = if bars.is_empty() {
             self.offer(found, score, bounds)
         } else {
-            self.leave_out(at, bars);
+            if !(bars == [Reason::NotYetValid] && bounds.items > 0 && self.admit_upcoming(found, score)) {
+                self.leave_out(at, bars);
+            }
             true
         };
         let heir =
@@ -114,18 +158,31 @@ impl<'a> Selection<'a> {
             }
         }
         if let Some(reason) = self.displacement(&found) {
+            let found = self.reader.comparer.with_changes(found);
             if !(reason == Reason::Echo && self.take_place(&found)) {
                 self.leave_out(found.record.at, vec![reason]);
             }
             return true;
         }
-        let free = bounds.items.saturating_sub(self.evidence.len()).min((self.page.room / SHORTEST_LINE) as usize);
-        let sides = self.sides(&found, free);
+        if !self.admit_what_goes_first(&found, score, bounds) {
+            self.leave_out(found.record.at, vec![Reason::OverBudget]);
+            return false;
+        }
+        let fitted = self.admit_with_its_company(&found, score, bounds);
+        if fitted {
+            self.admit_dispute(&found, score, bounds);
+        }
+        fitted
+    }
+
+    /// Admits a record with the other sides of its conflict, and then its companions as far as they fit.
+    pub(super) fn admit_with_its_company(&mut self, found: &Assessment<'a>, score: f32, bounds: Bounds) -> bool {
+        let sides = self.sides(found, self.free_places(bounds));
         let fitted = sides.as_ref().is_some_and(|sides| self.admit(sides, score, bounds));
         if fitted {
-            let companions = self.companions(&found);
+            let companions = self.companions(found);
             companions.iter().for_each(|other| _ = self.admit(std::slice::from_ref(other), score, bounds));
-            self.warn_of_missed_prediction(&found);
+            self.warn_of_missed_prediction(found);
         } else {
             let out = sides.into_iter().flatten().map(|side| side.record.at).chain([found.record.at]);
             out.for_each(|at| self.leave_out(at, vec![Reason::OverBudget]));
@@ -135,34 +192,9 @@ impl<'a> Selection<'a> {
                 && bounds.spared == 0
                 && (bounds.items > 0 || self.evidence.is_empty()))
         {
-            self.warn_of_dispute(&found);
+            self.warn_of_dispute(found);
         }
         fitted
-    }
-
-    /// Admits all of these records, or none.
-    fn admit(&mut self, group: &[Assessment<'a>], score: f32, bounds: Bounds) -> bool {
-        let room = self.page.room.saturating_sub(bounds.spared);
-        let is_long = |found: &Assessment| {
-            found.record.body.text.as_ref().is_some_and(|text| text.len() / LONGEST_TOKEN > room as usize)
-        };
-        if self.evidence.len() + group.len() > bounds.items || group.iter().any(is_long) {
-            return false;
-        }
-        let items: Vec<Item> = group
-            .iter()
-            .map(|found| Item { line: lines::evidence(&self.reader, found), found: found.clone(), score })
-            .collect();
-        let needed = items.iter().map(|item| cost(&item.line)).fold(0, u32::saturating_add);
-        if needed > room || !self.page.take(needed) {
-            return false;
-        }
-        for item in items {
-            self.decided.insert(item.found.record.at, Vec::new());
-            self.places.extend(place_of(&item.found).into_iter().map(|place| (place, self.evidence.len())));
-            self.evidence.push(item);
-        }
-        true
     }
 
     /// Puts a record in the place of one with the same text, if it is fresher or better vouched for, and fits.
@@ -170,6 +202,7 @@ impl<'a> Selection<'a> {
         let merit = |found: &Assessment| {
             (found.status == Status::Current, found.footing.is_vouched(), found.record.details().protected.is_some())
         };
+        let line = lines::evidence(&self.reader, found, &self.relations(found), None);
         let holder = place_of(found)
             .iter()
             .find_map(|place| self.places.get(place))
@@ -178,10 +211,12 @@ impl<'a> Selection<'a> {
         else {
             return false;
         };
-        let line = lines::evidence(&self.reader, found);
         let Some(room) = (self.page.room + cost(&holder.line)).checked_sub(cost(&line)) else { return false };
         self.page.room = room;
-        let old = std::mem::replace(holder, Item { found: found.clone(), score: holder.score, line }).found.record.at;
+        let old = std::mem::replace(holder, Item { found: found.clone(), score: holder.score, line, excerpt: None })
+            .found
+            .record
+            .at;
         self.decided.extend([(found.record.at, Vec::new()), (old, vec![Reason::Echo])]);
         self.misses.push(old);
         true

@@ -24,12 +24,19 @@ pub(super) fn authoriser<'a>(found: &Assessment<'a>) -> &'a str {
 pub(super) fn directive(lens: &Lens, found: &Assessment) -> String {
     let approval = found.footing.grant.map(|_| format!("approved by {}", name(authoriser(found))));
     let status = if found.stale { "stale, but still in force" } else { found.status.word() };
-    line(found, status, lens.now, approval.into_iter().collect())
+    line(found, None, status, lens.now, approval.into_iter().collect())
 }
 
-pub(super) fn evidence<'a>(reader: &Reader<'a>, found: &Assessment<'a>) -> String {
+/// `relations` are its notes on other items, and `passage` stands in for a text that is too long.
+pub(super) fn evidence<'a>(
+    reader: &Reader<'a>,
+    found: &Assessment<'a>,
+    relations: &[String],
+    passage: Option<&str>,
+) -> String {
     let (record, details) = (found.record, found.record.details());
     let status = match found.status {
+        _ if found.reasons == [Reason::NotYetValid] => "upcoming",
         Status::Stale => "stale (last known; verify before use)",
         Status::Challenged if found.stale => "challenged and stale (last known; verify before use)",
         Status::Unknown => "unknown (may or may not hold)",
@@ -42,6 +49,7 @@ pub(super) fn evidence<'a>(reader: &Reader<'a>, found: &Assessment<'a>) -> Strin
         format!("{label} {}", each.join(" "))
     };
     let notes = [
+        passage.map(|_| "an excerpt".to_owned()),
         is_report.then(|| "an agent's unreviewed report".to_owned()),
         found.footing.grant.map(|_| format!("approved by {}", name(authoriser(found)))),
         details.prediction.as_ref().map(|values| listed("predicted", values)),
@@ -57,14 +65,23 @@ pub(super) fn evidence<'a>(reader: &Reader<'a>, found: &Assessment<'a>) -> Strin
     ];
     line(
         found,
+        passage,
         status,
         reader.judge.lens.known_time,
-        notes.into_iter().flatten().chain(exceptions_to(reader, record)).chain(changes_since(reader, record)).collect(),
+        notes
+            .into_iter()
+            .flatten()
+            .chain(exceptions_to(reader, record))
+            .chain(changes_since(reader, record))
+            .chain(relations.iter().cloned())
+            .collect(),
     )
 }
 
-fn line(found: &Assessment, status: &str, now: Millis, notes: Vec<String>) -> String {
-    let (record, terms, text) = (found.record, found.record.terms(), found.record.text());
+fn line(found: &Assessment, passage: Option<&str>, status: &str, now: Millis, notes: Vec<String>) -> String {
+    let (record, terms) = (found.record, found.record.terms());
+    let text = passage.map_or_else(|| record.text(), Into::into);
+    let is_upcoming = found.reasons == [Reason::NotYetValid];
     let unsaid = record.key().filter(|key| !text.contains(&key.value.to_string()));
     let key = unsaid
         .map(|key| format!(" {}", quote(&format!("{} {}: {}", key.subject, key.attribute, key.value))))
@@ -73,18 +90,19 @@ fn line(found: &Assessment, status: &str, now: Millis, notes: Vec<String>) -> St
         .case
         .as_ref()
         .map(|(_, claim)| claim.until())
-        .filter(|&until| until < NEVER && found.status != Status::Unknown);
+        .filter(|&until| until < NEVER && (is_upcoming || found.status != Status::Unknown));
     let conditions =
         [record.when(), found.footing.grant.and_then(|grant| grant.when)].into_iter().flatten().map(condition);
     let about = [
         Some(match found.age_days(now) {
+            _ if is_upcoming => format!("said on {}", Timestamp(record.stated_at()).day()),
             Some(days) => format!("{}, {days}d old", Timestamp(found.last_known.unwrap_or(now)).day()),
             None => "undated".to_owned(),
         }),
         terms
             .valid_from
-            .filter(|from| Some(from.start) != found.last_known || from.precision.is_some())
-            .map(|from| format!("since {}", from.brief())),
+            .filter(|from| is_upcoming || Some(from.start) != found.last_known || from.precision.is_some())
+            .map(|from| format!("{} {}", if is_upcoming { "starts" } else { "since" }, from.brief())),
         until.map(|until| {
             format!(
                 "until {}",

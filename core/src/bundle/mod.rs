@@ -2,12 +2,17 @@
 
 mod directives;
 mod evidence;
+mod fitting;
 mod kin;
+mod later;
 mod lines;
 mod page;
 mod quoting;
 mod reader;
+mod upcoming;
 mod why;
+
+use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
@@ -34,6 +39,8 @@ struct Item<'a> {
     found: Assessment<'a>,
     score: f32,
     line: String,
+    /// The passage that its line quotes, if not its whole text.
+    excerpt: Option<String>,
 }
 
 /// A recall in progress.
@@ -42,6 +49,11 @@ struct Selection<'a> {
     page: Page,
     directives: Vec<Item<'a>>,
     evidence: Vec<Item<'a>>,
+    upcoming: Vec<Item<'a>>,
+    /// The long records that were passed over, and get the room that is left at the end.
+    postponed: Vec<(Ref, f32)>,
+    /// The clearly changed statements that wait for their turn, best first.
+    changed: VecDeque<(Ref, f32)>,
     /// What was decided for each record that was looked at. No reasons means that it is in.
     decided: FxHashMap<Ref, Vec<Reason>>,
     /// The misses that may be listed, closest first.
@@ -55,8 +67,21 @@ impl<'a> Selection<'a> {
     fn run(lens: Lens<'a>, request: &'a Recall, aids: &Aids<'a>) -> Result<Self> {
         let reader = Reader::new(lens, request, aids.vector)?;
         let page = Page::new(reader.budget, &reader.judge.lens);
-        let (directives, evidence, decided, misses, unplaced, places) = Default::default();
-        let mut selection = Self { reader, page, directives, evidence, decided, misses, unplaced, places };
+        let (directives, evidence, upcoming, postponed, changed, decided, misses, unplaced, places) =
+            Default::default();
+        let mut selection = Self {
+            reader,
+            page,
+            directives,
+            evidence,
+            upcoming,
+            postponed,
+            changed,
+            decided,
+            misses,
+            unplaced,
+            places,
+        };
         selection.admit_directives()?;
         let warned = unwritten_work(&selection.reader.present, selection.reader.scopes);
         warned.into_iter().for_each(|warning| selection.page.warn(warning));
@@ -95,7 +120,7 @@ impl<'a> Selection<'a> {
             self.directives.iter().chain(&self.evidence).filter(|item| item.found.stale).map(|item| item.found.record);
         // Each item's own line says that it is stale, and an empty section says that it is empty.
         self.page.warnings.extend(warnings::stale(stale.collect()));
-        if self.evidence.is_empty() {
+        if self.evidence.is_empty() && self.upcoming.is_empty() {
             let crowded_out = self.decided.iter().any(|(&at, reasons)| {
                 *reasons == [Reason::OverBudget] && lens.log().record(at).is_some_and(|record| record.is_searchable())
             });
@@ -106,9 +131,10 @@ impl<'a> Selection<'a> {
     fn into_bundle(self) -> Bundle {
         let (lens, log) = (&self.reader.judge.lens, self.reader.judge.lens.log());
         let lines = |items: &'_ [Item]| items.iter().map(|item| item.line.clone()).collect::<Vec<_>>();
-        let (text, tokens) = self.page.render(&lines(&self.directives), &lines(&self.evidence));
+        let (text, tokens) = self.page.render(&lines(&self.directives), &lines(&self.evidence), &lines(&self.upcoming));
         let ids = |test: &dyn Fn(Kind) -> bool| {
-            let records = self.directives.iter().chain(&self.evidence).map(|item| item.found.record);
+            let records =
+                self.directives.iter().chain(&self.evidence).chain(&self.upcoming).map(|item| item.found.record);
             records.filter(|record| test(record.kind())).map(|record| record.id().to_owned()).collect()
         };
         let trace = Trace {
@@ -128,18 +154,21 @@ impl<'a> Selection<'a> {
             authorised_by: lines::authoriser(found).to_owned(),
             status: found.status,
         };
-        let evidence = |Item { found, score, .. }: &Item| Evidence {
+        let evidence = |Item { found, score, excerpt, .. }: &Item| Evidence {
             record: show(lens, found.record),
             status: found.status,
             score: (f64::from(*score) * 1e4).round() / 1e4,
             standing: found.footing.standing,
             age_days: found.age_days(lens.known_time),
+            changed_by: lens.ids(found.changed_by.iter().copied()),
+            excerpt: excerpt.clone(),
         };
         Bundle {
             text,
             tokens,
             directives: self.directives.iter().map(directive).collect(),
             evidence: self.evidence.iter().map(evidence).collect(),
+            upcoming: self.upcoming.iter().map(evidence).collect(),
             left_out: self.misses.iter().filter_map(missed).take(LEFT_OUT).collect(),
             warnings: self.page.warnings,
             trace,

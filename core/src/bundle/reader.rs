@@ -4,13 +4,14 @@ use std::{cell::RefCell, collections::BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::api::{Kind, Reason, Recall};
+use crate::api::{Kind, Reason, Recall, Status};
 use crate::error::Result;
 use crate::judge::{Assessment, Judge};
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::Ref;
 use crate::names::{DEFAULT_SCOPE, within};
+use crate::plain::Comparer;
 use crate::search::{Hit, Query, terms_of};
 use crate::space::Stored;
 
@@ -22,6 +23,10 @@ pub(super) struct Reader<'a> {
     pub judge: Judge<'a>,
     /// Judges directives, which is always done now.
     pub present: Judge<'a>,
+    /// Compares plain statements as `judge` sees them.
+    pub comparer: Comparer<'a>,
+    /// Likewise, as `present` does.
+    pub present_comparer: Comparer<'a>,
     /// `None` is all of them.
     pub scopes: Option<&'a [String]>,
     /// The scopes whose directives govern.
@@ -53,10 +58,14 @@ impl<'a> Reader<'a> {
                 (lens.handle.sensitive || !part.sensitive) && scopes.is_none_or(|scopes| scopes.iter().any(reaches))
             })
         });
+        let present = Judge::new(lens.clone());
+        let judge = Judge::new(lens.at(request.known_at, request.valid_at)?);
         Ok(Self {
             request,
-            present: Judge::new(lens.clone()),
-            judge: Judge::new(lens.at(request.known_at, request.valid_at)?),
+            comparer: Comparer::new(&judge, request.query.as_deref()),
+            present_comparer: Comparer::new(&present, None),
+            present,
+            judge,
             scopes,
             governed: scopes.map_or_else(|| vec![DEFAULT_SCOPE], |scopes| scopes.iter().map(String::as_str).collect()),
             budget,
@@ -65,6 +74,10 @@ impl<'a> Reader<'a> {
             vector,
             partitions,
         })
+    }
+
+    pub fn comparer_of(&self, record: Stored) -> &Comparer<'a> {
+        if record.kind().is_directive() { &self.present_comparer } else { &self.comparer }
     }
 
     pub fn reaches(&self, record: Stored) -> bool {
@@ -87,7 +100,13 @@ impl<'a> Reader<'a> {
         });
         let borrowers = lent.into_iter().flatten().filter(|scope| within(scope, home));
         let best = borrowers.map(|scope| self.judge.assess(&[scope], record)).min_by_key(|found| found.reasons.len());
-        best.unwrap_or_else(|| self.judge.assess(&[home], record))
+        let mut found = best.unwrap_or_else(|| self.judge.assess(&[home], record));
+        // What had not been said yet is no evidence of the time asked about.
+        let happened = record.terms().valid_from.map_or(record.stated_at(), |from| from.start);
+        if found.status == Status::Historical && happened > self.judge.lens.valid_at {
+            found.reasons.push(Reason::NotYetValid);
+        }
+        found
     }
 
     /// The record at `at`, if a bundle may hold it, the request's filters aside.
@@ -114,6 +133,10 @@ impl<'a> Reader<'a> {
     /// The words of the query that a record holds.
     pub fn matches(&self, record: Stored) -> BTreeSet<String> {
         &terms_of(self.request.query.as_deref().unwrap_or_default()) & &terms_of(&record.text())
+    }
+
+    pub fn has_query(&self) -> bool {
+        self.query().is_some()
     }
 
     fn query(&self) -> Option<Query<'_>> {

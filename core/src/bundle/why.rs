@@ -1,14 +1,20 @@
 //! `why`: runs a recall, or reads its receipt, and says what became of one record.
 
 use super::Selection;
+use super::reader::Reader;
 use crate::api::{Explanation, Kind, Reason, Recall, Receipt, Why};
 use crate::error::{Code, Error, Result};
 use crate::lens::Lens;
 use crate::ops::Aids;
+use crate::plain::explain_change;
 use crate::space::Stored;
 
 pub(crate) fn why(lens: Lens, request: &Why, aids: &Aids) -> Result<Explanation> {
     let (at, position) = (lens.locate("id", &request.id)?, lens.known);
+    let (changed_by, change) = match lens.shown(at).filter(|_| request.receipt.is_none()) {
+        Some(record) => changes(lens.clone(), &request.recall(), record)?,
+        None => (Vec::new(), None),
+    };
     let reasons = match (lens.log().record(at), &request.receipt) {
         (None, _) => vec![Reason::Erased],
         (Some(record), Some(receipt)) => by_receipt(&lens, record, receipt, aids.receipts)?,
@@ -16,7 +22,16 @@ pub(crate) fn why(lens: Lens, request: &Why, aids: &Aids) -> Result<Explanation>
         (Some(record), None) => by_recall(lens, &request.recall(), record, aids)?,
     };
     let included = matches!(reasons.first(), Some(Reason::Governs | Reason::Relevant));
-    Ok(Explanation { id: request.id.clone(), included, message: explain(&reasons), reasons, position })
+    let message = [explain(&reasons)].into_iter().chain(change).collect::<Vec<_>>().join(" ");
+    Ok(Explanation { id: request.id.clone(), included, message, reasons, changed_by, position })
+}
+
+/// The ids of the later statements that change a record, and the words that decided it.
+fn changes<'a>(lens: Lens<'a>, request: &'a Recall, record: Stored<'a>) -> Result<(Vec<String>, Option<String>)> {
+    let reader = Reader::new(lens, request, None)?;
+    let comparer = reader.comparer_of(record);
+    let found = comparer.with_changes(reader.assess(record));
+    Ok((reader.judge.lens.ids(found.changed_by.iter().copied()), explain_change(comparer, &found)))
 }
 
 /// A receipt lists only the closest misses. For any other record, it says no more than that it was not among them.

@@ -24,6 +24,8 @@ pub(crate) struct Assessment<'a> {
     pub last_known: Option<Millis>,
     /// The record that superseded, overrode or corrected it.
     pub successor: Option<Ref>,
+    /// The later plain statements that clearly change it, latest first. `plain` works them out where they are shown.
+    pub changed_by: Vec<Ref>,
     pub support: Option<Rc<Support>>,
     /// Its family's verdict, and the claim that it is or echoes.
     pub case: Option<(Rc<Case<'a>>, Rc<Claim<'a>>)>,
@@ -150,6 +152,7 @@ impl<'a> Judge<'a> {
             stale: false,
             last_known: Some(record.stated_at()),
             successor: lens.log().correction(record.at, lens.known),
+            changed_by: Vec::new(),
             support: self.support(record),
             case: None,
         };

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::judge::{Assessment, Judge};
 use crate::lens::Lens;
 use crate::log::Ref;
+use crate::plain::{Comparer, explain_change};
 use crate::space::Stored;
 use crate::time::{Timestamp, WRITABLE};
 use crate::wording::quoted;
@@ -18,7 +19,8 @@ use crate::writing::latest;
 pub(crate) fn inspect(lens: Lens, request: &Inspect, receipts: &[Receipt]) -> Result<Inspection> {
     let record = lens.find("id", &request.id)?;
     let judge = Judge::new(lens);
-    let (lens, found) = (&judge.lens, judge.assess_alone(record));
+    let comparer = Comparer::new(&judge.beside(record), None);
+    let (lens, found) = (&judge.lens, comparer.with_changes(judge.assess_alone(record)));
     let grant = found.footing.grant;
     let opponents: Vec<Ref> = found
         .opponents()
@@ -31,7 +33,7 @@ pub(crate) fn inspect(lens: Lens, request: &Inspect, receipts: &[Receipt]) -> Re
     let instant = |time| WRITABLE.contains(&time).then_some(Timestamp(time));
     Ok(Inspection {
         record: show(lens, record),
-        message: message(lens, &found),
+        message: message(lens, &found, explain_change(&comparer, &found)),
         status: found.status,
         reasons: found.reasons.clone(),
         standing: found.footing.standing,
@@ -44,6 +46,7 @@ pub(crate) fn inspect(lens: Lens, request: &Inspect, receipts: &[Receipt]) -> Re
         evidence: record.sources().filter_map(|at| lens.shown(at)).map(|source| show(lens, source)).collect(),
         conflicts: lens.ids(latest(&opponents).iter().copied()),
         superseded_by: found.successor.and_then(|at| lens.id(at)).map(Into::into),
+        changed_by: lens.ids(found.changed_by.iter().copied()),
         under_review: found.under_review(),
         approved_by: grant.map(|grant| lens.log().actor(grant.at).to_owned()),
         approved_when: grant.and_then(|grant| grant.when.cloned()),
@@ -100,7 +103,7 @@ fn allowed<'a>(judge: &Judge<'a>, found: &Assessment<'a>) -> Vec<String> {
     permitted.map(|row| row.name.to_owned()).collect()
 }
 
-fn message(lens: &Lens, found: &Assessment) -> String {
+fn message(lens: &Lens, found: &Assessment, change: Option<String>) -> String {
     let record = found.record;
     let source = record.source().map(|source| format!(", from {}", quoted(source))).unwrap_or_default();
     let written = format!(
@@ -126,5 +129,9 @@ fn message(lens: &Lens, found: &Assessment) -> String {
         || "It is kept until it is erased.".to_owned(),
         |end| format!("It is kept until {}.", Timestamp(end).minute()),
     );
-    [Some(written), trust, Some(state), protection, Some(kept)].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    [Some(written), trust, Some(state), change, protection, Some(kept)]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" ")
 }

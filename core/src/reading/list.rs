@@ -2,13 +2,14 @@
 
 use super::paging::{cursor_parts, page_size};
 use super::show::show;
-use crate::api::{Kind, List, Listed, Listing};
+use crate::api::{Kind, List, Listed, Listing, Status};
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::Ref;
 use crate::names::{fold, fold_attribute, within};
+use crate::plain::Comparer;
 use crate::space::Stored;
 
 const PAGE: usize = 100;
@@ -33,9 +34,12 @@ pub(crate) fn list<'a>(lens: Lens<'a>, request: &'a List) -> Result<Listing> {
     let positions = if newest_first { Box::new(positions.rev()) } else { positions };
     let filter = Filter::new(request);
     let records = positions.filter_map(|at| lens.log().record(at)).filter(|&record| filter.admits(&judge, record));
+    let is_wanted = |status: Status| request.statuses.as_ref().is_none_or(|statuses| statuses.contains(&status));
     let assessed = records.map(|record| judge.assess_alone(record));
-    let mut wanted =
-        assessed.filter(|found| request.statuses.as_ref().is_none_or(|statuses| statuses.contains(&found.status)));
+    // A later statement can only make a record stale.
+    let assessed = assessed.filter(|found| is_wanted(found.status) || is_wanted(Status::Stale));
+    let assessed = assessed.map(|found| Comparer::new(&judge.beside(found.record), None).with_changes(found));
+    let mut wanted = assessed.filter(|found| is_wanted(found.status));
     let (mut records, mut last) = (Vec::new(), 0);
     for found in wanted.by_ref().take(limit) {
         last = found.record.at;
@@ -45,6 +49,7 @@ pub(crate) fn list<'a>(lens: Lens<'a>, request: &'a List) -> Result<Listing> {
             status: found.status,
             standing: found.footing.standing,
             age_days,
+            changed_by: lens.ids(found.changed_by),
             reasons: found.reasons,
         });
     }

@@ -2,8 +2,23 @@
 
 use chrono::{Datelike, Months, NaiveDate};
 
-use super::english::{MONTHS, WEEKDAYS};
 use super::weights;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 const DAY_MS: i64 = 86_400_000;
 /// chrono's number for 1970-01-01.
@@ -17,7 +32,7 @@ const LEADS: [&str; 14] =
 const COUNTS: [&str; 10] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
 
 /// Days since 1970, in UTC, held to some thousands of years so that sums of days cannot overflow.
-pub(super) fn day_of(time_ms: i64) -> i32 {
+pub fn day_of(time_ms: i64) -> i32 {
     time_ms.div_euclid(DAY_MS).clamp(-4_000_000, 4_000_000) as i32
 }
 

@@ -31,6 +31,8 @@ impl Traits {
     pub const ASKS: u8 = 2;
     /// It holds a word such as "yesterday".
     pub const TELLS_TIME: u8 = 4;
+    /// It holds a number, or a word such as "moved".
+    pub const HINTS_AT_CHANGE: u8 = 8;
 }
 
 /// A document's place in its thread.
@@ -146,6 +148,20 @@ impl Docs {
             links.next = doc;
         }
         Links { thread, previous, next: NONE }
+    }
+
+    pub fn move_to(&mut self, doc: Doc, number: u32) {
+        let (old, words) = (self.partition(doc), u64::from(self.length(doc)));
+        let Some(from) = self.partitions.get_mut(&old) else { return };
+        remove_sorted(&mut from.docs, &[doc], |&doc| doc);
+        from.words -= words;
+        if from.docs.is_empty() {
+            self.partitions.remove(&old);
+        }
+        let to = self.partitions.entry(number).or_default();
+        to.docs.insert(to.docs.partition_point(|&other| other < doc), doc);
+        to.words += words;
+        set(&mut self.partition_of, doc, number);
     }
 
     /// Turns documents into holes, and closes the gaps in their threads.

@@ -5,12 +5,12 @@
 
 mod dates;
 mod docs;
-mod english;
 mod kin;
 mod matches;
 mod meaning;
 mod plan;
 mod rank;
+mod related;
 mod simd;
 mod similar;
 mod stored;
@@ -22,15 +22,18 @@ mod tokens;
 mod vectors;
 mod view;
 mod weights;
-mod words;
 
+pub use dates::day_of;
 use docs::{Docs, Traits};
 use rank::Ranker;
+pub use related::Surroundings;
 pub use stored::INDEX_LAYOUT;
 use terms::{MAX_DOCS, Terms};
-pub use tokens::estimate_tokens;
+pub use tokens::{estimate_tokens, is_common_word};
 use vectors::Vectors;
 pub use vectors::encode_vector;
+
+use crate::words::{each_word, is_stop_word, stem};
 
 /// A record's number. Numbers are dense and in log order.
 pub type Doc = u32;
@@ -95,15 +98,17 @@ impl Index {
     pub fn push(&mut self, document: Option<&Document>) {
         let doc = self.len();
         let traits = document.filter(|_| doc < MAX_DOCS).map(|document| {
-            let (mut length, mut tells_time) = (0u16, false);
+            let (mut length, mut tells_time, mut hints_at_change) = (0u16, false, false);
             self.terms.add(doc, document, |word| {
                 length = length.saturating_add(1);
-                tells_time = tells_time || document.thread.is_some() && english::is_time_word(word);
+                tells_time |= word.tells_time && document.thread.is_some();
+                hints_at_change |= word.hints_at_change;
             });
             let asks = document.thread.is_some() && document.text.contains(['?', '？', '؟']);
             let flags = (u8::from(document.speaker.is_some()) * Traits::SPOKEN)
                 | (u8::from(asks) * Traits::ASKS)
-                | (u8::from(tells_time) * Traits::TELLS_TIME);
+                | (u8::from(tells_time) * Traits::TELLS_TIME)
+                | (u8::from(hints_at_change) * Traits::HINTS_AT_CHANGE);
             let Document { partition, thread, stated_at_ms, .. } = *document;
             Traits { partition, thread, day: dates::day_of(stated_at_ms), length, flags }
         });
@@ -115,6 +120,11 @@ impl Index {
         self.terms.remove(docs);
         self.docs.remove(docs.iter().map(|&(doc, _)| doc));
         docs.iter().for_each(|&(doc, _)| self.vectors.remove(doc));
+    }
+
+    /// Moves a document to another partition.
+    pub fn move_to(&mut self, doc: Doc, partition: u32) {
+        self.docs.move_to(doc, partition);
     }
 
     /// The partition and thread that a document was pushed with. `None` for a hole.
@@ -158,8 +168,10 @@ impl Index {
 /// The stems of a text's words, without the commonest.
 pub(crate) fn terms_of(text: &str) -> std::collections::BTreeSet<String> {
     let mut terms = std::collections::BTreeSet::new();
-    words::each_word(text, |word, _| {
-        terms.extend((!english::is_stop_word(word)).then(|| english::stem(word).into_owned()))
+    each_word(text, |word, _| {
+        if !is_stop_word(word) {
+            terms.insert(stem(word).into_owned());
+        }
     });
     terms
 }

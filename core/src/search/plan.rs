@@ -8,8 +8,8 @@ use super::dates::Period;
 use super::docs::Traits;
 use super::terms::{Posting, Terms, count_in, speaker_term};
 use super::view::View;
-use super::words::{Cut, each_word, prefix};
-use super::{Doc, Query, english, kin, weights};
+use super::{Doc, Query, kin, weights};
+use crate::words::{self, Cut, TopicReader, each_word, is_stop_word, prefix, topic_stem};
 
 /// Of a longer query, this much of each end is read.
 const END_BYTES: usize = 16 * 1024;
@@ -55,15 +55,16 @@ impl<'a> Plan<'a> {
         let mut plan = Self { view, terms: Vec::new(), names: Vec::new(), period, asks_when: asks_when(&words) };
 
         let stressed = stressed_stop_words(&text);
-        let is_topic = |word: &str| !english::is_stop_word(word) || stressed.contains(word);
-        let has_topic = cuts.iter().any(|(word, _)| is_topic(word));
+        let is_telling = |word: &str| !is_stop_word(word) || stressed.contains(word);
+        let has_telling_word = cuts.iter().any(|(word, _)| is_telling(word));
         let mut stems = FxHashSet::default();
-        for (word, cut) in cuts.iter().filter(|(word, _)| !has_topic || is_topic(word)) {
-            let stem = english::stem(word);
+        for (word, cut) in cuts.iter().filter(|(word, _)| !has_telling_word || is_telling(word)) {
+            let stem = words::stem(word);
             if stems.insert(stem.clone()) {
                 plan.add_word(index, word, &stem, *cut, stems.len() <= WORDS_WITH_KIN);
             }
         }
+        plan.add_topics(index, &words);
         // A query of names alone asks for what those people said.
         if stems.len() == plan.names.len() {
             for spoken in plan.names.iter().map(|name| name.spoken.clone()).collect::<Vec<_>>() {
@@ -87,13 +88,37 @@ impl<'a> Plan<'a> {
             }
         }
         let holders = postings.len();
-        let share = if cut == Cut::Part { weights::PART } else { 1.0 };
+        let share = match cut {
+            Cut::Part => weights::PART,
+            _ if name.is_none() && words::meaning(word).is_light => weights::LIGHT,
+            _ => 1.0,
+        };
         self.add_term(postings, share * self.rarity(holders), name);
         if with_kin && cut == Cut::Whole && name.is_none() {
             let visible = kin::of(index, stem).map(|list| self.view.visible(list)).filter(|list| !list.is_empty());
             for postings in visible.take(MAX_KIN).collect::<Vec<_>>() {
                 let weight = weights::KIN * self.rarity(holders + postings.len());
                 self.add_term(postings, weight, None);
+            }
+        }
+    }
+
+    /// Widens the query: "employer" finds "I work at Kestrel". A topic does not count for a document's neighbours.
+    fn add_topics(&mut self, index: &'a Terms, words: &[&str]) {
+        let (mut topics, mut reader) = (Vec::new(), TopicReader::default());
+        for word in words {
+            reader.read(topic_stem(&words::stem(word)), |topic, _| topics.push(topic));
+        }
+        let asked = topics.clone();
+        topics.extend(asked.iter().flat_map(|topic| topic.helpers()));
+        topics.sort_unstable();
+        topics.dedup();
+        for topic in topics {
+            let postings = self.view.visible(index.postings(topic.term()));
+            if !postings.is_empty() {
+                let share = if asked.contains(&topic) { 1.0 } else { weights::HELPING_TOPIC };
+                let weight = share * weights::TOPIC * self.rarity(postings.len());
+                self.terms.push(Term { postings, weight, name: None, spreads: false });
             }
         }
     }

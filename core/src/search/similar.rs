@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::rank::Best;
 use super::terms::{Posting, count_in};
 use super::view::View;
-use super::words::each_word;
 use super::{Doc, Hit, Index, Query};
+use crate::words::each_word;
 
 /// A longer text is judged by its length and this many of its first words.
 const SAMPLE_WORDS: u32 = 40;
@@ -28,7 +28,7 @@ pub(super) fn find(index: &Index, query: &Query, k: usize) -> Vec<Hit> {
     each_word(query.text, |word, _| {
         length += 1;
         if length <= SAMPLE_WORDS {
-            let all = index.terms.postings_of_word(word);
+            let all = index.terms.look_up(word).0;
             match repeats.iter_mut().find(|(other, _)| std::ptr::eq(*other, all)) {
                 Some((_, count)) => *count += 1,
                 None => repeats.push((all, 1)),

@@ -5,8 +5,8 @@ use std::ops::Bound;
 
 use rustc_hash::FxHashMap;
 
-use super::words::each_word;
-use super::{Doc, Document, english};
+use super::{Doc, Document};
+use crate::words::{TopicReader, TopicStem, each_word, meaning, stem, topic_stem};
 
 /// Starts the term for a word of a speaker's name. No word of a text can hold it.
 const SPEAKER_MARK: char = '@';
@@ -56,7 +56,30 @@ pub(super) struct Terms {
     /// Numbers whose term was erased.
     free: Vec<u32>,
     /// Short words seen lately, with their terms' numbers. Stemming is most of the cost of indexing, and this spares it.
-    recent: FxHashMap<ShortWord, u32>,
+    recent: FxHashMap<ShortWord, (u32, WordTraits)>,
+}
+
+/// What the index needs to know of a word, beside its stem.
+#[derive(Clone, Copy)]
+pub(super) struct WordTraits {
+    pub is_stop: bool,
+    pub is_light: bool,
+    pub tells_time: bool,
+    pub hints_at_change: bool,
+    pub topic_stem: Option<TopicStem>,
+}
+
+impl WordTraits {
+    fn of(word: &str, stem: &str) -> Self {
+        let meaning = meaning(word);
+        Self {
+            is_stop: meaning.is_stop,
+            is_light: meaning.is_light,
+            tells_time: meaning.tells_time,
+            hints_at_change: meaning.hints_at_change || word.contains(char::is_numeric),
+            topic_stem: topic_stem(stem),
+        }
+    }
 }
 
 /// The bytes of a word of up to twelve.
@@ -74,12 +97,13 @@ impl Terms {
     /// A small index keeps no recent words, since a process may hold thousands of them.
     const RECENT_FROM_DOC: Doc = 1000;
 
-    /// The postings of a word's stem.
-    pub fn postings_of_word(&self, word: &str) -> &[Posting] {
-        match short_word(word).and_then(|short| self.recent.get(&short)) {
-            Some(&number) => self.list(number),
-            None => self.postings(&english::stem(word)),
+    /// The postings of a word's stem, and the word's traits.
+    pub fn look_up(&self, word: &str) -> (&[Posting], WordTraits) {
+        if let Some(&(number, traits)) = short_word(word).and_then(|short| self.recent.get(&short)) {
+            return (self.list(number), traits);
         }
+        let stem = stem(word);
+        (self.postings(&stem), WordTraits::of(word, &stem))
     }
 
     pub fn vocabulary(&self) -> usize {
@@ -101,12 +125,15 @@ impl Terms {
     }
 
     /// Indexes the newest document, and shows `seen` each word of its text and key.
-    pub fn add(&mut self, doc: Doc, document: &Document, mut seen: impl FnMut(&str)) {
+    pub fn add(&mut self, doc: Doc, document: &Document, mut seen: impl FnMut(WordTraits)) {
         let mut numbers = Vec::with_capacity(64);
         for text in [document.text, document.key] {
+            let mut topics = TopicReader::default();
             each_word(text, |word, _| {
-                numbers.push(self.number_of_word(word, doc));
-                seen(word);
+                let (number, traits) = self.number_of_word(word, doc);
+                numbers.push(number);
+                topics.read(traits.topic_stem, |topic, _| numbers.push(self.number_of_term(topic.term())));
+                seen(traits);
             });
         }
         each_word(document.speaker.unwrap_or_default(), |word, _| {
@@ -129,7 +156,12 @@ impl Terms {
         let mut gone: FxHashMap<String, Vec<Doc>> = FxHashMap::default();
         for (doc, document) in docs {
             for text in [document.text, document.key] {
-                each_word(text, |word, _| gone.entry(english::stem(word).into_owned()).or_default().push(*doc));
+                let mut topics = TopicReader::default();
+                each_word(text, |word, _| {
+                    let stem = stem(word);
+                    topics.read(topic_stem(&stem), |topic, _| gone.entry(topic.term().into()).or_default().push(*doc));
+                    gone.entry(stem.into_owned()).or_default().push(*doc);
+                });
             }
             each_word(document.speaker.unwrap_or_default(), |word, _| {
                 gone.entry(speaker_term(word)).or_default().push(*doc);
@@ -155,17 +187,18 @@ impl Terms {
         Self { numbers: names.into_iter().zip(0..).collect(), lists, ..Self::default() }
     }
 
-    fn number_of_word(&mut self, word: &str, doc: Doc) -> u32 {
+    fn number_of_word(&mut self, word: &str, doc: Doc) -> (u32, WordTraits) {
         let short = short_word(word);
-        if let Some(&number) = short.and_then(|short| self.recent.get(&short)) {
-            return number;
+        if let Some(&known) = short.and_then(|short| self.recent.get(&short)) {
+            return known;
         }
-        let number = self.number_of_term(&english::stem(word));
+        let stem = stem(word);
+        let known = (self.number_of_term(&stem), WordTraits::of(word, &stem));
         if self.recent.len() == Self::MAX_RECENT {
             self.recent.clear();
         }
-        self.recent.extend(short.filter(|_| doc >= Self::RECENT_FROM_DOC).map(|short| (short, number)));
-        number
+        self.recent.extend(short.filter(|_| doc >= Self::RECENT_FROM_DOC).map(|short| (short, known)));
+        known
     }
 
     fn number_of_term(&mut self, term: &str) -> u32 {

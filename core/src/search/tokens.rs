@@ -111,6 +111,11 @@ fn word_cost(word: &str) -> usize {
     }
 }
 
+/// Whether a word in lower case is among the commonest of all text, as most names are not.
+pub fn is_common_word(word: &str) -> bool {
+    is_known(&[" ", word].concat())
+}
+
 fn is_variant_of_known(word: &str) -> bool {
     if matches!(word.as_bytes(), [b' ', b'a'..=b'z', ..]) {
         return false;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::docs::{Docs, NONE};
+use super::docs::{Docs, NONE, Partition};
 use super::terms::{Posting, seek};
 use super::{Doc, Query};
 
@@ -14,7 +14,7 @@ const SEEK_COST: usize = 16;
 pub(super) struct View<'a> {
     pub docs: &'a Docs,
     /// `None` when no partition with documents is hidden.
-    mask: Option<&'a [bool]>,
+    mask: Option<Mask<'a>>,
     pub before: Doc,
     /// The visible documents of each visible partition.
     parts: Vec<&'a [Doc]>,
@@ -24,21 +24,52 @@ pub(super) struct View<'a> {
     pub mean_length: f32,
 }
 
+/// The partitions that are visible.
+#[derive(Clone, Copy)]
+enum Mask<'a> {
+    Flags(&'a [bool]),
+    Numbers(&'a [u32]),
+}
+
+impl Mask<'_> {
+    fn shows(self, partition: u32) -> bool {
+        match self {
+            Self::Flags(flags) => flags.get(partition as usize) == Some(&true),
+            Self::Numbers(numbers) => numbers.contains(&partition),
+        }
+    }
+}
+
 impl<'a> View<'a> {
     pub fn new(docs: &'a Docs, query: &Query<'a>) -> Self {
-        let before = query.before.min(docs.len());
+        let mask = query.partitions.map(Mask::Flags);
+        let visible = docs.partitions().iter().filter(|(number, _)| mask.is_none_or(|mask| mask.shows(**number)));
+        Self::of(docs, mask, &mut visible.map(|(_, partition)| partition), query.before)
+    }
+
+    /// A view of a few partitions, which takes no longer however many others there are.
+    pub fn of_partitions(docs: &'a Docs, numbers: &'a [u32], before: Doc) -> Self {
+        let mut visible = numbers.iter().filter_map(|number| docs.partitions().get(number));
+        Self::of(docs, Some(Mask::Numbers(numbers)), &mut visible, before)
+    }
+
+    fn of(
+        docs: &'a Docs,
+        mask: Option<Mask<'a>>,
+        visible: &mut dyn Iterator<Item = &'a Partition>,
+        before: Doc,
+    ) -> Self {
+        let before = before.min(docs.len());
         let (mut parts, mut count, mut words) = (Vec::new(), 0, 0);
-        for (&number, partition) in docs.partitions() {
-            if query.partitions.is_none_or(|mask| mask.get(number as usize) == Some(&true)) {
-                let all = partition.docs.as_slice();
-                let end = if before == docs.len() { all.len() } else { all.partition_point(|&doc| doc < before) };
-                let (seen, later) = all.split_at(end);
-                words += partition.words - later.iter().map(|&doc| u64::from(docs.length(doc))).sum::<u64>();
-                count += seen.len();
-                parts.push(seen);
-            }
+        for partition in visible {
+            let all = partition.docs.as_slice();
+            let end = if before == docs.len() { all.len() } else { all.partition_point(|&doc| doc < before) };
+            let (seen, later) = all.split_at(end);
+            words += partition.words - later.iter().map(|&doc| u64::from(docs.length(doc))).sum::<u64>();
+            count += seen.len();
+            parts.push(seen);
         }
-        let mask = query.partitions.filter(|_| parts.len() < docs.partitions().len());
+        let mask = mask.filter(|_| parts.len() < docs.partitions().len());
         let first = parts.iter().filter_map(|part| part.first()).min().map_or(0, |&doc| doc);
         let end = parts.iter().filter_map(|part| part.last()).max().map_or(0, |&doc| doc + 1);
         Self {
@@ -54,7 +85,12 @@ impl<'a> View<'a> {
 
     pub fn sees(&self, doc: Doc) -> bool {
         let partition = self.docs.partition(doc);
-        doc < self.before && self.mask.map_or(partition != NONE, |mask| mask.get(partition as usize) == Some(&true))
+        doc < self.before && self.mask.map_or(partition != NONE, |mask| mask.shows(partition))
+    }
+
+    /// How many visible documents there are from `doc` on.
+    pub fn count_from(&self, doc: Doc) -> usize {
+        self.parts.iter().map(|part| part.len() - part.partition_point(|&other| other < doc)).sum()
     }
 
     /// Calls `visit` with each visible document, ascending.

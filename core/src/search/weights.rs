@@ -26,6 +26,12 @@ pub const CONTEXT_MIN_DOCS: usize = 256;
 pub const PART: f32 = 0.4;
 /// A word that differs from the query's only in its ending.
 pub const KIN: f32 = 0.5;
+/// A topic that one of the query's words belongs to.
+pub const TOPIC: f32 = 0.5;
+/// The share of that for a topic which only helps with it, as allergies do with food.
+pub const HELPING_TOPIC: f32 = 0.6;
+/// A word as common as "thing" or "time", which a small space's counts would take for rare.
+pub const LIGHT: f32 = 0.5;
 /// A speaker's name in or beside their own turn, where it is a greeting and not a topic.
 pub const ADDRESS: f32 = 0.28;
 

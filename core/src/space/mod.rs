@@ -56,6 +56,9 @@ impl Space {
         let at = self.stage(entry);
         doomed.iter().for_each(|&at| self.log.drop_content(at));
         self.searchable.push(self.log.record(at));
+        for veiled in self.log.veiled_by(at).into_iter().filter_map(|at| self.log.record(at)) {
+            self.searchable.move_to_its_partition(veiled);
+        }
         Ok(())
     }
 
@@ -148,6 +151,11 @@ impl Space {
 
     pub fn index_mut(&mut self) -> &mut Index {
         &mut self.searchable.index
+    }
+
+    /// The numbers of the index's partitions that lie in exactly this scope.
+    pub(crate) fn partitions_of(&self, scope: Ref, with_sensitive: bool) -> Vec<u32> {
+        self.searchable.partitions_of(scope, with_sensitive)
     }
 
     /// For each of the index's partitions, whether `sees` accepts it.

@@ -34,7 +34,7 @@ impl Stored<'_> {
     }
 
     fn partition(self) -> Partition {
-        Partition { scope: self.head.scope, sensitive: self.head.sensitive, facts: self.kind() == Kind::Fact }
+        Partition { scope: self.head.scope, sensitive: self.is_sensitive(), facts: self.kind() == Kind::Fact }
     }
 
     fn thread_name(self) -> Option<(Ref, Box<str>)> {
@@ -65,13 +65,17 @@ impl Searchable {
         (index.len() == log.len()).then_some(Self { index, ..searchable })
     }
 
-    fn number(&mut self, record: Stored, partition: Option<u32>, thread: Option<u32>) -> (u32, Option<u32>) {
-        let partition = *self.partition_numbers.entry(record.partition()).or_insert_with(|| {
+    fn partition_number(&mut self, record: Stored, partition: Option<u32>) -> u32 {
+        *self.partition_numbers.entry(record.partition()).or_insert_with(|| {
             let number = partition.unwrap_or(self.partitions.len() as u32);
             self.partitions.resize(self.partitions.len().max(number as usize + 1), Partition::default());
             self.partitions.get_mut(number as usize).into_iter().for_each(|slot| *slot = record.partition());
             number
-        });
+        })
+    }
+
+    fn number(&mut self, record: Stored, partition: Option<u32>, thread: Option<u32>) -> (u32, Option<u32>) {
+        let partition = self.partition_number(record, partition);
         let thread = record.thread_name().map(|name| {
             let (number, records) = self.threads.entry(name).or_insert((thread.unwrap_or(self.next_thread), 0));
             *records += 1;
@@ -79,6 +83,21 @@ impl Searchable {
             *number
         });
         (partition, thread)
+    }
+
+    pub fn partitions_of(&self, scope: Ref, with_sensitive: bool) -> Vec<u32> {
+        let all = [(false, false), (false, true), (true, false), (true, true)];
+        let wanted = all.into_iter().filter(|&(sensitive, _)| with_sensitive || !sensitive);
+        wanted
+            .filter_map(|(sensitive, facts)| self.partition_numbers.get(&Partition { scope, sensitive, facts }))
+            .copied()
+            .collect()
+    }
+
+    /// Follows a record that a correction has made sensitive, so that it no longer moves other records' scores.
+    pub fn move_to_its_partition(&mut self, record: Stored) {
+        let partition = self.partition_number(record, None);
+        self.index.move_to(record.at - 1, partition);
     }
 
     /// Indexes the next entry of the log.

@@ -1,5 +1,6 @@
 //! The log by position. Each entry knows the later ones that refer to it.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use xxhash_rust::xxh64::xxh64;
@@ -177,6 +178,19 @@ impl Log {
             self.change_later(target, |later| _ = later.referrers.pop());
         }
         Some(entry)
+    }
+
+    /// The records that the entry at `correction` has made sensitive.
+    pub(super) fn veiled_by(&self, correction: Ref) -> Vec<Ref> {
+        let mut found = BTreeSet::new();
+        let mut open: Vec<Ref> = self.links(correction).corrects.into_iter().collect();
+        while let Some(at) = open.pop() {
+            if self.later(at).is_some_and(|later| later.veiled_by == correction) && found.insert(at) {
+                open.extend(self.links(at).corrects);
+                open.extend(self.referrers(at));
+            }
+        }
+        found.into_iter().collect()
     }
 
     /// When a correction makes a record sensitive, its earlier versions and what is based on them are hidden too.

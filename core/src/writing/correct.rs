@@ -9,8 +9,9 @@ use crate::authority::{InForce, allows};
 use crate::error::{Error, Result};
 use crate::log::{Event, Links, Ref};
 use crate::names::Role;
+use crate::plain::freshness_by_words;
 use crate::space::{Key, Stored};
-use crate::time::Time;
+use crate::time::{Duration, Time};
 
 const LINK_FIELDS: [&str; 4] = ["replaces", "based_on", "supported_by", "exceptions"];
 
@@ -32,7 +33,7 @@ fn restate(record: Stored) -> Remember {
         held_at: terms.held_at,
         stated_at: record.body.stated_at.map(Time::exact),
         temporary: Some(terms.temporary),
-        fresh_for: terms.fresh_for,
+        fresh_for: given_freshness(record),
         many: Some(terms.many),
         when: terms.when.clone(),
         session: record.session().map(Into::into),
@@ -45,6 +46,11 @@ fn restate(record: Stored) -> Remember {
         metadata: details.metadata,
         ..Remember::default()
     }
+}
+
+/// A period that came from the record's words is chosen again from those of its correction.
+fn given_freshness(record: Stored) -> Option<Duration> {
+    record.terms().fresh_for.filter(|&period| Some(period) != freshness_by_words(record.body))
 }
 
 /// A record's fields with changes made. A text that gave the old value is dropped with it.
@@ -156,7 +162,7 @@ impl Writer<'_> {
         }
         let privileged = [
             ("protected", given.protected != record.details().protected),
-            ("fresh_for", given.fresh_for != record.terms().fresh_for),
+            ("fresh_for", given.fresh_for != given_freshness(record)),
         ];
         self.permit_fields(&new.scope, privileged).map_err(|error| error.at("changes"))?;
         Ok(new)

@@ -9,6 +9,7 @@ use crate::judge::Judge;
 use crate::lens::Lens;
 use crate::log::{Body, Ref};
 use crate::names::fold;
+use crate::plain::{Comparer, Related};
 use crate::search::Query;
 use crate::space::{Key, Stored};
 
@@ -19,6 +20,7 @@ const ECHO_REACH: usize = 1024;
 /// A scope with more keys is searched for near ones through the index alone.
 const SCANNED_KEYS: usize = 2000;
 const SIMILAR: usize = 5;
+const MAY_CHANGE: usize = 3;
 
 fn same_text(one: &str, other: &str) -> bool {
     if !(one.is_ascii() && other.is_ascii()) {
@@ -126,13 +128,28 @@ pub(super) fn similar<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Similar>
         keys.extend(key.filter(|_| usable));
         usable && lens.availability(other) != crate::api::Availability::Suppressed
     });
-    let describe = |other: Stored| Similar {
-        id: other.id().to_owned(),
-        text: other.text().into_owned(),
-        subject: other.key().map(|key| key.subject.to_string()),
-        attribute: other.key().map(|key| key.attribute.to_string()),
-    };
     fresh.take(SIMILAR).map(describe).collect()
+}
+
+/// The standing statements that a new one may change, nearest first.
+pub(super) fn may_change<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Similar> {
+    let near =
+        Comparer::new(judge, None).earlier(record).into_iter().filter(Related::is_worth_asking).map(|near| near.record);
+    let stands = |&other: &Stored<'a>| {
+        !other.is_expired(judge.lens.now)
+            && !record.links().replaces.contains(&other.at)
+            && judge.assess_alone(other).is_admissible(false)
+    };
+    near.filter(stands).take(MAY_CHANGE).map(describe).collect()
+}
+
+fn describe(record: Stored) -> Similar {
+    Similar {
+        id: record.id().to_owned(),
+        text: record.text().into_owned(),
+        subject: record.key().map(|key| key.subject.to_string()),
+        attribute: record.key().map(|key| key.attribute.to_string()),
+    }
 }
 
 /// For a key that is new, the keys that share its subject or its attribute and nearly the other.

@@ -9,6 +9,7 @@ use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::{Body, Details, Keyed, Links, Ref, Terms};
 use crate::names::Role;
+use crate::plain::freshness_by_words;
 use crate::space::Stored;
 
 #[derive(Clone)]
@@ -72,7 +73,11 @@ impl Prepared {
     /// Whether a stored record is what an earlier try of this call wrote.
     pub fn is_retry_of(&self, stored: Stored) -> bool {
         let lifeless = |body: &Body| {
-            let terms = body.terms.as_deref().and_then(|terms| boxed(Terms { expires_at: None, ..terms.clone() }));
+            let given = |terms: &Terms| {
+                let fresh_for = terms.fresh_for.filter(|&period| Some(period) != freshness_by_words(body));
+                boxed(Terms { expires_at: None, fresh_for, ..terms.clone() })
+            };
+            let terms = body.terms.as_deref().and_then(given);
             Body { terms, ..body.clone() }
         };
         let given = |links: &Links| Links { echoes: None, repeats: None, ..links.clone() };

@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use super::effect::{bearing, message};
-use super::likeness::{echo_root, last_touch_before, same_claim, similar};
+use super::likeness::{echo_root, last_touch_before, may_change, same_claim, similar};
 use super::prepare::{Prepared, boxed};
 use super::{Mode, Writer, latest};
 use crate::api::{Effect, Kind, Origin, Permit, Position, Reason, Remember, Remembered, Standing, TaskState};
@@ -15,6 +15,7 @@ use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::{Act, Assertion, Content, Details, Links, Ref};
 use crate::names::Role;
+use crate::plain::freshness_by_words;
 use crate::time::{HOUR, Millis, NEVER};
 
 const SESSION_LIFETIME: Millis = 24 * HOUR;
@@ -149,6 +150,9 @@ impl Writer<'_> {
         if let Some(lifetime) = lifetime(&policy, &new) {
             new.body.terms.get_or_insert_default().expires_at.get_or_insert(self.now + lifetime);
         }
+        if let Some(period) = freshness_by_words(&new.body).filter(|_| !policy.fresh_for.contains_key(&Kind::Fact)) {
+            new.body.terms.get_or_insert_default().fresh_for.get_or_insert(period);
+        }
         if !new.links.based_on.is_empty() && new.links.corrects.is_none() {
             new.links.echoes = echo_root(&Judge::new(lens), &new);
         }
@@ -190,6 +194,7 @@ impl Writer<'_> {
             related: judge.lens.ids(latest(&bearing.related).iter().copied()),
             similar: if wants_similar { similar(&judge, record) } else { Vec::new() },
             message: message(&judge, record, &bearing),
+            may_change: if self.bulk { Vec::new() } else { may_change(&judge, record) },
             position: self.position(),
         };
         drop(judge);
@@ -210,6 +215,7 @@ impl Writer<'_> {
             effect: Effect::Duplicate,
             related: Vec::new(),
             similar: Vec::new(),
+            may_change: Vec::new(),
             message: message.to_owned(),
             position: self.position(),
         }

@@ -84,6 +84,8 @@ export interface Bundle {
   /** The estimated size of `text`, never above the budget. */
   tokens: number;
   trace: Trace;
+  /** What bears on the query and starts later: 5 at most. None of it holds yet. */
+  upcoming: Evidence[];
   warnings: Warning[];
 }
 
@@ -583,6 +585,8 @@ export type ErrorCode =
 export interface Evidence {
   /** Days since it was last known to hold, or was said. */
   ageDays: number | null;
+  /** The ids of the later statements that seem to change it, latest first. It is advice, from their words. */
+  changedBy: string[];
   id: string;
   kind: Kind;
   origin: Origin;
@@ -610,6 +614,8 @@ export interface Evidence {
   corrects?: string;
   derivedBy?: string;
   exceptions?: string[];
+  /** The passage that the bundle's text quotes, if the whole did not fit. */
+  excerpt?: string;
   freshFor?: Duration;
   heldAt?: Date;
   keepFor?: Duration;
@@ -649,6 +655,8 @@ export interface Evidence {
 
 /** Why a record appeared, or did not. */
 export interface Explanation {
+  /** The ids of the later statements that seem to change it. `message` gives the words that decided it. */
+  changedBy: string[];
   id: string;
   included: boolean;
   /** The reasons in a sentence. */
@@ -864,6 +872,11 @@ export interface Inspection {
   /** The contexts that the approval is limited to. */
   approvedWhen: Record<string, Values> | null;
   availability: Availability;
+  /**
+   * The ids of the later statements that seem to change it, latest first. `confirm` clears them, and `replaces`
+   * makes a change final.
+   */
+  changedBy: string[];
   /** What was done to it, oldest first. */
   changes: Change[];
   /** The ids of the records that it conflicts with, or that challenge it. */
@@ -987,6 +1000,8 @@ export interface ListArgs {
 export interface Listed {
   /** Days since it was last known to hold. */
   ageDays: number | null;
+  /** As `inspect` gives it. */
+  changedBy: string[];
   id: string;
   kind: Kind;
   origin: Origin;
@@ -1511,6 +1526,11 @@ export interface RememberManyArgs {
 export interface Remembered {
   effect: Effect;
   id: string;
+  /**
+   * Up to three earlier statements that it may change, nearest first. Settle one with `replaces`, `end` or
+   * `confirm`. Left empty in a request of over 20 records.
+   */
+  mayChange: Similar[];
   /** What happened, and what to do next. */
   message: string;
   position: number;
@@ -1915,6 +1935,7 @@ export interface Warning {
  * - `stale`: A value or a directive has gone unconfirmed for too long, or is in doubt.
  * - `conflict`: Claims disagree, and nobody has ruled.
  * - `challenged`: An observation against a standing value awaits review.
+ * - `may_have_changed`: A later statement seems to change a directive, which still governs.
  * - `context_unknown`: A record may apply, but the context does not say.
  * - `nothing_found`: The bundle has no evidence.
  * - `preferences_cut`: Some preferences did not fit the budget.
@@ -1926,6 +1947,7 @@ export type WarningCode =
   | "stale"
   | "conflict"
   | "challenged"
+  | "may_have_changed"
   | "context_unknown"
   | "nothing_found"
   | "preferences_cut"

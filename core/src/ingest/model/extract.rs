@@ -288,7 +288,15 @@ fn end(steps: &mut Steps, agent: &Handle, stopped: &Record, report: &Remember, w
             let crate::api::Drafted { id, message, position, .. } =
                 answer!(Drafted, steps.write(agent, &Write::Propose(propose.into()))?)?;
             let (effect, related) = (crate::api::Effect::Proposed, vec![stopped.id.clone()]);
-            work.results.push(crate::api::Remembered { id, effect, related, similar: Vec::new(), message, position });
+            work.results.push(crate::api::Remembered {
+                id,
+                effect,
+                related,
+                similar: Vec::new(),
+                may_change: Vec::new(),
+                message,
+                position,
+            });
             Ok(())
         }
         ended => ended.map(|_| work.ended.push(stopped.id.clone())),

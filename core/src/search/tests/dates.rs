@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 
 use super::NOW_MS;
 use crate::search::dates::Period;
-use crate::search::words::{Cut, each_word};
+use crate::words::{Cut, each_word};
 
 /// The last span that `text` names, as text.
 fn period(text: &str) -> Option<String> {

@@ -4,8 +4,9 @@ use xxhash_rust::xxh64::xxh64;
 
 use super::{index_of, note, turn};
 use crate::search::{Document, INDEX_LAYOUT};
+use crate::words::INDEXED_LISTS;
 
-/// The checksum of each layout's index of the texts below. Add a line for a new layout, and change none.
+/// The checksum of each layout's index of the texts below, with its word lists. Add a line for a new layout, and change none.
 const CHECKSUMS: &[(u32, u64)] = &[(1, 0xdf89e15965d326fd)];
 
 #[test]
@@ -18,6 +19,6 @@ fn the_index_changes_only_with_its_layout() {
         turn(0, "Ann Lee", "When is my dentist's appointment on Tuesday?"),
         turn(0, "assistant", "Yesterday you said three o'clock."),
     ]);
-    let checksum = xxh64(&postcard::to_allocvec(&index).unwrap(), 0);
+    let checksum = xxh64(&postcard::to_allocvec(&(index, INDEXED_LISTS)).unwrap(), 0);
     assert_eq!(CHECKSUMS.last(), Some(&(INDEX_LAYOUT, checksum)), "raise INDEX_LAYOUT, and add its checksum");
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal, TypeAlias, TypedDict
 
@@ -495,6 +495,7 @@ WarningCode: TypeAlias = Literal[
     "stale",
     "conflict",
     "challenged",
+    "may_have_changed",
     "context_unknown",
     "nothing_found",
     "preferences_cut",
@@ -507,6 +508,7 @@ WarningCode: TypeAlias = Literal[
 stale: A value or a directive has gone unconfirmed for too long, or is in doubt.
 conflict: Claims disagree, and nobody has ruled.
 challenged: An observation against a standing value awaits review.
+may_have_changed: A later statement seems to change a directive, which still governs.
 context_unknown: A record may apply, but the context does not say.
 nothing_found: The bundle has no evidence.
 preferences_cut: Some preferences did not fit the budget.
@@ -604,7 +606,7 @@ class Batched(Result):
     """What came of a batch."""
 
     position: int
-    results: list[Json]
+    results: list[Json] = field(default_factory=list)
     """Each call's answer, in order."""
 
 
@@ -612,10 +614,10 @@ class Batched(Result):
 class Bundle(Printable):
     """A bounded working set, ready for a prompt."""
 
-    directives: list[Directive]
-    evidence: list[Evidence]
+    directives: list[Directive] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
     """Best first. Every side of a conflict is an item."""
-    left_out: list[LeftOut]
+    left_out: list[LeftOut] = field(default_factory=list)
     """The closest misses: 20 at most."""
     position: int
     receipt: str | None
@@ -625,7 +627,9 @@ class Bundle(Printable):
     tokens: int
     """The estimated size of `text`, never above the budget."""
     trace: Trace
-    warnings: list[Warning]
+    upcoming: list[Evidence] = field(default_factory=list)
+    """What bears on the query and starts later: 5 at most. None of it holds yet."""
+    warnings: list[Warning] = field(default_factory=list)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -633,13 +637,13 @@ class Candidate(Result):
     """A value in question."""
 
     age_days: int | None
-    ids: list[str]
+    ids: list[str] = field(default_factory=list)
     """The records that give it: the latest 100 at most."""
     last_confirmed_at: datetime | None
     """When it was last known to hold. Null if nobody knows."""
     observations: int
     """How many records give it."""
-    sources: list[str]
+    sources: list[str] = field(default_factory=list)
     """Their sources, or their writers where they name none: 100 at most."""
     standing: bool
     """False for a challenger."""
@@ -676,7 +680,7 @@ class Changed(Result):
     """The record that now stands for the change, if it was about one."""
     message: str
     position: int
-    related: list[str]
+    related: list[str] = field(default_factory=list)
     """The ids of the other records that it affected."""
 
 
@@ -769,7 +773,7 @@ class CheckArgs(_CheckArgs, total=False):
 class Checked(Requirable):
     """Whether a subject's attribute has a value, and on what evidence."""
 
-    candidates: list[Candidate]
+    candidates: list[Candidate] = field(default_factory=list)
     """Every value in question, with its evidence."""
     message: str
     """The answer in a sentence."""
@@ -777,7 +781,7 @@ class Checked(Requirable):
     status: Status
     value: Values | None
     """Null unless it is safe to act on. For a `many` key, the list of current values."""
-    warnings: list[Warning]
+    warnings: list[Warning] = field(default_factory=list)
 
 
 class _ConfirmArgs(TypedDict):
@@ -805,9 +809,9 @@ class Consolidated(Result):
     deferred: bool
     """Whether the model's work waits for `resume`."""
     message: str
-    patterns: list[Pattern]
+    patterns: list[Pattern] = field(default_factory=list)
     position: int
-    problems: list[str]
+    problems: list[str] = field(default_factory=list)
     """What went wrong with the model or its output. No episode is changed either way."""
 
 
@@ -904,7 +908,7 @@ class Delta(Result):
 class Diff(Result):
     """What would change."""
 
-    changes: list[DiffLine]
+    changes: list[DiffLine] = field(default_factory=list)
     sentence: str
     """The changes in plain words."""
 
@@ -1012,7 +1016,7 @@ class Drafted(Result):
     id: str
     """Pass it to `approve` or `reject`."""
     message: str
-    owners: list[str]
+    owners: list[str] = field(default_factory=list)
     """Who can approve it. If empty, any person."""
     position: int
 
@@ -1070,11 +1074,11 @@ class Erasure(Result):
     complete: bool
     """False while another process keeps the bytes from leaving the files. They go at the next chance."""
     dry_run: bool
-    erased: list[str]
+    erased: list[str] = field(default_factory=list)
     """The ids of what went, or would go."""
     message: str
     position: int
-    review: list[str]
+    review: list[str] = field(default_factory=list)
     """The ids of surviving records that it was drawn from, that cite it or that repeat it."""
 
 
@@ -1084,6 +1088,8 @@ class Evidence(Result):
 
     age_days: int | None
     """Days since it was last known to hold, or was said."""
+    changed_by: list[str] = field(default_factory=list)
+    """The ids of the later statements that seem to change it, latest first. It is advice, from their words."""
     id: str
     kind: Kind
     origin: Origin
@@ -1111,6 +1117,8 @@ class Evidence(Result):
     """The id of the record that this one corrects."""
     derived_by: str | None = None
     exceptions: list[str] | None = None
+    excerpt: str | None = None
+    """The passage that the bundle's text quotes, if the whole did not fit."""
     fresh_for: Duration | None = None
     held_at: datetime | None = None
     keep_for: Duration | None = None
@@ -1152,12 +1160,14 @@ class Evidence(Result):
 class Explanation(Result):
     """Why a record appeared, or did not."""
 
+    changed_by: list[str] = field(default_factory=list)
+    """The ids of the later statements that seem to change it. `message` gives the words that decided it."""
     id: str
     included: bool
     message: str
     """The reasons in a sentence."""
     position: int
-    reasons: list[Reason]
+    reasons: list[Reason] = field(default_factory=list)
 
 
 class ExportArgs(TypedDict):
@@ -1226,7 +1236,7 @@ class Imported(Result):
     """The records that were added."""
     deferred: bool
     """Whether some of the model's work waits for `resume`."""
-    diff: list[RowChange]
+    diff: list[RowChange] = field(default_factory=list)
     """What a table does to each row."""
     draft: str | None
     """The draft that holds a table's changes, if the caller is not an authority."""
@@ -1237,10 +1247,10 @@ class Imported(Result):
     """The records here that an erasure in the file took."""
     format: ImportFormat
     message: str
-    notes: list[str]
+    notes: list[str] = field(default_factory=list)
     """Anything else worth knowing about how the file was read."""
     position: int
-    problems: list[str]
+    problems: list[str] = field(default_factory=list)
     """What went wrong with the model or its output."""
     proposed: int
     """The added and revised records that await a person's approval."""
@@ -1248,7 +1258,7 @@ class Imported(Result):
     """The records from which a credential was removed."""
     refused: int
     """The records that stayed out because they, or what they are based on, were erased here."""
-    results: list[Remembered]
+    results: list[Remembered] = field(default_factory=list)
     """What came of each fact and preference that a model found in a chat log."""
     revised: int
     """The rows of a table that have a new value."""
@@ -1276,15 +1286,15 @@ class InboxItem(Result):
     actionable: bool
     """Whether this handle can rule."""
     attribute: str | None
-    candidates: list[Candidate]
+    candidates: list[Candidate] = field(default_factory=list)
     """Each value in question, standing or proposed, with how often and when it was seen."""
     diff: Diff
-    evidence: list[str]
+    evidence: list[str] = field(default_factory=list)
     """The ids of the evidence that the records cite: 100 at most."""
-    ids: list[str]
+    ids: list[str] = field(default_factory=list)
     """The records to rule on, oldest first: the latest 100 at most."""
     kind: Kind
-    owners: list[str]
+    owners: list[str] = field(default_factory=list)
     """Who can rule. If empty, any person."""
     scope: str
     subject: str | None
@@ -1302,7 +1312,7 @@ class InboxItem(Result):
 class InboxPage(Result):
     """One page of what awaits a person."""
 
-    items: list[InboxItem]
+    items: list[InboxItem] = field(default_factory=list)
     """Most pressing first."""
     next: str | None
     """The cursor of the next page. Null on the last."""
@@ -1331,17 +1341,17 @@ class Ingested(Result):
 
     deferred: bool
     """Whether some of the model's work waits for `resume`."""
-    ended: list[str]
+    ended: list[str] = field(default_factory=list)
     """The ids of the claims that a speaker said had stopped."""
-    episodes: list[str]
+    episodes: list[str] = field(default_factory=list)
     """The ids of the new turns."""
     message: str
     position: int
-    problems: list[str]
+    problems: list[str] = field(default_factory=list)
     """What went wrong with the model or its output. The turns are stored all the same."""
     redacted: int
     """The new turns from which a credential was removed."""
-    results: list[Remembered]
+    results: list[Remembered] = field(default_factory=list)
     """What came of each fact and preference that the model found."""
     skipped: int
     """The messages that are not memory: system prompts, reasoning, tool calls and recalled text."""
@@ -1358,7 +1368,7 @@ class Inspection(Result):
     """Everything that is known about one record."""
 
     age_days: int | None
-    allowed: list[str]
+    allowed: list[str] = field(default_factory=list)
     """The operations that this handle may apply to it."""
     approved_by: str | None
     """Who approved it, while that approval lasts."""
@@ -1367,23 +1377,27 @@ class Inspection(Result):
     approved_when: dict[str, Values] | None
     """The contexts that the approval is limited to."""
     availability: Availability
-    changes: list[Change]
+    changed_by: list[str] = field(default_factory=list)
+    """The ids of the later statements that seem to change it, latest first. `confirm` clears them, and `replaces`
+    makes a change final.
+    """
+    changes: list[Change] = field(default_factory=list)
     """What was done to it, oldest first."""
-    conflicts: list[str]
+    conflicts: list[str] = field(default_factory=list)
     """The ids of the records that it conflicts with, or that challenge it."""
-    dependents: list[str]
+    dependents: list[str] = field(default_factory=list)
     """The ids of the records that rest on it, directly or not."""
-    evidence: list[MemoryRecord]
+    evidence: list[MemoryRecord] = field(default_factory=list)
     """The records that it is based on or cites."""
     expires_at: datetime | None
     """When it expires. Null if it is kept until erased."""
     last_confirmed_at: datetime | None
     message: str
     """What is kept and why, in a few sentences."""
-    owners: list[str]
+    owners: list[str] = field(default_factory=list)
     """The owners of its scope."""
     position: int
-    reasons: list[Reason]
+    reasons: list[Reason] = field(default_factory=list)
     """What keeps it out of an ordinary bundle today."""
     record: MemoryRecord
     stale_at: datetime | None
@@ -1395,7 +1409,7 @@ class Inspection(Result):
     """The id of the record that superseded or corrected it."""
     under_review: bool
     """Whether a change in its sources, or an exception, awaits review."""
-    used_in: list[Use]
+    used_in: list[Use] = field(default_factory=list)
     """The logged recalls that admitted it."""
 
 
@@ -1404,7 +1418,7 @@ class LeftOut(Result):
     """A record that nearly came in."""
 
     id: str
-    reasons: list[Reason]
+    reasons: list[Reason] = field(default_factory=list)
 
 
 class ListArgs(TypedDict, total=False):
@@ -1448,10 +1462,12 @@ class Listed(Result):
 
     age_days: int | None
     """Days since it was last known to hold."""
+    changed_by: list[str] = field(default_factory=list)
+    """As `inspect` gives it."""
     id: str
     kind: Kind
     origin: Origin
-    reasons: list[Reason]
+    reasons: list[Reason] = field(default_factory=list)
     """What keeps it out of an ordinary bundle today."""
     recorded_at: datetime
     scope: str
@@ -1520,7 +1536,7 @@ class Listing(Result):
     next: str | None
     """The cursor of the next page. Null on the last."""
     position: int
-    records: list[Listed]
+    records: list[Listed] = field(default_factory=list)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -1591,11 +1607,11 @@ class MemoryRecord(Result):
 class Pattern(Result):
     """Something that several independent episodes show."""
 
-    exceptions: list[str]
+    exceptions: list[str] = field(default_factory=list)
     """The ids of the episodes that go against it."""
     id: str | None
     """The proposal. Null if it was not stored, or was proposed or rejected before."""
-    supported_by: list[str]
+    supported_by: list[str] = field(default_factory=list)
     """The ids of the episodes that show it."""
     text: str
 
@@ -1604,7 +1620,7 @@ class Pattern(Result):
 class Period(Result):
     """A stretch of time over which `check` gives one answer."""
 
-    candidates: list[Candidate]
+    candidates: list[Candidate] = field(default_factory=list)
     status: Status
     valid_from: datetime | None
     """Null if nobody knows when it began."""
@@ -1621,12 +1637,12 @@ class Policy(Result):
     challenge_after: int
     fresh_for: dict[str, Duration]
     keep_for: dict[str, Duration]
-    owners: list[str]
+    owners: list[str] = field(default_factory=list)
     position: int
     scope: str | None
     """Null for the whole space."""
     share: bool
-    trusted: list[str]
+    trusted: list[str] = field(default_factory=list)
     version: int
     """How many times the space's policy has been changed."""
     while_challenged: WhileChallenged
@@ -1666,15 +1682,15 @@ class RebuildArgs(TypedDict):
 class Rebuilt(Result):
     """What came of deriving records again."""
 
-    ids: list[str]
+    ids: list[str] = field(default_factory=list)
     """The ids of the new records."""
-    left: list[str]
+    left: list[str] = field(default_factory=list)
     """The ids of the records that are still up for review."""
     message: str
     position: int
-    problems: list[str]
+    problems: list[str] = field(default_factory=list)
     """What went wrong with the model or its output."""
-    replaced: list[str]
+    replaced: list[str] = field(default_factory=list)
     """The ids of the records that were derived again, and are now withdrawn."""
 
 
@@ -1802,7 +1818,7 @@ class Reflection(Result):
 
     confidence_after: float
     confidence_before: float
-    deltas: list[Delta]
+    deltas: list[Delta] = field(default_factory=list)
     effect: Effect
     id: str
     """The lesson."""
@@ -1900,12 +1916,16 @@ class Remembered(Result):
 
     effect: Effect
     id: str
+    may_change: list[Similar] = field(default_factory=list)
+    """Up to three earlier statements that it may change, nearest first. Settle one with `replaces`, `end` or
+    `confirm`. Left empty in a request of over 20 records.
+    """
     message: str
     """What happened, and what to do next."""
     position: int
-    related: list[str]
+    related: list[str] = field(default_factory=list)
     """The ids that it superseded, supports or conflicts with: the latest 100 at most."""
-    similar: list[Similar]
+    similar: list[Similar] = field(default_factory=list)
     """Near keys and texts, so that a key can be reused. Left empty in a request of over 20 records."""
 
 
@@ -1914,7 +1934,7 @@ class RememberedMany(Result):
     """What came of writing several records."""
 
     position: int
-    results: list[Remembered]
+    results: list[Remembered] = field(default_factory=list)
 
 
 class RepairArgs(TypedDict):
@@ -1925,13 +1945,13 @@ class RepairArgs(TypedDict):
 class Repaired(Result):
     """What a repair did."""
 
-    doubted: list[str]
+    doubted: list[str] = field(default_factory=list)
     """The ids of the claims that a lost entry may have displaced. They are stale until confirmed."""
     lost: int
     """How many entries could not be salvaged."""
     message: str
     position: int
-    problems: list[Problem]
+    problems: list[Problem] = field(default_factory=list)
     """What was wrong: the first 1,000. With none, nothing was written."""
 
 
@@ -1973,7 +1993,7 @@ class Resumed(Result):
     pending: int
     """How many pieces of work still wait."""
     position: int
-    problems: list[str]
+    problems: list[str] = field(default_factory=list)
     """What went wrong with the model or its output."""
 
 
@@ -2012,10 +2032,10 @@ class RowChange(Result):
 class SessionEnded(Result):
     """What came of closing a session."""
 
-    expired: list[str]
+    expired: list[str] = field(default_factory=list)
     """The ids of the session's records, which are now expired."""
     position: int
-    results: list[Remembered]
+    results: list[Remembered] = field(default_factory=list)
     """One for each update."""
 
 
@@ -2081,15 +2101,15 @@ class Situation(Result):
     """How old the picture of the world is."""
 
     counts: Counts
-    facts: list[StandingFact]
+    facts: list[StandingFact] = field(default_factory=list)
     head: str
     """Pass it to `open` as `expect`, to notice a store that was reset or restored."""
     next: str | None
     """The cursor of the next page of facts. Null on the last."""
     position: int
-    tasks: list[MemoryRecord]
+    tasks: list[MemoryRecord] = field(default_factory=list)
     """The tasks that are pending or deferred."""
-    warnings: list[Warning]
+    warnings: list[Warning] = field(default_factory=list)
     """For every fact in scope, not just this page."""
 
 
@@ -2128,7 +2148,7 @@ class SpacePage(Result):
     """The cursor of the next page. Null on the last."""
     position: int
     """That of the handle's own space, as last seen."""
-    spaces: list[SpaceInfo]
+    spaces: list[SpaceInfo] = field(default_factory=list)
 
 
 class SpacesArgs(TypedDict, total=False):
@@ -2172,10 +2192,10 @@ class Suggestion(Result):
     id: str | None
     """Pass it to `approve` or `reject`. Null if nothing could be drafted."""
     message: str
-    owners: list[str]
+    owners: list[str] = field(default_factory=list)
     """Who can approve it. If empty, any person."""
     position: int
-    problems: list[str]
+    problems: list[str] = field(default_factory=list)
     """What went wrong with the model or its output."""
 
 
@@ -2197,13 +2217,13 @@ class Summarised(Result):
 
     deferred: bool
     """Whether some of the model's work waits for `resume`."""
-    episodes: list[str]
+    episodes: list[str] = field(default_factory=list)
     """The ids of the episodes that they stand in for."""
-    ids: list[str]
+    ids: list[str] = field(default_factory=list)
     """The ids of the new summaries. A long conversation gets several."""
     message: str
     position: int
-    problems: list[str]
+    problems: list[str] = field(default_factory=list)
     """What went wrong with the model or its output. No episode is changed either way."""
 
 
@@ -2233,7 +2253,7 @@ class Synced(Result):
     applied: bool
     """False for a dry run and for a proposal."""
     confirmed: int
-    diff: list[RowChange]
+    diff: list[RowChange] = field(default_factory=list)
     ended: int
     id: str | None
     """The draft that awaits approval, if the caller is not an authority."""
@@ -2246,9 +2266,9 @@ class Synced(Result):
 class Timeline(Result):
     """When a key had which value, and when that was learnt."""
 
-    changes: list[Change]
+    changes: list[Change] = field(default_factory=list)
     """In recorded time, oldest first."""
-    periods: list[Period]
+    periods: list[Period] = field(default_factory=list)
     """In valid time, oldest first, with gaps and conflicts."""
     position: int
 
@@ -2257,10 +2277,10 @@ class Timeline(Result):
 class Trace(Result):
     """The ids that a bundle used."""
 
-    decisions: list[str]
-    lessons: list[str]
+    decisions: list[str] = field(default_factory=list)
+    lessons: list[str] = field(default_factory=list)
     policy_version: int
-    records: list[str]
+    records: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -2279,7 +2299,7 @@ class Verification(Result):
     message: str
     ok: bool
     position: int
-    problems: list[Problem]
+    problems: list[Problem] = field(default_factory=list)
     """The first 1,000."""
 
 
@@ -2303,7 +2323,7 @@ class Warning(Result):
     """Something that the reader should not overlook."""
 
     code: WarningCode
-    ids: list[str]
+    ids: list[str] = field(default_factory=list)
     message: str
 
 

@@ -10,7 +10,7 @@ const JOINERS: [char; 3] = ['_', '-', '.'];
 
 /// How a word was cut from its text.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(super) enum Cut {
+pub enum Cut {
     /// A whole word, or two neighbouring characters of a script written without spaces.
     Whole,
     /// A piece that may be a word by itself: one character of a run of Han or Hangul, or a hump of `camelCase`.
@@ -22,7 +22,7 @@ pub(super) enum Cut {
 }
 
 /// Calls `emit` with each folded word of `text`, in order.
-pub(super) fn each_word(text: &str, mut emit: impl FnMut(&str, Cut)) {
+pub fn each_word(text: &str, mut emit: impl FnMut(&str, Cut)) {
     let mut folded = String::new();
     for chunk in text.split_ascii_whitespace() {
         if chunk.len() <= MAX_WORD_BYTES && chunk.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit()) {
@@ -173,6 +173,6 @@ fn emit_grams(run: &str, emit: &mut impl FnMut(&str, Cut)) {
 }
 
 /// The longest start of `text` that has at most `max_bytes`.
-pub(super) fn prefix(text: &str, max_bytes: usize) -> &str {
+pub fn prefix(text: &str, max_bytes: usize) -> &str {
     (0..=max_bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
 }

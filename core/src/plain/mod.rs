@@ -1,0 +1,13 @@
+//! Plain statements: which later records bear on an earlier one that no key ties them to.
+//!
+//! `statements` judges two texts. This module decides which records are compared, and what their times, speakers and
+//! standing allow. All of it is advice that is worked out on each read: nothing is logged, and `check` never asks.
+
+mod comparer;
+mod freshness;
+mod speaker;
+mod wording;
+
+pub(crate) use comparer::{Comparer, Related, Relation};
+pub(crate) use freshness::freshness_by_words;
+pub(crate) use wording::explain_change;

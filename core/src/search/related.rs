@@ -1,0 +1,138 @@
+//! Shortlists the documents that may speak of the same matter as a text, in little and bounded time: every hit of a
+//! recall asks, and so does every write. `statements` then reads the shortlist with care.
+
+use std::cmp::Reverse;
+
+use xxhash_rust::xxh64::xxh64;
+
+use super::docs::Traits;
+use super::rank::Best;
+use super::terms::Posting;
+use super::view::View;
+use super::{Doc, Index};
+use crate::words::{Cut, TopicReader, each_word, prefix};
+
+/// The part of a text that is read, in bytes.
+const READ_BYTES: usize = 8 * 1024;
+/// Candidates come from this many words. The longest are taken, since a word's count would tell of hidden documents.
+const WORDS: usize = 14;
+const TOPICS: usize = 10;
+/// Of each word and topic, the newest postings are read, up to this many.
+const POSTINGS: usize = 256;
+/// What a topic counts for, beside a word.
+const TOPIC_SHARE: f32 = 0.7;
+/// A later document that hints at a change is this much likelier to be one.
+const HINT_FACTOR: f32 = 1.3;
+/// Added to a document's length in words, so that a very short one does not win for its shortness.
+const LENGTH_OFFSET: f32 = 24.0;
+/// With no hint of a change and no topic in common, a document must hold one in this many of the words.
+const UNHINTED_ONE_IN: usize = 3;
+
+/// A word is a habit if this many of so many of the latest documents hold it.
+const HABIT_DOCS: usize = 10;
+const HABIT_WINDOW: usize = 300;
+
+/// Where to look.
+pub struct Surroundings<'a> {
+    /// The numbers of the partitions.
+    pub partitions: &'a [u32],
+    /// Only documents below this number exist.
+    pub before: Doc,
+    /// Whether the documents sought were said after the text, and not before it.
+    pub later: bool,
+    /// Whether a document, stated on a day counted from 1970, may be listed.
+    pub accepts: &'a dyn Fn(Doc, i32) -> bool,
+}
+
+/// What a document has in common with the text.
+struct Overlap {
+    doc: Doc,
+    weight: f32,
+    is_topic: bool,
+}
+
+/// The postings of a text's most telling words and of its topics.
+struct Leads<'a> {
+    words: Vec<&'a [Posting]>,
+    topics: Vec<&'a [Posting]>,
+    hints_at_change: bool,
+}
+
+impl Index {
+    /// Up to `k` documents that share words or topics with a text, likeliest first.
+    pub fn related(&self, text: &str, around: &Surroundings, k: usize) -> Vec<Doc> {
+        let view = View::of_partitions(&self.docs, around.partitions, around.before);
+        let leads = self.leads(prefix(text, READ_BYTES));
+
+        let mut overlaps = Vec::new();
+        for (lists, is_topic) in [(&leads.words, false), (&leads.topics, true)] {
+            for list in lists {
+                let newest = view.newest(list, POSTINGS);
+                let idf = libm::log1pf(view.count as f32 / newest.len().max(1) as f32);
+                let weight = if is_topic { idf * TOPIC_SHARE } else { idf };
+                overlaps.extend(newest.iter().map(|posting| Overlap { doc: posting.doc(), weight, is_topic }));
+            }
+        }
+        overlaps.sort_by_key(|overlap| overlap.doc);
+
+        let mut best = Best::new(k);
+        for shared in overlaps.chunk_by(|one, other| one.doc == other.doc) {
+            let Some(&Overlap { doc, .. }) = shared.first() else { continue };
+            let is_hinted =
+                if around.later { self.docs.has(doc, Traits::HINTS_AT_CHANGE) } else { leads.hints_at_change };
+            let is_near = is_hinted
+                || shared.iter().any(|overlap| overlap.is_topic)
+                || shared.len() * UNHINTED_ONE_IN >= leads.words.len();
+            if !is_near {
+                continue;
+            }
+            let weight: f32 = shared.iter().map(|overlap| overlap.weight).sum();
+            let factor = if is_hinted { HINT_FACTOR } else { 1.0 };
+            let score = weight * factor / libm::sqrtf(f32::from(self.docs.length(doc)) + LENGTH_OFFSET);
+            if score >= best.cut && (around.accepts)(doc, self.docs.day(doc)) {
+                best.offer(doc, score);
+            }
+        }
+        best.into_hits().into_iter().map(|hit| hit.doc).collect()
+    }
+
+    /// Whether a stem is in many of the latest documents of these partitions, as a speaker's pet phrase is, or a stop
+    /// word of a language that has no list.
+    pub fn is_habit(&self, stem: &str, partitions: &[u32], before: Doc) -> bool {
+        let view = View::of_partitions(&self.docs, partitions, before);
+        let newest = view.newest(self.terms.postings(stem), HABIT_DOCS);
+        let oldest = newest.first().filter(|_| newest.len() == HABIT_DOCS);
+        oldest.is_some_and(|oldest| view.count_from(oldest.doc()) <= HABIT_WINDOW)
+    }
+
+    /// How many documents these partitions hold.
+    pub fn count(&self, partitions: &[u32], before: Doc) -> usize {
+        View::of_partitions(&self.docs, partitions, before).count
+    }
+
+    fn leads(&self, text: &str) -> Leads<'_> {
+        let (mut words, mut topics, mut reader) = (Vec::new(), Vec::new(), TopicReader::default());
+        let mut hints_at_change = false;
+        each_word(text, |word, cut| {
+            let (postings, traits) = self.terms.look_up(word);
+            hints_at_change |= traits.hints_at_change;
+            reader.read(traits.topic_stem, |topic, _| {
+                if topics.len() < TOPICS && !topics.contains(&topic) {
+                    topics.push(topic);
+                }
+            });
+            if !traits.is_stop && cut != Cut::Letter {
+                words.push((traits.is_light, Reverse(word.len()), xxh64(word.as_bytes(), 0), postings));
+            }
+        });
+        words.sort_unstable_by_key(|&(is_light, length, hash, _)| (is_light, length, hash));
+        words.dedup_by_key(|&mut (_, _, hash, _)| hash);
+        let has_telling_word = words.first().is_some_and(|&(is_light, ..)| !is_light);
+        words.retain(|&(is_light, ..)| !(is_light && has_telling_word));
+        Leads {
+            words: words.iter().take(WORDS).map(|&(.., postings)| postings).collect(),
+            topics: topics.iter().map(|topic| self.terms.postings(topic.term())).collect(),
+            hints_at_change,
+        }
+    }
+}
