@@ -44,7 +44,7 @@ def unlisted_pages() -> Iterator[str]:
 
 def misstated_limits() -> Iterator[str]:
     rows = prose(ROOT / "docs/limits.md").splitlines()
-    source = (ROOT / "core/src/limits.rs").read_text(encoding="utf-8")
+    source = (ROOT / "core/types/src/limits.rs").read_text(encoding="utf-8")
     for name, product, shift in re.findall(r"pub const (\w+): \w+ = ([^<;]+)(?:<< (\d+))?;", source):
         size = math.prod(map(int, product.split("*"))) << int(shift or 0)
         spelt = f"{size:,}"

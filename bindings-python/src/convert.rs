@@ -3,8 +3,8 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyMemoryView};
 use serde::Serialize;
-use stillso_core::host::{Change, Effect, Fault, Pair, Reply, Shape};
-use stillso_core::log::seal::Row;
+use stillso_engine::host::{Change, Effect, Fault, Pair, Reply, Shape};
+use stillso_space::log::seal::Row;
 
 /// A dictionary with these keys.
 macro_rules! dict {

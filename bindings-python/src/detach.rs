@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
-use stillso_core::error::{Code, Error, Result};
+use stillso_types::error::{Code, Error, Result};
 
 /// The threads that are in the core without the GIL.
 static RUNNING: AtomicUsize = AtomicUsize::new(0);

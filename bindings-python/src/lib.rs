@@ -1,11 +1,11 @@
-//! The core as a Python extension. It converts values, and holds no rules: see `core/src/host/protocol.rs`.
+//! The core as a Python extension. It converts values, and holds no rules: see `core/engine/src/host/protocol.rs`.
 
 mod convert;
 mod detach;
 
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
-use stillso_core::error::Error;
+use stillso_types::error::Error;
 
 pyo3::create_exception!(stillso._native, Refusal, PyException, "An error of the core: code, message, path and help.");
 
@@ -17,7 +17,7 @@ fn refusal(Error { code, message, path, help }: Error) -> PyErr {
 mod _native {
     use pyo3::prelude::*;
     use pyo3::types::PyDict;
-    use stillso_core::host::{self, Fault, Reply};
+    use stillso_engine::host::{self, Fault, Reply};
 
     #[pymodule_export]
     use super::Refusal;
@@ -31,13 +31,13 @@ mod _native {
 
     /// One space's state in memory.
     #[pyclass(frozen, module = "stillso._native")]
-    struct Engine(host::Engine);
+    struct Engine(stillso_engine::Engine);
 
     #[pymethods]
     impl Engine {
         #[new]
         fn new(space: &str, settings: &str) -> PyResult<Self> {
-            host::Engine::new(space, settings).map(Self).map_err(refusal)
+            stillso_engine::Engine::new(space, settings).map(Self).map_err(refusal)
         }
 
         #[pyo3(signature = (handle, op, args, now, seed, model = false))]
@@ -91,16 +91,16 @@ mod _native {
 
     #[pyfunction]
     fn root_handle() -> String {
-        host::root_handle()
+        stillso_engine::root_handle()
     }
 
     #[pyfunction]
     fn narrow(handle: &str, view: &str) -> PyResult<String> {
-        host::narrow(handle, view).map_err(refusal)
+        stillso_engine::narrow(handle, view).map_err(refusal)
     }
 
     #[pyfunction]
     fn check_space(handle: &str, space: &str) -> PyResult<()> {
-        host::check_space(handle, space).map_err(refusal)
+        stillso_engine::check_space(handle, space).map_err(refusal)
     }
 }

@@ -1,11 +1,11 @@
-//! The core as a WASM module. It converts values, and holds no rules: see `core/src/host/protocol.rs`.
+//! The core as a WASM module. It converts values, and holds no rules: see `core/engine/src/host/protocol.rs`.
 
 use js_sys::{Array, Float32Array, Uint8Array};
 use serde::Serialize;
 use serde_wasm_bindgen::{Serializer, from_value};
-use stillso_core::error::Result;
-use stillso_core::host::{self, Fault, Pair, Reply, Shape};
-use stillso_core::log::seal::Row;
+use stillso_engine::host::{self, Fault, Pair, Reply, Shape};
+use stillso_space::log::seal::Row;
+use stillso_types::error::Result;
 use wasm_bindgen::prelude::*;
 
 /// A plain object, with `null` for what is absent.
@@ -62,13 +62,13 @@ fn reply(shape: Shape, value: JsValue) -> Option<Reply> {
 
 /// One space's state in memory.
 #[wasm_bindgen]
-pub struct Engine(host::Engine);
+pub struct Engine(stillso_engine::Engine);
 
 #[wasm_bindgen]
 impl Engine {
     #[wasm_bindgen(constructor)]
     pub fn new(space: &str, settings: &str) -> Result<Engine, JsValue> {
-        thrown(host::Engine::new(space, settings).map(Self))
+        thrown(stillso_engine::Engine::new(space, settings).map(Self))
     }
 
     pub fn start(&self, handle: &str, op: String, args: String, now: f64, seed: &[u8], model: bool) -> Task {
@@ -112,15 +112,15 @@ impl Task {
 
 #[wasm_bindgen(js_name = rootHandle)]
 pub fn root_handle() -> String {
-    host::root_handle()
+    stillso_engine::root_handle()
 }
 
 #[wasm_bindgen]
 pub fn narrow(handle: &str, view: &str) -> Result<String, JsValue> {
-    thrown(host::narrow(handle, view))
+    thrown(stillso_engine::narrow(handle, view))
 }
 
 #[wasm_bindgen(js_name = checkSpace)]
 pub fn check_space(handle: &str, space: &str) -> Result<(), JsValue> {
-    thrown(host::check_space(handle, space))
+    thrown(stillso_engine::check_space(handle, space))
 }

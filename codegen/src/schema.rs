@@ -2,10 +2,9 @@
 
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
-use stillso_core::api::OPERATIONS;
-use stillso_core::error::Code;
-use stillso_core::handle::View;
-use stillso_core::host::api::{HOST_OPERATIONS, Needs};
+use stillso_types::api::OPERATIONS;
+use stillso_types::error::Code;
+use stillso_types::handle::View;
 
 /// One document: the types under `$defs`, and a row for each operation. Objects that go in are named `…Args`.
 pub fn build() -> Value {
@@ -15,24 +14,17 @@ pub fn build() -> Value {
     outputs.subschema_for::<Code>();
 
     let mut operations = Map::new();
-    macro_rules! add {
-        ($row:expr, $needs:expr) => {
-            operations.insert($row.name.into(), json!({
-                "description": $row.doc,
-                "writes": $row.writes,
-                "permit": $row.permit,
-                "positional": $row.positional,
-                "needs": $needs,
-                "args": ($row.args)(&mut inputs),
-                "answer": ($row.answer)(&mut outputs),
-            }))
-        };
-    }
     for row in OPERATIONS {
-        add!(row, Needs::Nothing);
-    }
-    for row in HOST_OPERATIONS {
-        add!(row, row.needs);
+        let described = json!({
+            "description": row.doc,
+            "writes": row.writes,
+            "permit": row.permit,
+            "positional": row.positional,
+            "needs": row.needs,
+            "args": (row.args)(&mut inputs),
+            "answer": (row.answer)(&mut outputs),
+        });
+        operations.insert(row.name.into(), described);
     }
 
     let inputs = inputs.take_definitions(true);

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use stillso_core::host::fuzzing;
+use stillso_engine::fuzzing;
 
 fn main() -> io::Result<()> {
     let fuzz = Path::new(env!("CARGO_MANIFEST_DIR"));

@@ -2,4 +2,4 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| stillso_core::host::fuzzing::log(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| stillso_engine::fuzzing::log(input));

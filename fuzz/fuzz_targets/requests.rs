@@ -2,4 +2,4 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(stillso_core::host::fuzzing::requests(input)));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(stillso_engine::fuzzing::requests(input)));

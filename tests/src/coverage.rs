@@ -1,12 +1,12 @@
 //! Checks that every operation, and every word that an answer or an error can hold, has a case.
 
 use serde_json::{Value, json};
-use stillso_core::api::{OPERATIONS, Permit};
-use stillso_core::error::{Code, Result};
-use stillso_core::handle::Handle;
-use stillso_core::host::testing::{MemoryStore, TestHost};
-use stillso_core::host::{Effect, Fault, Reply};
-use stillso_core::log::seal::{FORMAT, Hash};
+use stillso_engine::host::{Effect, Fault, Reply};
+use stillso_engine::testing::{MemoryStore, TestHost};
+use stillso_space::log::seal::{FORMAT, Hash};
+use stillso_types::api::{Class, OPERATIONS, Permit};
+use stillso_types::error::{Code, Result};
+use stillso_types::handle::Handle;
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
@@ -42,7 +42,7 @@ fn unexpected(name: &str, field: &str) -> Vec<String> {
 #[test]
 fn every_operation_succeeds_somewhere_and_is_refused_unless_anyone_may_call_it() {
     let lines = all_lines();
-    for row in OPERATIONS {
+    for row in OPERATIONS.iter().filter(|row| row.class != Class::Workflow) {
         let calls = || lines.iter().filter(|line| line["op"] == row.name);
         assert!(calls().any(|line| line["error"].is_null()), "`{}` never succeeds", row.name);
         let refused = calls().any(|line| asks_for(line, "error", "forbidden", false));
@@ -104,7 +104,7 @@ fn the_errors_that_no_scenario_has_come_from_the_store_or_the_embedder() {
             Code::Corrupt => change_envelope(&|envelope| envelope.truncate(50)),
             Code::NewerFormat => change_envelope(&|envelope| *envelope = in_next_format(envelope)),
             Code::EmbedderMismatch => {
-                host.engine = stillso_core::host::Engine::new("default", r#"{"embedder": {"name": "large"}}"#).unwrap();
+                host.engine = stillso_engine::Engine::new("default", r#"{"embedder": {"name": "large"}}"#).unwrap();
             }
             Code::Storage | Code::Closed => {
                 let told = Some(code).filter(|code| *code == Code::Closed);

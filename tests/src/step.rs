@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use stillso_core::error::Result;
-use stillso_core::handle::{Handle, View};
-use stillso_core::host::testing::TestHost;
-use stillso_core::time::Timestamp;
+use stillso_engine::testing::TestHost;
+use stillso_types::error::Result;
+use stillso_types::handle::{Handle, View};
+use stillso_types::time::Timestamp;
 
 /// A call, with who makes it and when.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-"""Runs one task of the core, performing its effects. `core/src/host/protocol.rs` sets out what each means."""
+"""Runs one task of the core, performing its effects. `core/engine/src/host/protocol.rs` sets out what each means."""
 
 import asyncio
 import inspect

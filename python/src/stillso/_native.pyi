@@ -1,4 +1,4 @@
-"""The compiled core. Its contract with the host is set out in `core/src/host/protocol.rs`."""
+"""The compiled core. Its contract with the host is set out in `core/engine/src/host/protocol.rs`."""
 
 from collections.abc import Mapping
 from typing import Any, final

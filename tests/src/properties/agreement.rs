@@ -1,8 +1,8 @@
 //! Reads that answer one question in two ways must agree.
 
 use serde_json::{Value, json};
-use stillso_core::error::Code;
-use stillso_core::time::Timestamp;
+use stillso_types::error::Code;
+use stillso_types::time::Timestamp;
 
 use super::dice::{ACTORS, Dice};
 use super::probes::{each, items, standing, values};

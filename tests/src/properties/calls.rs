@@ -1,7 +1,7 @@
 //! Random arguments for every operation, and histories made of them.
 
 use serde_json::{Value, json};
-use stillso_core::api::OPERATIONS;
+use stillso_types::api::{Class, OPERATIONS};
 
 use super::dice::{ACTORS, Dice, SCOPES};
 use crate::step::Step;
@@ -169,6 +169,10 @@ pub fn call(dice: &mut Dice, actor: &str, op: &str) -> Step {
     Step { at, actor: Some(actor.to_owned()), op: op.to_owned(), args, ..Step::default() }
 }
 
+pub fn reads_and_writes() -> Vec<&'static str> {
+    OPERATIONS.iter().filter(|row| row.class != Class::Workflow).map(|row| row.name).collect()
+}
+
 /// Any operation, and most often one that changes a claim.
 pub fn operation(dice: &mut Dice) -> &'static str {
     if dice.chance(50) {
@@ -176,7 +180,7 @@ pub fn operation(dice: &mut Dice) -> &'static str {
     } else if dice.chance(50) {
         dice.pick(&["confirm", "end", "correct", "retract", "resolve", "approve", "approve", "set_policy"])
     } else {
-        dice.pick(OPERATIONS).name
+        dice.pick(&reads_and_writes())
     }
 }
 

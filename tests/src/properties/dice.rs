@@ -1,7 +1,7 @@
 //! Random choices from a tiny world, so that claims often meet on one key, value or date.
 
 use serde_json::{Value, json};
-use stillso_core::time::{DAY, HOUR, Millis, Timestamp};
+use stillso_types::time::{DAY, HOUR, Millis, Timestamp};
 
 /// The agent that no policy trusts.
 pub const AGENT: &str = "agent:helper";

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use stillso_core::api::OPERATIONS;
-use stillso_core::time::{DAY, Duration, Millis};
+use stillso_types::time::{DAY, Duration, Millis};
 
 use super::calls::{self, KEEP_FOR};
 use super::dice::{ACTORS, AGENT, Dice, SCOPES};
@@ -121,7 +120,7 @@ fn an_untrusted_agent_changes_no_directive_and_no_vouched_fact() {
         }
         Ok(())
     });
-    met.require(&OPERATIONS.iter().map(|row| row.name).collect::<Vec<_>>());
+    met.require(&super::calls::reads_and_writes());
     met.require(&["accepted end", "accepted correct", "accepted retract", "accepted propose", "governs", "challenged"]);
 }
 

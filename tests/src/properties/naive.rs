@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use stillso_core::time::{DAY, Millis, Timestamp};
+use stillso_types::time::{DAY, Millis, Timestamp};
 
 use super::dice::Dice;
 use super::probes::{items, values};

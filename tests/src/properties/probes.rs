@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use stillso_core::time::Timestamp;
+use stillso_types::time::Timestamp;
 
 use super::dice::SCOPES;
 use crate::step::{Step, World};

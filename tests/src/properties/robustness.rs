@@ -1,7 +1,7 @@
 //! Whatever is sent, nothing panics, a refusal leaves no trace, and the log alone gives the same space back.
 
 use serde_json::{Value, json};
-use stillso_core::error::Code;
+use stillso_types::error::Code;
 
 use super::dice::Dice;
 use super::probes::{each, items};

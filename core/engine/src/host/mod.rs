@@ -1,0 +1,38 @@
+//! Drives a store without doing any IO, so that hosts hold no rules.
+//!
+//! Each call is a [`Task`]: an `async` function that the host steps by hand. Wherever it needs the world, it yields an
+//! [`Effect`], and goes on with the [`Reply`]. No lock on the space is held across an effect, so a task may be
+//! dropped at any step, which to the store looks like a crash.
+
+mod catch_up;
+mod commit;
+mod embedder;
+mod embedding;
+pub(crate) mod head;
+mod jobs;
+mod lines;
+mod merge;
+mod protocol;
+mod reading;
+mod receipts;
+mod repair;
+mod scratch;
+mod session;
+mod side;
+pub(crate) mod snapshot;
+mod spaces;
+pub(crate) mod state;
+pub(crate) mod surrogates;
+pub(crate) mod task;
+#[cfg(test)]
+mod tests;
+mod transfer;
+mod turns;
+mod upkeep;
+mod vectors;
+mod writing;
+
+pub use lines::Lines;
+pub use protocol::{Change, Effect, Fault, Lock, Pair, Reply, Role, Shape};
+pub use session::Session;
+pub use task::Task;

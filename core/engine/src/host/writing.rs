@@ -1,0 +1,155 @@
+//! A write's way to the store: decide, seal, commit, apply, and then the work that can wait.
+
+use std::collections::BTreeSet;
+
+use super::commit::Draft;
+use super::state::unloaded;
+use super::turns::{Contest, is_slow};
+use super::{Session, side};
+use crate::api::{Answer, Write};
+use crate::error::Result;
+use crate::limits::{self, at_most};
+use crate::log::seal::{Hash, Row};
+use crate::log::{Act, Content, Entry, Ref};
+use crate::ops::{self, Call};
+use crate::space::Space;
+use crate::time::Millis;
+
+/// Decides a write, as [`ops::write`] does.
+type Decision<'a> = dyn Fn(&mut Space, &Call) -> Result<(Answer, Vec<Entry>)> + Sync + 'a;
+
+impl Session {
+    /// Runs a write as one atomic commit.
+    pub async fn write(&self, request: &Write) -> Result<Answer> {
+        self.transact(&|space, call| ops::write(space, call, request)).await
+    }
+
+    /// Commits what `decide` returns. It is asked again whenever another writer gets in first.
+    pub async fn transact(&self, decide: &Decision<'_>) -> Result<Answer> {
+        let cold = !self.engine.peek().loaded;
+        let (mut answer, records) = self.in_turn(Box::pin(self.decide_and_commit(decide))).await?;
+        if !self.after_write(records, erases(&answer)).await {
+            mark_incomplete(&mut answer);
+        }
+        if cold {
+            Box::pin(self.tidy()).await;
+        }
+        Ok(answer)
+    }
+
+    /// Also returns how many records were written.
+    async fn decide_and_commit(&self, decide: &Decision<'_>) -> Result<(Answer, usize)> {
+        let (rules_seed, salt_seed) = (self.draw(), self.draw());
+        // A lone writer skips the read: if its state is behind, the commit says so.
+        let mut current = {
+            let mut state = self.engine.state_mut();
+            !state.loaded | std::mem::take(&mut state.contended)
+        };
+        if current {
+            self.catch_up().await?;
+        }
+        let mut contest = Contest::default();
+        loop {
+            self.await_turn().await?;
+            let (decided, mut draft) = {
+                let mut state = Some(self.engine.state_mut()).filter(|state| state.loaded).ok_or_else(unloaded)?;
+                (decide(&mut state.space, &self.rules_call(rules_seed)), Draft::on(&state))
+            };
+            let decided = decided.and_then(|(answer, entries)| {
+                let records = entries.iter().filter(|entry| is_record(entry)).count();
+                if records > 0 {
+                    self.check_embedder(&draft.known)?;
+                }
+                Ok((answer, entries, records))
+            });
+            let known = draft.known.clone();
+            match decided {
+                Ok((answer, entries, records)) if !entries.is_empty() => {
+                    let is_slow = is_slow(&entries);
+                    draft.seal(entries, salt_seed);
+                    if self.append(draft).await? {
+                        return Ok((answer, records));
+                    }
+                    self.contend(&known, is_slow, &mut contest).await?;
+                }
+                // An error, or an answer with nothing to commit, stands only if the state was up to date.
+                outcome => {
+                    if !current {
+                        self.catch_up().await?;
+                    }
+                    if current || self.engine.head().bytes == known.bytes {
+                        return outcome.map(|(answer, ..)| (answer, 0));
+                    }
+                }
+            }
+            current = true;
+        }
+    }
+
+    /// Commits a draft's entries, along with the removal of every copy of what they erase.
+    pub(crate) async fn append(&self, mut draft: Draft) -> Result<bool> {
+        let erased: BTreeSet<Ref> = draft.entries.iter().flat_map(|entry| entry.act.erases()).copied().collect();
+        if erased.is_empty() {
+            at_most("", draft.head.tip.position as usize, limits::SPACE_ENTRIES, "entries in one space")?;
+        } else {
+            draft.erase(&erased);
+            self.erase_vectors(&erased, &mut draft).await?;
+        }
+        self.note_unembedded(&mut draft);
+        draft.next_expiry = draft.entries.iter().filter_map(expiry).chain(draft.next_expiry).min();
+        self.commit(draft).await
+    }
+}
+
+impl Draft {
+    /// Adds entries to the commit.
+    pub(crate) fn seal(&mut self, entries: Vec<Entry>, seed: Hash) {
+        self.change.rows.extend(entries.iter().map(|entry| self.head.tip.seal(entry, seed)));
+        self.entries.extend(entries);
+    }
+
+    fn erase(&mut self, erased: &BTreeSet<Ref>) {
+        for Row(_, _, payload) in self.change.rows.iter_mut().filter(|row| erased.contains(&row.0)) {
+            *payload = None;
+        }
+        if !self.change.clear {
+            self.change.erase.extend(erased.range(..=self.known.tip.position));
+        }
+        self.change.remove.push(side::CACHE.all());
+        self.head.snapshot = None;
+        self.head.erasures = self.head.erasures.wrapping_add(1);
+        self.head.unscrubbed = true;
+    }
+}
+
+pub(crate) fn is_record(entry: &Entry) -> bool {
+    matches!(entry.content, Some(Content::Record(_)))
+}
+
+/// When an entry gives `sweep` something to do.
+fn expiry(entry: &Entry) -> Option<Millis> {
+    match (&entry.act, &entry.content) {
+        (Act::Close { records, .. }, _) if !records.is_empty() => Some(entry.time),
+        (_, Some(Content::Record(body))) => body.terms.as_ref()?.expires_at,
+        _ => None,
+    }
+}
+
+fn erases(answer: &Answer) -> bool {
+    match answer {
+        Answer::Erasure(erasure) => !erasure.dry_run,
+        Answer::Batched(batch) => batch.results.iter().any(erases),
+        _ => false,
+    }
+}
+
+fn mark_incomplete(answer: &mut Answer) {
+    match answer {
+        Answer::Erasure(erasure) if !erasure.dry_run => {
+            erasure.complete = false;
+            erasure.message += " Another process is using the files, so the bytes will leave them at the next chance.";
+        }
+        Answer::Batched(batch) => batch.results.iter_mut().for_each(mark_incomplete),
+        _ => {}
+    }
+}

@@ -1,0 +1,86 @@
+//! `ingest`: stores each turn of a conversation once, under its author's name, and hands the new ones to a model.
+
+use super::import::Place;
+use super::messages::{Conversation, Party, Turn};
+use super::model::{self, Work};
+use super::steps::{Steps, counted, together};
+use super::thread::{Placed, Thread};
+use crate::api::Remember;
+use crate::api::{Ingest, Ingested};
+use crate::error::{Code, Result};
+use crate::handle::Handle;
+use crate::host::Session;
+use crate::limits::{self, at_most};
+use crate::names::{self, HOST, Role};
+
+pub async fn ingest(session: &Session, args: &Ingest) -> Result<Ingested> {
+    at_most("messages", args.messages.len(), limits::BATCH_ITEMS, "messages")?;
+    args.thread.iter().try_for_each(|thread| names::check_name("thread", thread))?;
+    let scope = session.handle.scope(args.scope.as_deref())?;
+    let thread = Thread { scope, name: args.thread.as_deref(), caller: &session.handle, caller_speaks: true };
+    let mut conversation = Conversation::default();
+    for (index, message) in args.messages.iter().enumerate() {
+        conversation.push(Place::Message(index), &message.0)?;
+    }
+
+    conversation.require_known_format()?;
+    let store = |steps: &mut Steps| store(steps, &thread, &conversation.turns, args.sensitive);
+    let ((stored, said), position) = together(session, false, &store).await?;
+    let mut work = Work { position, ..Work::default() };
+    if session.has_model {
+        let sensitive = args.sensitive == Some(true) && session.handle.sensitive;
+        model::extract_from(session, &said, sensitive, &mut work).await?;
+    }
+    let counts = [
+        ("Turns stored", stored.episodes.len()),
+        ("Here already", stored.unchanged as usize),
+        ("Turns with a credential removed", stored.redacted as usize),
+        ("Facts and preferences found", work.results.len()),
+        ("Ended", work.ended.len()),
+    ];
+    Ok(Ingested {
+        message: work.message(counted(&counts, "No message held anything to store.")),
+        skipped: conversation.skipped,
+        results: work.results,
+        ended: work.ended,
+        problems: work.problems,
+        deferred: work.deferred,
+        position: work.position,
+        ..stored
+    })
+}
+
+/// Also returns the ids of the users' new turns. Only those are read for facts: an assistant repeats what it recalled.
+fn store(
+    steps: &mut Steps,
+    thread: &Thread,
+    turns: &[Turn],
+    sensitive: Option<bool>,
+) -> Result<(Ingested, Vec<String>)> {
+    let (mut stored, mut said) = (Ingested::default(), Vec::new());
+    for (turn, Placed { record, is_new }) in turns.iter().zip(thread.place(steps.space, turns)) {
+        let written = is_new.then(|| steps.remember(&author(thread.caller, turn)?, Remember { sensitive, ..record }));
+        match written {
+            Some(Ok(episode)) => {
+                stored.redacted += u32::from(turn.redacted);
+                said.extend((turn.party == Party::User).then(|| episode.id.clone()));
+                stored.episodes.push(episode.id);
+            }
+            Some(Err(error)) if error.code != Code::Erased => return Err(turn.place.locate(error)),
+            _ => stored.unchanged += 1,
+        }
+    }
+    Ok((stored, said))
+}
+
+/// Who writes a turn. Only `host` can say that a person did, and what a model or a tool said is never a person's.
+fn author(caller: &Handle, turn: &Turn) -> Result<Handle> {
+    let actor = match turn.party {
+        Party::User if caller.actor == HOST => format!("person:{}", turn.speaker(caller)),
+        _ if turn.party == Party::User || caller.role() == Role::Agent => return Ok(caller.clone()),
+        Party::Assistant => format!("agent:{}", turn.speaker(caller)),
+        _ => "agent:tool".to_owned(),
+    };
+    names::check_actor("name", &actor)?;
+    Ok(Handle { actor, ..caller.clone() })
+}

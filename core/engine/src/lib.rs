@@ -1,0 +1,19 @@
+//! Runs calls against a store, a model and the caller's files. It has no IO, clock, randomness or threads: it asks a
+//! host for them, one effect at a time.
+
+mod dispatch;
+mod engine;
+#[cfg(any(test, feature = "testing"))]
+pub mod fuzzing;
+pub mod host;
+mod ingest;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;
+
+pub use dispatch::{check_space, narrow, root_handle};
+pub use engine::Engine;
+
+use stillso_rules::ops;
+use stillso_space::{log, space};
+use stillso_text::{search, secret};
+use stillso_types::{api, error, handle, limits, names, time};

@@ -1,0 +1,140 @@
+//! Admits the directives that govern. Constraints and instructions must all fit; preferences may be cut.
+
+use std::collections::BTreeSet;
+
+use super::page::{Page, cost};
+use super::{Item, Selection, lines};
+use crate::api::{Kind, Reason, Status, WarningCode};
+use crate::conditions::misfit;
+use crate::error::{Code, Error, Result};
+use crate::judge::Assessment;
+use crate::log::Ref;
+use crate::names::upwards;
+use crate::warnings::{self, warning};
+use crate::wording::count;
+use crate::wording::latest;
+
+impl<'a> Selection<'a> {
+    pub(super) fn admit_directives(&mut self) -> Result<()> {
+        let (governing, disputed) = self.judge_directives();
+        let lens = self.reader.present.lens.clone();
+        let items = governing.into_iter().map(|found| Item {
+            line: lines::directive(&lens, &found),
+            found,
+            score: 0.0,
+            excerpt: None,
+        });
+        let (mut preferences, required): (Vec<Item>, Vec<Item>) =
+            items.partition(|item| item.found.record.kind() == Kind::Preference);
+        let mut frame = Page::directives_frame();
+        if !required.is_empty() {
+            let needed =
+                required.iter().map(|item| cost(&item.line)).fold(std::mem::take(&mut frame), u32::saturating_add);
+            if !self.page.take(needed) {
+                return Err(Error::new(
+                    Code::BudgetTooSmall,
+                    format!(
+                        "the constraints and instructions alone take {needed} tokens, and the budget is {}",
+                        self.page.budget
+                    ),
+                )
+                .at("budget")
+                .help("raise the budget, read fewer scopes, or end some directives; none is ever cut silently"));
+            }
+        }
+        self.directives = required;
+        // This session's come first, then the newest.
+        preferences.sort_by_key(|item| {
+            std::cmp::Reverse((
+                item.found.record.session().is_some(),
+                item.found.record.stated_at(),
+                item.found.record.at,
+            ))
+        });
+        let fits = preferences.iter().map(|item| cost(&item.line)).fold(frame, u32::saturating_add) <= self.page.room;
+        let spared = if fits { 0 } else { ROOM_TO_SAY_SO.min(self.page.room / 3) };
+        let mut cut = Vec::new();
+        for item in preferences {
+            let needed = cost(&item.line) + frame;
+            if needed + spared <= self.page.room && self.page.take(needed) {
+                frame = 0;
+                self.directives.push(item);
+            } else {
+                self.leave_out(item.found.record.at, vec![Reason::OverBudget]);
+                cut.push(item.found.record);
+            }
+        }
+        if !cut.is_empty() {
+            cut.reverse();
+            let message = format!("{} did not fit the budget.", count(cut.len(), "preference"));
+            self.page.warn(warning(WarningCode::PreferencesCut, latest(&cut).iter().copied(), message));
+        }
+        self.directives.sort_by_key(|item| (item.found.record.kind(), item.found.record.at));
+        for Item { found, .. } in &self.directives {
+            self.decided.insert(found.record.at, Vec::new());
+            let conditions = [found.record.when(), found.footing.grant.and_then(|grant| grant.when)];
+            self.unplaced.extend(
+                conditions.into_iter().find_map(|when| misfit(when, lens.context.as_deref())).map(|_| found.record.at),
+            );
+        }
+        disputed.iter().for_each(|found| self.warn_of_dispute(found));
+        self.put_later_directives_first();
+        Ok(())
+    }
+
+    /// Returns those that govern, each value once, and one of each key that is in dispute.
+    fn judge_directives(&mut self) -> (Vec<Assessment<'a>>, Vec<Assessment<'a>>) {
+        let lens = self.reader.present.lens.clone();
+        let shelves = self
+            .reader
+            .governed
+            .iter()
+            .flat_map(|scope| upwards(scope))
+            .filter_map(|scope| lens.space.catalog.shelf(scope));
+        let positions: BTreeSet<Ref> = shelves.flat_map(|shelf| &shelf.directives).copied().collect();
+        let (mut governing, mut disputed, mut keys) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for record in positions.into_iter().filter_map(|at| lens.shown(at)).filter(|&record| lens.in_session(record)) {
+            let found = self.reader.assess(record);
+            let in_dispute = matches!(found.status, Status::Conflicted | Status::Challenged)
+                && found.reasons.iter().all(|&reason| reason == Reason::Conflicted);
+            let first = found.case.as_ref().and_then(|(case, _)| Some(case.family.claims.first()?.at()));
+            disputed.extend((in_dispute && keys.insert(first)).then(|| found.clone()));
+            match found.reasons.is_empty() {
+                true => governing.push(found),
+                false => self.leave_out(record.at, found.reasons),
+            }
+        }
+        // Of those that say the same, the strongest kind speaks, and then the latest.
+        governing.sort_by_key(|found| (found.record.kind(), found.is_echo(), std::cmp::Reverse(found.record.at)));
+        let mut said = BTreeSet::new();
+        governing.retain(|found| {
+            let words = found
+                .case
+                .as_ref()
+                .filter(|_| found.record.key().is_some())
+                .and_then(|(case, claim)| Some((case.family.claims.first()?.at(), claim.value)));
+            let text = if words.is_some() { String::new() } else { crate::names::fold(&found.record.text()) };
+            let unsure = misfit(found.record.when(), lens.context.as_deref())
+                .map(|_| crate::conditions::canonical(found.record.when()));
+            let is_first = said.insert((words, text, unsure));
+            (!is_first).then(|| self.leave_out(found.record.at, vec![Reason::Echo]));
+            is_first
+        });
+        (governing, disputed)
+    }
+
+    /// Warns of a conflict or a challenge, if the record is in one.
+    pub(super) fn warn_of_dispute(&mut self, found: &Assessment) {
+        let (Some((case, _)), Some(side)) = (&found.case, found.side()) else { return };
+        match side.status {
+            Status::Conflicted => self.page.warn(warnings::conflict(
+                &case.verdict.sides.iter().filter(|side| side.status == Status::Conflicted).collect::<Vec<_>>(),
+            )),
+            Status::Challenged => self.page.warn(warnings::challenged(side, &case.verdict.challengers)),
+            _ => {}
+        }
+    }
+}
+
+/// When preferences must be cut, this many tokens are kept for the warning that says so.
+const ROOM_TO_SAY_SO: u32 = 24;

@@ -1,0 +1,181 @@
+//! The bundle: a bounded working set for a prompt. Directives come first, then the evidence that fits.
+
+mod directives;
+mod evidence;
+mod fitting;
+mod kin;
+mod later;
+mod lines;
+mod page;
+mod reader;
+mod upcoming;
+mod why;
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use why::why;
+
+use crate::aids::Aids;
+use crate::api::{Bundle, Directive, Evidence, Kind, LeftOut, Reason, Recall, Trace, WarningCode};
+use crate::error::Result;
+use crate::judge::Assessment;
+use crate::lens::Lens;
+use crate::log::Ref;
+use crate::policy::InForce;
+use crate::reading::{show, unwritten_work};
+use crate::warnings::{self, warning};
+use page::Page;
+use reader::Reader;
+
+/// The closest misses that a bundle lists.
+const LEFT_OUT: usize = 20;
+
+/// A record that is in.
+struct Item<'a> {
+    found: Assessment<'a>,
+    score: f32,
+    line: String,
+    /// The passage that its line quotes, if not its whole text.
+    excerpt: Option<String>,
+}
+
+/// A recall in progress.
+struct Selection<'a> {
+    reader: Reader<'a>,
+    page: Page,
+    directives: Vec<Item<'a>>,
+    evidence: Vec<Item<'a>>,
+    upcoming: Vec<Item<'a>>,
+    /// The long records that were passed over, and get the room that is left at the end.
+    postponed: Vec<(Ref, f32)>,
+    /// The clearly changed statements that wait for their turn, best first.
+    changed: VecDeque<(Ref, f32)>,
+    /// What was decided for each record that was looked at. No reasons means that it is in.
+    decided: FxHashMap<Ref, Vec<Reason>>,
+    /// The misses that may be listed, closest first.
+    misses: Vec<Ref>,
+    /// The records that may or may not apply, for want of a context.
+    unplaced: Vec<Ref>,
+    places: kin::Places,
+}
+
+impl<'a> Selection<'a> {
+    fn run(lens: Lens<'a>, request: &'a Recall, aids: &Aids<'a>) -> Result<Self> {
+        let reader = Reader::new(lens, request, aids.vector)?;
+        let page = Page::new(reader.budget, &reader.judge.lens);
+        let (directives, evidence, upcoming, postponed, changed, decided, misses, unplaced, places) =
+            Default::default();
+        let mut selection = Self {
+            reader,
+            page,
+            directives,
+            evidence,
+            upcoming,
+            postponed,
+            changed,
+            decided,
+            misses,
+            unplaced,
+            places,
+        };
+        selection.admit_directives()?;
+        let warned = unwritten_work(&selection.reader.present, selection.reader.scopes);
+        warned.into_iter().for_each(|warning| selection.page.warn(warning));
+        if aids.degraded {
+            let message = "Search by meaning was not fully available, so some relevant records may be missing.";
+            selection.page.warn(warning(WarningCode::Degraded, [], message.to_owned()));
+        }
+        let missed_directives = std::mem::take(&mut selection.misses);
+        selection.admit_evidence();
+        selection.misses.truncate(LEFT_OUT - missed_directives.len().min(LEFT_OUT / 4));
+        selection.misses.extend(missed_directives.into_iter().rev());
+        selection.warn_last();
+        Ok(selection)
+    }
+
+    fn is_in(&self, at: Ref) -> bool {
+        self.decided.get(&at).is_some_and(Vec::is_empty)
+    }
+
+    /// Notes why a record stays out. One that has expired or is another session's is not even listed.
+    fn leave_out(&mut self, at: Ref, reasons: Vec<Reason>) {
+        let is_secret = reasons.iter().any(|reason| matches!(reason, Reason::Expired | Reason::OtherSession));
+        let only_unplaced = reasons == [Reason::ContextUnknown];
+        if self.decided.insert(at, reasons).is_none() && !is_secret {
+            self.misses.push(at);
+            self.unplaced.extend(only_unplaced.then_some(at));
+        }
+    }
+
+    /// The warnings that sum up what was admitted.
+    fn warn_last(&mut self) {
+        let lens = &self.reader.judge.lens;
+        let unplaced: Vec<_> = self.unplaced.iter().filter_map(|&at| lens.log().record(at)).collect();
+        warnings::context_unknown(lens, &unplaced).into_iter().for_each(|warning| self.page.warn(warning));
+        let stale =
+            self.directives.iter().chain(&self.evidence).filter(|item| item.found.stale).map(|item| item.found.record);
+        // Each item's own line says that it is stale, and an empty section says that it is empty.
+        self.page.warnings.extend(warnings::stale(stale.collect()));
+        if self.evidence.is_empty() && self.upcoming.is_empty() {
+            let crowded_out = self.decided.iter().any(|(&at, reasons)| {
+                *reasons == [Reason::OverBudget] && lens.log().record(at).is_some_and(|record| record.is_searchable())
+            });
+            self.page.nothing_found(crowded_out);
+        }
+    }
+
+    fn into_bundle(self) -> Bundle {
+        let (lens, log) = (&self.reader.judge.lens, self.reader.judge.lens.log());
+        let lines = |items: &'_ [Item]| items.iter().map(|item| item.line.clone()).collect::<Vec<_>>();
+        let (text, tokens) = self.page.render(&lines(&self.directives), &lines(&self.evidence), &lines(&self.upcoming));
+        let ids = |test: &dyn Fn(Kind) -> bool| {
+            let records =
+                self.directives.iter().chain(&self.evidence).chain(&self.upcoming).map(|item| item.found.record);
+            records.filter(|record| test(record.kind())).map(|record| record.id().to_owned()).collect()
+        };
+        let trace = Trace {
+            decisions: ids(&|kind| kind == Kind::Decision),
+            lessons: ids(&|kind| kind == Kind::Lesson),
+            records: ids(&|_| true),
+            policy_version: InForce::version(lens.space, log.len()),
+        };
+        let missed = |&at: &Ref| {
+            Some(LeftOut {
+                id: lens.id(at)?.to_owned(),
+                reasons: self.decided.get(&at).filter(|reasons| !reasons.is_empty())?.clone(),
+            })
+        };
+        let directive = |Item { found, .. }: &Item| Directive {
+            record: show(&self.reader.present.lens, found.record),
+            authorised_by: lines::authoriser(found).to_owned(),
+            status: found.status,
+        };
+        let evidence = |Item { found, score, excerpt, .. }: &Item| Evidence {
+            record: show(lens, found.record),
+            status: found.status,
+            score: (f64::from(*score) * 1e4).round() / 1e4,
+            standing: found.footing.standing,
+            age_days: found.age_days(lens.known_time),
+            changed_by: lens.ids(found.changed_by.iter().copied()),
+            excerpt: excerpt.clone(),
+        };
+        Bundle {
+            text,
+            tokens,
+            directives: self.directives.iter().map(directive).collect(),
+            evidence: self.evidence.iter().map(evidence).collect(),
+            upcoming: self.upcoming.iter().map(evidence).collect(),
+            left_out: self.misses.iter().filter_map(missed).take(LEFT_OUT).collect(),
+            warnings: self.page.warnings,
+            trace,
+            receipt: None,
+            position: log.len(),
+        }
+    }
+}
+
+pub(crate) fn recall<'a>(lens: Lens<'a>, request: &'a Recall, aids: &Aids<'a>) -> Result<Bundle> {
+    Selection::run(lens, request, aids).map(Selection::into_bundle)
+}

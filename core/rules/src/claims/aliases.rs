@@ -1,0 +1,96 @@
+//! The names that `alias` has joined, as seen from some scopes.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::api::Position;
+use crate::log::{Act, Content, Ref};
+use crate::names::upwards;
+use crate::policy::InForce;
+use crate::space::{Key, Shelf, Space};
+
+/// Looks up only the names that it is asked about, so that a scope may have any number of aliases.
+pub(crate) struct Aliases<'a> {
+    space: &'a Space,
+    scopes: Vec<String>,
+    known: Position,
+    /// The shelves of those scopes, and of the ones above, that have aliases.
+    shelves: Vec<&'a Shelf>,
+    /// For a subject (`false`) or an attribute (`true`), the names that it is directly joined to.
+    partners: RefCell<BTreeMap<(bool, &'a str), BTreeSet<&'a str>>>,
+}
+
+impl<'a> Aliases<'a> {
+    /// A scope has its own aliases and those of the scopes above it. The latest word on a pair holds.
+    ///
+    /// One from above does not reach a scope in which its author had no authority.
+    pub fn of(space: &'a Space, scopes: &[&str], known: Position) -> Self {
+        let shelves = scopes.iter().flat_map(|scope| upwards(scope)).filter_map(|scope| space.catalog.shelf(scope));
+        let shelves: Vec<&Shelf> = shelves.filter(|shelf| !shelf.aliases.is_empty()).collect();
+        let scopes = scopes.iter().filter(|_| !shelves.is_empty()).map(|&scope| scope.to_owned()).collect();
+        Self { space, scopes, known, shelves, partners: RefCell::default() }
+    }
+
+    fn partners(&self, attribute: bool, name: &str) -> BTreeSet<&'a str> {
+        let lists = self.shelves.iter().filter_map(|&shelf| shelf.aliases.get_key_value(name));
+        let Some((name, _)) = lists.clone().next() else { return BTreeSet::new() };
+        let find = || {
+            let (log, mut partners) = (&self.space.log, BTreeSet::new());
+            let entries: BTreeSet<Ref> = lists.flat_map(|(_, list)| list).copied().collect();
+            for &at in entries.range(..=self.known) {
+                let (Some(Act::Alias { undo, .. }), Some(Content::Alias(joined))) =
+                    (log.entry(at).map(|entry| &entry.act), log.content(at))
+                else {
+                    continue;
+                };
+                let reaches = |scope: &String| InForce::at(self.space, Some(scope), at).is_authority(log.actor(at));
+                if joined.attribute == attribute && self.scopes.iter().any(reaches) {
+                    for other in joined.names.iter().map(String::as_str).filter(|&other| other != &**name) {
+                        _ = if *undo { partners.remove(other) } else { partners.insert(other) };
+                    }
+                }
+            }
+            partners
+        };
+        self.partners.borrow_mut().entry((attribute, name)).or_insert_with(find).clone()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.shelves.is_empty()
+    }
+
+    pub fn joins(&self, attribute: bool, [one, other]: &[String; 2]) -> bool {
+        self.partners(attribute, one).contains(other.as_str())
+    }
+
+    /// A folded name and all those that are joined to it, directly or not.
+    pub fn names<'n>(&self, attribute: bool, name: &'n str) -> BTreeSet<&'n str>
+    where
+        'a: 'n,
+    {
+        let (mut found, mut open) = (BTreeSet::from([name]), vec![name]);
+        while let Some(next) = open.pop() {
+            for other in self.partners(attribute, next) {
+                if found.insert(other) {
+                    open.push(other);
+                }
+            }
+        }
+        found
+    }
+
+    /// Every spelling of a key, in order. The first stands for them all.
+    pub fn spellings(&self, key: Key) -> Vec<Key> {
+        if self.is_empty() {
+            return vec![key];
+        }
+        let attributes = self.names(true, &key.attribute);
+        let spell = |subject: &str, attribute: &str| Key {
+            directive: key.directive,
+            subject: subject.to_owned(),
+            attribute: attribute.to_owned(),
+        };
+        let subjects = self.names(false, &key.subject);
+        subjects.iter().flat_map(|subject| attributes.iter().map(|attribute| spell(subject, attribute))).collect()
+    }
+}

@@ -1,0 +1,216 @@
+//! The judge: the one place that says whether a record stands. Every read, and every write's answer, asks it.
+
+mod assessment;
+mod support;
+mod verdict;
+
+use std::{cell::RefCell, rc::Rc};
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use assessment::Assessment;
+pub(crate) use support::Support;
+pub(crate) use verdict::{Scene, Side, Verdict};
+
+use crate::api::{Conditions, Kind, NamedValues};
+use crate::claims::{Aliases, Claim, Family};
+use crate::conditions::example;
+use crate::lens::Lens;
+use crate::log::{Act, Entry, Ref};
+use crate::names::upwards;
+use crate::policy::InForce;
+use crate::space::{Key, Stored};
+use crate::time::Millis;
+
+/// A glance takes in this many claims on either side of a record, so that a write to a busy key stays quick.
+const GLANCE: usize = 32;
+/// A smaller family is cheaper to build again than to keep.
+const WORTH_KEEPING: usize = 4;
+
+/// A family, with its verdict at the time asked about.
+pub(crate) struct Case<'a> {
+    pub family: Rc<Family<'a>>,
+    pub verdict: Verdict<'a>,
+}
+
+/// A key as a reader of some scopes meets it, in some session, with or without expired records.
+type Place<'a> = (Vec<&'a str>, Key, Option<&'a str>, bool);
+
+/// What one operation has worked out so far.
+#[derive(Default)]
+struct Notes<'a> {
+    policies: FxHashMap<&'a str, Rc<InForce<'a>>>,
+    aliases: FxHashMap<Vec<&'a str>, Rc<Aliases<'a>>>,
+    families: FxHashMap<Place<'a>, Rc<Family<'a>>>,
+    cases: FxHashMap<(Place<'a>, Option<Rc<NamedValues>>), Rc<Case<'a>>>,
+    support: FxHashMap<Ref, Rc<Support>>,
+    fates: FxHashMap<Ref, support::Fate>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Judge<'a> {
+    pub lens: Lens<'a>,
+    glancing: bool,
+    notes: Rc<RefCell<Notes<'a>>>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(lens: Lens<'a>) -> Self {
+        Self { lens, glancing: false, notes: Rc::default() }
+    }
+
+    /// A judge that looks only at a record's neighbours in time. It words answers, and decides nothing that lasts.
+    pub fn glancing(lens: Lens<'a>) -> Self {
+        Self { glancing: true, ..Self::new(lens) }
+    }
+
+    /// The same judge in the session and context where a record applies.
+    pub fn beside(&self, record: Stored<'a>) -> Self {
+        let granted = record.has_conditional_grant().then(|| self.lens.best_footing(record).grant?.when).flatten();
+        let mut judge = self.in_context(example([record.when(), granted]));
+        judge.lens.session = record.session();
+        judge
+    }
+
+    /// The same judge in a context that meets these conditions.
+    pub fn within(&self, when: Option<&Conditions>) -> Self {
+        self.in_context(example([when, None]))
+    }
+
+    pub fn in_context(&self, context: NamedValues) -> Self {
+        let context = Some(context).filter(|context| !context.is_empty()).map(Rc::new);
+        Self { lens: Lens { context, ..self.lens.clone() }, ..self.clone() }
+    }
+
+    pub fn policy(&self, scope: &'a str) -> Rc<InForce<'a>> {
+        let in_force = || Rc::new(InForce::at(self.lens.space, Some(scope), self.lens.known));
+        self.notes.borrow_mut().policies.entry(scope).or_insert_with(in_force).clone()
+    }
+
+    pub fn aliases(&self, scopes: &[&'a str]) -> Rc<Aliases<'a>> {
+        let joined = || Rc::new(Aliases::of(self.lens.space, scopes, self.lens.known));
+        self.notes.borrow_mut().aliases.entry(scopes.to_vec()).or_insert_with(joined).clone()
+    }
+
+    /// The spelling that stands for all of a key's aliases.
+    pub fn canonical(&self, scopes: &[&'a str], key: Key) -> Key {
+        self.aliases(scopes).spellings(key.clone()).into_iter().next().unwrap_or(key)
+    }
+
+    /// The records on a key that a reader of `scopes` could meet, in log order.
+    pub fn gather(&self, scopes: &[&'a str], key: &Key, around: Option<Stored<'a>>) -> Vec<Stored<'a>> {
+        let (space, around) = (self.lens.space, around.filter(|_| self.glancing));
+        let spellings = self.aliases(scopes).spellings(key.clone());
+        let reaches = |home: &&'a str| key.directive || scopes.contains(home) || self.policy(home).share;
+        let homes = scopes.iter().flat_map(|scope| upwards(scope)).filter(reaches);
+        let shelves = homes.filter_map(|home| space.catalog.shelf(home));
+        let mut found: Vec<Ref> = Vec::new();
+        for lists in shelves.flat_map(|shelf| spellings.iter().filter_map(|spelling| shelf.keys.get(spelling))) {
+            for list in [&lists.vouched, &lists.unvouched, &lists.approved] {
+                let middle =
+                    around.map(|record| list.partition_point(|&entry| entry < (record.nominal_start(), record.at)));
+                let (from, count) =
+                    middle.map_or((0, usize::MAX), |middle| (middle.saturating_sub(GLANCE), 2 * GLANCE));
+                found.extend(list.first().into_iter().chain(list.iter().skip(from).take(count)).map(|&(_, at)| at));
+            }
+        }
+        if let Some(record) = around {
+            let named = record.links().replaces.iter().copied().chain(record.links().echoes);
+            let named = named.filter_map(|at| space.record(at)).filter(|other| other.head.scope == record.head.scope);
+            found.extend(
+                named.filter(|&other| Key::of(other).is_some_and(|key| spellings.contains(&key))).map(|other| other.at),
+            );
+            found.push(record.at);
+        }
+        found.sort_unstable();
+        found.dedup();
+        found.into_iter().take_while(|&at| at <= self.lens.known).filter_map(|at| space.record(at)).collect()
+    }
+
+    fn place(&self, scopes: &[&'a str], key: Key) -> Place<'a> {
+        (scopes.to_vec(), self.canonical(scopes, key), self.lens.session, self.lens.revive)
+    }
+
+    fn family_at(&self, place: &Place<'a>, around: Option<Stored<'a>>) -> Rc<Family<'a>> {
+        if let Some(family) = self.notes.borrow().families.get(place) {
+            return family.clone();
+        }
+        let records = self.gather(&place.0, &place.1, around);
+        let family = Rc::new(Family::new(&self.lens, &place.0, &records));
+        if records.len() > WORTH_KEEPING && !family.conditional && !self.glancing {
+            self.notes.borrow_mut().families.insert(place.clone(), family.clone());
+        }
+        family
+    }
+
+    pub fn family(&self, scopes: &[&'a str], key: Key) -> Rc<Family<'a>> {
+        self.family_at(&self.place(scopes, key), None)
+    }
+
+    pub fn family_of(&self, scopes: &[&'a str], record: Stored<'a>) -> Rc<Family<'a>> {
+        match Key::of(record) {
+            Some(key) => self.family_at(&self.place(scopes, key), Some(record)),
+            None => Rc::new(Family::new(&self.lens, scopes, &[record])),
+        }
+    }
+
+    /// Reads a family at one time.
+    pub fn rule(&self, family: Rc<Family<'a>>, time: Millis) -> Case<'a> {
+        Case { verdict: Verdict::new(self, &family, &Scene::at(self, &family, time), time), family }
+    }
+
+    fn case_at(&self, place: Place<'a>, around: Option<Stored<'a>>) -> Rc<Case<'a>> {
+        let setting = (place, self.lens.context.clone());
+        if let Some(case) = self.notes.borrow().cases.get(&setting) {
+            return case.clone();
+        }
+        let case = Rc::new(self.rule(self.family_at(&setting.0, around), self.lens.valid_at));
+        if case.family.claims.len() > WORTH_KEEPING && !self.glancing {
+            self.notes.borrow_mut().cases.insert(setting, case.clone());
+        }
+        case
+    }
+
+    pub fn case(&self, scopes: &[&'a str], key: Key) -> Rc<Case<'a>> {
+        self.case_at(self.place(scopes, key), None)
+    }
+
+    pub fn case_of(&self, scopes: &[&'a str], record: Stored<'a>) -> Rc<Case<'a>> {
+        match Key::of(record) {
+            Some(key) => self.case_at(self.place(scopes, key), Some(record)),
+            None => Rc::new(self.rule(self.family_of(scopes, record), self.lens.valid_at)),
+        }
+    }
+
+    /// Whether a claim's conditions are met here.
+    pub fn applies(&self, claim: &Claim) -> bool {
+        self.lens.misfit(claim.record, claim.layer.when).is_none()
+    }
+
+    /// Whether nothing but age can be held against a claim.
+    pub fn is_sound(&self, claim: &Claim<'a>, time: Millis) -> bool {
+        !claim.weak
+            && claim.doubts(time).next().is_none()
+            && !self.source_moved_on(claim, time)
+            && self.support(claim.record).is_none_or(|support| time < support.out_from)
+    }
+
+    /// Whether a fact was read from a version of its source that has since been replaced.
+    pub fn source_moved_on(&self, claim: &Claim, time: Millis) -> bool {
+        let (record, log) = (claim.record, self.lens.log());
+        let Some(version) = record.details().source_version.as_deref() else { return false };
+        let announces = |&&at: &&Ref| match log.entry(at) {
+            Some(Entry { act: Act::Version { scopes, .. }, time: since, .. }) => {
+                at <= self.lens.known && *since <= time && (scopes.is_empty() || scopes.contains(&record.head.scope))
+            }
+            _ => false,
+        };
+        let latest = log.referrers(record.head.source).iter().rfind(announces);
+        record.kind() == Kind::Fact
+            && latest.is_some_and(|&at| at > claim.times.renewed && log.text(at) != Some(version))
+    }
+
+    pub fn fresh_for(&self, record: Stored<'a>) -> Millis {
+        record.terms().fresh_for.unwrap_or_else(|| self.policy(record.scope()).freshness(record.kind())).0
+    }
+}

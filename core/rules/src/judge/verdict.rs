@@ -1,0 +1,279 @@
+//! A verdict: what a family's claims add up to at one time.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Judge;
+use crate::api::{Origin, Reason, Status};
+use crate::claims::{Cause, Claim, Family, Phase, Rank};
+use crate::log::Ref;
+use crate::names::within;
+use crate::time::{Millis, NEVER};
+
+/// The claims that bear on a time, gathered one by one so that a timeline can move it along.
+#[derive(Default)]
+pub(crate) struct Scene<'a> {
+    /// Those whose own period covers the time, proposals included.
+    pub present: Vec<Rc<Claim<'a>>>,
+    /// Of those that have stopped, the one that has the last word.
+    lapsed: Option<Rc<Claim<'a>>>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn at(judge: &Judge<'a>, family: &Family<'a>, time: Millis) -> Self {
+        let mut scene = Self::default();
+        family.applying(&judge.lens).into_iter().for_each(|claim| scene.add(claim, time));
+        scene
+    }
+
+    pub fn add(&mut self, claim: &Rc<Claim<'a>>, time: Millis) {
+        if (claim.start()..claim.stop.until).contains(&time) {
+            self.present.push(claim.clone());
+        } else if claim.start() <= time && claim.counts() && claim.stop.until <= claim.horizon.0 {
+            let held = claim.start() < claim.stop.until || claim.stop.cause == Cause::Ended;
+            let weight = |claim: &Rc<Claim>| {
+                let ended = claim.stop.cause == Cause::Ended;
+                (
+                    claim.is_vouched() && !claim.is_temporary(),
+                    claim.layer.scope.len(),
+                    claim.stop.until,
+                    ended,
+                    !claim.hidden,
+                )
+            };
+            self.lapsed = self.lapsed.take().into_iter().chain(held.then(|| claim.clone())).max_by(|one, other| {
+                weight(one)
+                    .cmp(&weight(other))
+                    .then_with(|| (one.value_text(), one.at()).cmp(&(other.value_text(), other.at())))
+            });
+        }
+    }
+
+    /// Moves on to a later time.
+    pub fn advance(&mut self, time: Millis) {
+        std::mem::take(&mut self.present).iter().for_each(|claim| self.add(claim, time));
+    }
+}
+
+/// One value in question.
+#[derive(Clone)]
+pub(crate) struct Side<'a> {
+    pub value: u32,
+    /// Those that the handle can read, in log order. Never empty.
+    pub claims: Vec<Rc<Claim<'a>>>,
+    /// Proposals that only repeat the value.
+    pub noted: Vec<Rc<Claim<'a>>>,
+    pub status: Status,
+    /// Whether it is stale, whatever status comes first.
+    pub stale: bool,
+    /// Each of its claims is in doubt for a reason other than age.
+    pub unsound: bool,
+    pub last_known: Option<Millis>,
+    pub fresh_for: Millis,
+}
+
+impl<'a> Side<'a> {
+    pub fn new(claims: Vec<Rc<Claim<'a>>>, status: Status) -> Self {
+        let last_known = claims.iter().filter_map(|claim| claim.last_known()).max();
+        let value = claims.first().map_or(0, |claim| claim.value);
+        Self { value, claims, noted: Vec::new(), status, stale: false, unsound: false, last_known, fresh_for: NEVER }
+    }
+
+    /// Groups claims by value, in the order of each value's first claim.
+    pub fn group(claims: impl IntoIterator<Item = Rc<Claim<'a>>>, status: Status) -> Vec<Self> {
+        let mut claims: Vec<_> = claims.into_iter().collect();
+        claims.sort_by_key(|claim| (claim.value, claim.at()));
+        claims.dedup_by_key(|claim| claim.at());
+        let sides = claims.chunk_by(|one, other| one.value == other.value);
+        let mut sides: Vec<Self> = sides.map(|claims| Self::new(claims.to_vec(), status)).collect();
+        sides.sort_by_key(|side| side.claims.first().map(|claim| claim.at()));
+        sides
+    }
+
+    /// The last time at which it is not stale by age. `None` if it never goes stale.
+    pub fn stale_at(&self) -> Option<Millis> {
+        self.last_known.filter(|_| self.fresh_for < NEVER).map(|last| last + self.fresh_for)
+    }
+
+    pub fn latest(&self) -> Option<&Rc<Claim<'a>>> {
+        self.claims.last()
+    }
+
+    pub fn is_many(&self) -> bool {
+        self.claims.iter().all(|claim| claim.is_many())
+    }
+
+    /// Silence is not evidence: a value that still stands goes stale once it has gone unconfirmed for too long.
+    fn weigh(&mut self, judge: &Judge<'a>, family: &Family<'a>, time: Millis) {
+        let sound: Vec<_> = self.claims.iter().filter(|claim| judge.is_sound(claim, time)).collect();
+        let weighed = if sound.is_empty() { self.claims.iter().collect() } else { sound.clone() };
+        let all_sound = sound.len() == self.claims.len();
+        let known =
+            weighed.iter().flat_map(|claim| [claim.last_known(), family.last_seen(claim).filter(|_| all_sound)]);
+        self.last_known = known.flatten().max();
+        self.fresh_for = weighed.iter().map(|claim| judge.fresh_for(claim.record)).max().unwrap_or(NEVER);
+        let stands = self.claims.iter().any(|claim| claim.until() > judge.lens.known_time);
+        let too_old = self.last_known.is_some_and(|last| time - last > self.fresh_for.min(judge.lens.max_age));
+        self.unsound = sound.is_empty();
+        self.stale = self.unsound || (stands && too_old);
+    }
+}
+
+pub(crate) struct Verdict<'a> {
+    pub status: Status,
+    /// The values that stand or may stand. If the key has ended, the last value.
+    pub sides: Vec<Side<'a>>,
+    pub challengers: Vec<Side<'a>>,
+    /// The claims that cover the time and lose, each with the claim that it loses to.
+    pub outranked: FxHashMap<Ref, Ref>,
+    /// The place among the sides of each value.
+    places: FxHashMap<u32, usize>,
+}
+
+impl<'a> Verdict<'a> {
+    pub fn new(judge: &Judge<'a>, family: &Family<'a>, scene: &Scene<'a>, time: Millis) -> Self {
+        let (proposals, mut live): (Vec<_>, Vec<_>) = scene.present.iter().partition(|claim| claim.is_proposal(time));
+        let outranked = outranked(&live, scene.lapsed.as_ref(), time);
+        live.retain(|claim| !outranked.contains_key(&claim.at()));
+        let mut sides = contend(family, &live, time);
+        // A value that only hidden claims give makes the whole unknown, unless it merely stands beside the others.
+        let veiled = sides.iter().any(|side| side.claims.iter().all(|claim| claim.hidden) && !side.is_many());
+        sides.retain_mut(|side| {
+            side.claims.retain(|claim| !claim.hidden);
+            side.weigh(judge, family, time);
+            side.status = match side.status {
+                _ if veiled => Status::Unknown,
+                Status::Current if side.stale => Status::Stale,
+                status => status,
+            };
+            !side.claims.is_empty()
+        });
+        let lapsed = scene.lapsed.iter().filter(|claim| live.is_empty() && !claim.hidden);
+        sides.extend(lapsed.map(|claim| Side::new(vec![claim.clone()], Status::Ended)));
+        let places = sides.iter().enumerate().map(|(place, side)| (side.value, place)).collect();
+        let mut verdict = Self { status: Status::Unknown, sides, challengers: Vec::new(), outranked, places };
+        verdict.hear(judge, &proposals);
+        let best_first = [Status::Conflicted, Status::Current, Status::Challenged, Status::Stale, Status::Ended];
+        let given = |status: &Status| verdict.sides.iter().any(|side| side.status == *status);
+        verdict.status = best_first.into_iter().find(given).unwrap_or(Status::Unknown);
+        verdict
+    }
+
+    /// The side that a claim is on.
+    pub fn side_of(&self, claim: &Claim) -> Option<&Side<'a>> {
+        let side = self.sides.get(*self.places.get(&claim.value)?)?;
+        side.claims.binary_search_by_key(&claim.at(), |member| member.at()).ok().map(|_| side)
+    }
+
+    /// The side of this value, if the value stands undisputed by any claim that counts.
+    pub fn standing(&self, value: u32) -> Option<&Side<'a>> {
+        let side = self.sides.get(*self.places.get(&value)?)?;
+        matches!(side.status, Status::Current | Status::Stale | Status::Challenged).then_some(side)
+    }
+
+    /// Notes the proposals that repeat a value, and finds those that challenge one.
+    fn hear(&mut self, judge: &Judge<'a>, proposals: &[&Rc<Claim<'a>>]) {
+        let mut contrary = Vec::new();
+        for &proposal in proposals.iter().filter(|claim| !claim.hidden) {
+            let heard = proposal.footing.closed.is_none_or(|reason| reason == Reason::Superseded);
+            match self.places.get(&proposal.value).and_then(|&place| self.sides.get_mut(place)) {
+                Some(side) => side.noted.extend((heard && side.status != Status::Ended).then(|| proposal.clone())),
+                None => contrary.extend(can_challenge(proposal).then_some(proposal)),
+            }
+        }
+        let mut challengers = FxHashSet::default();
+        let standing = self.sides.iter_mut().filter(|side| matches!(side.status, Status::Current | Status::Stale));
+        for side in standing.filter(|_| !contrary.is_empty()) {
+            let heard = side.claims.iter().map(|claim| claim.times.last_heard()).max();
+            let (Some(heard), Some(latest)) = (heard, side.latest()) else { continue };
+            let against = contrary.iter().filter(|proposal| {
+                let beneath = latest.layer.rank == Rank::Evidence && latest.layer.outranks(&proposal.layer);
+                proposal.disagrees(latest) && !beneath && !heard.is_after(proposal.times.stated)
+            });
+            let needed = judge.policy(latest.layer.scope).challenge_after as usize;
+            for challenger in Side::group(against.map(|&proposal| proposal.clone()), Status::Challenged) {
+                if challenger.claims.len() >= needed {
+                    side.status = Status::Challenged;
+                    self.challengers.extend(challengers.insert(challenger.value).then_some(challenger));
+                }
+            }
+        }
+    }
+}
+
+/// An observation can challenge. An inference, an echo and a claim with no start cannot.
+fn can_challenge(proposal: &Claim) -> bool {
+    proposal.footing.is_open()
+        && proposal.record.body.origin != Origin::Inferred
+        && !proposal.weak
+        && proposal.record.links().echoes.is_none()
+}
+
+/// The claims that lose to a higher layer, to an exception, or to a claim that is not in doubt.
+fn outranked(live: &[&Rc<Claim>], lapsed: Option<&Rc<Claim>>, time: Millis) -> FxHashMap<Ref, Ref> {
+    let mut lost = FxHashMap::default();
+    if live.len() + usize::from(lapsed.is_some()) < 2 {
+        return lost;
+    }
+    // One claim speaks for each layer, and of them a single value says the most.
+    let mut tops: Vec<&Rc<Claim>> = live.to_vec();
+    tops.sort_by_key(|claim| (claim.layer.number, claim.is_many(), claim.yields(time), std::cmp::Reverse(claim.at())));
+    tops.dedup_by_key(|claim| claim.layer.number);
+    let exceptions: Vec<_> =
+        live.iter().filter(|claim| claim.is_temporary() && claim.phase(time) == Phase::Firm).collect();
+    let mut strong: Vec<_> = live.iter().filter(|claim| !claim.yields(time)).collect();
+    strong.sort_by_key(|claim| claim.is_many());
+    let shadow = lapsed.filter(|last| last.layer.rank == Rank::Evidence && last.is_vouched() && !last.is_temporary());
+    for &claim in live {
+        let is_nearer = |other: &Claim| {
+            other.layer.rank == Rank::Evidence
+                && other.layer.scope != claim.layer.scope
+                && within(other.layer.scope, claim.layer.scope)
+        };
+        let beside = |other: &Claim| other.is_many() && claim.is_many() && !is_nearer(other);
+        let winner = (tops.iter().copied().find(|top| top.layer.outranks(&claim.layer) && !beside(top)))
+            .or_else(|| exceptions.iter().map(|&&exception| exception).find(|exception| exception.stands_above(claim)))
+            .or_else(|| shadow.filter(|last| claim.layer.session.is_none() && is_nearer(last)))
+            .or_else(|| {
+                let peer = |other: &&Rc<Claim>| other.disagrees(claim) && !claim.layer.outranks(&other.layer);
+                claim.yields(time).then(|| strong.iter().map(|&&other| other).find(peer))?
+            });
+        lost.extend(winner.map(|winner| (claim.at(), winner.at())));
+    }
+    lost
+}
+
+/// Sorts the claims that remain into sides: conflicted, unknown, or for now current.
+fn contend<'a>(family: &Family<'a>, live: &[&Rc<Claim<'a>>], time: Millis) -> Vec<Side<'a>> {
+    let (firm, unsure): (Vec<_>, Vec<_>) =
+        live.iter().copied().cloned().partition(|claim| claim.phase(time) == Phase::Firm);
+    let mut sides = Side::group(firm, Status::Current);
+    let mark = |sides: &mut [Side], status| sides.iter_mut().for_each(|side| side.status = status);
+    if sides.len() > 1 && !sides.iter().all(Side::is_many) {
+        mark(&mut sides, Status::Conflicted);
+        return sides;
+    }
+    let held: FxHashSet<u32> = sides.iter().map(|side| side.value).collect();
+    let all_many = sides.iter().all(Side::is_many);
+    let (mut doubtful, mut status) = (Vec::new(), Status::Current);
+    for claim in unsure.into_iter().filter(|claim| !held.contains(&claim.value)) {
+        let next = claim.successor(time).and_then(|by| family.get(by)).cloned();
+        let stands_beside = all_many && claim.is_many();
+        if !sides.is_empty() && !stands_beside {
+            let doubt = match &next {
+                _ if claim.phase(time) == Phase::Opening || claim.is_temporary() => Status::Unknown,
+                // Whether or not the change had happened, the firm value is contradicted.
+                Some(next) if !held.contains(&next.value) => Status::Conflicted,
+                _ => continue,
+            };
+            if status != Status::Conflicted {
+                status = doubt;
+            }
+        }
+        doubtful.extend([claim].into_iter().chain(next.filter(|next| !held.contains(&next.value))));
+    }
+    mark(&mut sides, status);
+    sides.extend(Side::group(doubtful, if status == Status::Conflicted { status } else { Status::Unknown }));
+    sides
+}

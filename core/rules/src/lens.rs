@@ -1,0 +1,164 @@
+//! A lens: who is looking at a space, at what time, and how much of it they may use.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use crate::api::{Kind, KnownAt, NamedValues, Position};
+use crate::error::{Code, Error, Result};
+use crate::handle::Handle;
+use crate::log::Ref;
+use crate::names::{self, within};
+use crate::policy::InForce;
+use crate::space::{Log, Space, Stored};
+use crate::time::{Millis, NEVER, Time};
+
+#[derive(Clone)]
+pub(crate) struct Lens<'a> {
+    pub space: &'a Space,
+    pub handle: &'a Handle,
+    /// Never before the log's last entry, whatever the clock says.
+    pub now: Millis,
+    /// Only this many entries are used.
+    pub known: Position,
+    pub known_time: Millis,
+    /// The time asked about.
+    pub valid_at: Millis,
+    pub context: Option<Rc<NamedValues>>,
+    pub session: Option<&'a str>,
+    pub max_age: Millis,
+    /// A grant that has lapsed by now does not count, even if it had not at `known`.
+    pub authority_now: bool,
+    /// Every session is read, and grants count whatever their conditions.
+    pub everywhere: bool,
+    /// Records that the handle cannot read do not even supersede, so that a write's answer cannot probe them.
+    pub blind: bool,
+    /// Expired records count, to see what they had displaced.
+    pub revive: bool,
+    /// Records to be treated as erased already.
+    pub gone: Option<&'a FxHashSet<Ref>>,
+}
+
+impl<'a> Lens<'a> {
+    /// The whole log, at the present.
+    pub fn new(space: &'a Space, handle: &'a Handle, clock: Millis) -> Self {
+        let now = space.log.time(space.position()).map_or(clock, |last| last.max(clock));
+        Self {
+            space,
+            handle,
+            now,
+            known: space.position(),
+            known_time: now,
+            valid_at: now,
+            context: None,
+            session: None,
+            max_age: NEVER,
+            authority_now: false,
+            everywhere: false,
+            blind: false,
+            revive: false,
+            gone: None,
+        }
+    }
+
+    /// Applies a read's `known_at` and `valid_at`.
+    pub fn at(self, known_at: Option<KnownAt>, valid_at: Option<Time>) -> Result<Self> {
+        let log = self.log();
+        let (known, known_time) = match known_at {
+            None => (log.len(), self.now),
+            Some(KnownAt::Time(time)) => (log.position_at(time.start), time.start),
+            Some(KnownAt::Position(position)) if position > log.len() => {
+                return Err(Error::invalid(
+                    "known_at",
+                    format!("the log has no position {position}; its length is {}", log.len()),
+                )
+                .help("pass the `position` of an earlier result from this space, or a time as text"));
+            }
+            Some(KnownAt::Position(position)) => (position, log.time(position.max(1)).unwrap_or(self.now)),
+        };
+        Ok(Self { known, known_time, valid_at: valid_at.map_or(known_time, |time| time.start), ..self })
+    }
+
+    pub fn log(&self) -> &'a Log {
+        &self.space.log
+    }
+
+    /// Whether the handle may learn of this record.
+    pub fn reads(&self, record: Stored) -> bool {
+        (self.handle.sensitive || !record.is_sensitive())
+            && self.handle.scopes.as_ref().is_none_or(|own| self.reaches(own, record))
+            && (record.kind() != Kind::Draft
+                || record.details().scopes.iter().flatten().all(|scope| self.handle.covers(scope)))
+    }
+
+    /// Whether reading `scopes` can give this record: it lies in or below one, or is inherited or shared from above.
+    pub fn reaches(&self, scopes: &[String], record: Stored) -> bool {
+        let home = record.scope();
+        let comes_down = || record.kind().is_directive() || (record.kind() == Kind::Fact && self.shares(home));
+        scopes.iter().any(|scope| within(home, scope))
+            || (scopes.iter().any(|scope| within(scope, home)) && comes_down())
+    }
+
+    pub fn shares(&self, scope: &str) -> bool {
+        InForce::now(self.space, scope).share
+    }
+
+    /// The record at `at`, if the handle may read it and it has not expired.
+    pub fn shown(&self, at: Ref) -> Option<Stored<'a>> {
+        self.log().record(at).filter(|&record| self.reads(record) && !record.is_expired(self.now))
+    }
+
+    /// The id of the record at `at`, erased or not, if the handle may learn of it.
+    pub fn id(&self, at: Ref) -> Option<&'a str> {
+        let head = self.log().assertion(at)?;
+        let readable = match self.log().record(at) {
+            Some(record) => self.reads(record),
+            None => {
+                let scope = self.log().text(head.scope);
+                (self.handle.sensitive || !head.sensitive)
+                    && scope.map_or(self.handle.scopes.is_none(), |scope| self.handle.covers(scope))
+            }
+        };
+        readable.then_some(&*head.id)
+    }
+
+    pub fn ids(&self, positions: impl IntoIterator<Item = Ref>) -> Vec<String> {
+        positions.into_iter().filter_map(|at| self.id(at)).map(str::to_owned).collect()
+    }
+
+    /// The position of the record that a call names, which may be erased or expired.
+    pub fn locate(&self, path: &str, id: &str) -> Result<Ref> {
+        names::check_name(path, id)?;
+        self.space.find(id).filter(|&at| self.id(at).is_some()).ok_or_else(|| not_found(path))
+    }
+
+    /// The record that a call names, which may have expired.
+    pub fn find_kept(&self, path: &str, id: &str) -> Result<Stored<'a>> {
+        self.log().record(self.locate(path, id)?).ok_or_else(|| erased().at(path))
+    }
+
+    /// The record that a call names.
+    pub fn find(&self, path: &str, id: &str) -> Result<Stored<'a>> {
+        Some(self.find_kept(path, id)?).filter(|record| !record.is_expired(self.now)).ok_or_else(|| not_found(path))
+    }
+
+    pub fn in_session(&self, record: Stored) -> bool {
+        self.everywhere || record.session().is_none_or(|own| self.session == Some(own))
+    }
+
+    /// The scopes that a read names, else the handle's. `None` is all of them.
+    pub fn scopes(&self, named: Option<&'a [String]>) -> Result<Option<&'a [String]>> {
+        named.into_iter().try_for_each(|scopes| self.handle.check_scopes("scopes", scopes))?;
+        Ok(named.or(self.handle.scopes.as_deref()))
+    }
+}
+
+fn not_found(path: &str) -> Error {
+    Error::new(Code::NotFound, "no record that this handle can read has that id")
+        .at(path)
+        .help("take the id from `list`, `recall` or the answer to a write")
+}
+
+pub(crate) fn erased() -> Error {
+    Error::new(Code::Erased, "that record was erased").help("nothing can refer to it any more")
+}

@@ -1,0 +1,25 @@
+//! The rules. Each operation is a plain function of a space, a handle and a time: start at [`ops`].
+
+mod aids;
+mod authority;
+mod bundle;
+mod claims;
+pub mod derived_ids;
+mod judge;
+mod keeping;
+mod learning;
+mod lens;
+pub mod ops;
+mod plain;
+mod policy;
+mod quoting;
+mod reading;
+mod reasons;
+mod review;
+mod warnings;
+mod wording;
+mod writing;
+
+use stillso_space::{log, space};
+use stillso_text::{search, secret, statements};
+use stillso_types::{api, conditions, error, handle, limits, names, time};

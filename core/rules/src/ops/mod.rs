@@ -1,0 +1,130 @@
+//! The operations: each takes a request and a space, asks the rules, and returns an answer.
+
+pub use crate::aids::Aids;
+use crate::api::{Answer, Batched, Read, RememberedMany, SetPolicy, Write};
+use crate::error::Result;
+use crate::handle::Handle;
+use crate::lens::Lens;
+use crate::limits::{self, at_most};
+use crate::log::Entry;
+use crate::space::Space;
+use crate::time::Millis;
+use crate::writing::{Mode, Writer};
+use crate::{bundle, reading, review};
+
+/// Who is calling and when: all that the core is told of the world.
+#[derive(Debug, Clone, Copy)]
+pub struct Call<'a> {
+    pub handle: &'a Handle,
+    /// The host's clock. If the log is ahead of it, the log's last time is used.
+    pub now: Millis,
+    /// Random bytes, for the salt of markers.
+    pub seed: [u8; 16],
+    /// The policy that a new space starts with.
+    pub defaults: Option<&'a SetPolicy>,
+}
+
+/// Answers a read.
+pub fn read(space: &Space, call: &Call, request: &Read, aids: &Aids) -> Result<Answer> {
+    let lens = Lens::new(space, call.handle, call.now);
+    Ok(match request {
+        Read::Check(request) => reading::check(lens, request)?.into(),
+        Read::Recall(request) => bundle::recall(lens, request, aids)?.into(),
+        Read::Why(request) => bundle::why(lens, request, aids)?.into(),
+        Read::History(request) => reading::history(lens, request)?.into(),
+        Read::Inspect(request) => reading::inspect(lens, request, aids.receipts)?.into(),
+        Read::List(request) => reading::list(lens, request)?.into(),
+        Read::Report(request) => reading::report(lens, request, aids.head)?.into(),
+        Read::Inbox(request) => review::inbox(lens, request)?.into(),
+        Read::GetPolicy(request) if space.position() == 0 => {
+            let mut unborn = Space::default();
+            begin(&mut unborn, call)?;
+            review::get_policy(&Lens::new(&unborn, call.handle, call.now), request, 0)?.into()
+        }
+        Read::GetPolicy(request) => review::get_policy(&lens, request, space.position())?.into(),
+    })
+}
+
+/// Decides a write, and returns its answer with the entries to commit. The space is left as it was.
+pub fn write(space: &mut Space, call: &Call, request: &Write) -> Result<(Answer, Vec<Entry>)> {
+    decide(space, call, request, false)
+}
+
+/// As [`write`], for a request whose ids were derived from its content and not chosen by the caller.
+pub fn write_derived(space: &mut Space, call: &Call, request: &Write) -> Result<(Answer, Vec<Entry>)> {
+    decide(space, call, request, true)
+}
+
+fn decide(space: &mut Space, call: &Call, request: &Write, derived_ids: bool) -> Result<(Answer, Vec<Entry>)> {
+    let base = space.position();
+    let decided = begin(space, call).and_then(|mut writer| {
+        writer.derived_ids = derived_ids;
+        Ok((writer.run(request)?, writer.position()))
+    });
+    let mut entries = space.truncate(base);
+    let (answer, position) = decided?;
+    entries.truncate((position - base) as usize);
+    if !entries.is_empty() && !matches!(request, Write::Erase(_) | Write::Sweep(_)) {
+        at_most("", position as usize, limits::SPACE_ENTRIES, "entries in one space")
+            .map_err(|error| error.help("spread the records over several spaces"))?;
+    }
+    Ok((answer, entries))
+}
+
+/// Starts a write. A new space first gets its default policy, from the host.
+fn begin<'w>(space: &'w mut Space, call: &Call) -> Result<Writer<'w>> {
+    let (base, now) = (space.position(), Lens::new(space, call.handle, call.now).now);
+    let mut writer = Writer {
+        space,
+        handle: Handle::default(),
+        now,
+        seed: call.seed,
+        base,
+        primed: base,
+        mode: Mode::Direct,
+        bulk: false,
+        derived_ids: false,
+    };
+    call.defaults.filter(|_| base == 0).into_iter().try_for_each(|defaults| writer.set_policy(defaults).map(drop))?;
+    Ok(Writer { handle: call.handle.clone(), primed: writer.space.position(), ..writer })
+}
+
+impl Writer<'_> {
+    pub(crate) fn run(&mut self, write: &Write) -> Result<Answer> {
+        Ok(match write {
+            Write::Remember(request) => self.remember(request)?.into(),
+            Write::RememberMany(request) => {
+                let results = self.each("records", &request.records, Self::remember)?;
+                RememberedMany { results, position: self.position() }.into()
+            }
+            Write::Batch(request) => {
+                let results = self.each("calls", &request.calls, |writer, call| {
+                    writer.run(&call.parse()?).map_err(|error| error.at("args"))
+                })?;
+                Batched { results, position: self.position() }.into()
+            }
+            Write::Confirm(request) => self.confirm(request)?.into(),
+            Write::End(request) => self.end(request)?.into(),
+            Write::Correct(request) => self.correct(request)?.into(),
+            Write::Retract(request) => self.retract(request)?.into(),
+            Write::Resolve(request) => self.resolve(request)?.into(),
+            Write::Alias(request) => self.alias(request)?.into(),
+            Write::SyncTable(request) => self.sync(request)?.into(),
+            Write::SetTask(request) => self.set_task(request)?.into(),
+            Write::SetPolicy(request) => self.set_policy(request)?.into(),
+            Write::Propose(request) => self.propose(request)?.into(),
+            Write::Approve(request) => self.approve(request)?.into(),
+            Write::Reject(request) => self.reject(request)?.into(),
+            Write::Revoke(request) => self.revoke(request)?.into(),
+            Write::EndSession(request) => self.end_session(request)?.into(),
+            Write::SourceChanged(request) => self.source_changed(request)?.into(),
+            Write::SetAvailability(request) => self.set_availability(request)?.into(),
+            Write::AddException(request) => self.add_exception(request)?.into(),
+            Write::Erase(request) => self.erase(request)?.into(),
+            Write::Sweep(request) => self.sweep(request)?.into(),
+            Write::Decide(request) => self.decide(request)?.into(),
+            Write::RecordOutcome(request) => self.record_outcome(request)?.into(),
+            Write::Reflect(request) => self.reflect(request)?.into(),
+        })
+    }
+}

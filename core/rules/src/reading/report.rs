@@ -1,0 +1,294 @@
+//! `report`: how old the picture of the world is.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::{fmt, rc::Rc};
+
+use rustc_hash::FxHashSet;
+
+use super::check::disputes;
+use super::narrowing::candidates;
+use super::paging::{page_size, shelves_in};
+use super::show::{safe_value, show};
+use super::unwritten::unwritten_work;
+use crate::api::{Availability, Counts, Kind, List, Report, Situation, StandingFact, Status, TaskState, Warning};
+use crate::claims::Claim;
+use crate::conditions::canonical;
+use crate::error::{Error, Result};
+use crate::judge::Side;
+use crate::judge::{Case, Judge};
+use crate::lens::Lens;
+use crate::log::{Event, Ref};
+use crate::names::within;
+use crate::space::{Key, Shelf, Stored};
+use crate::time::{DAY, Duration, HOUR, MINUTE, Millis, Timestamp, age_days};
+use crate::warnings;
+
+const PAGE: usize = 1000;
+/// A cursor carries this many disputed facts and as many stale ones, which keeps it short enough for a URL.
+const CARRIED: usize = 20;
+
+pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Result<Situation> {
+    let (limit, Cursor { after, summary }) =
+        (page_size(request.limit, PAGE)?, Cursor::parse(request.cursor.as_deref())?);
+    let (scopes, judge) = (lens.scopes(request.scopes.as_deref())?, Judge::new(lens));
+    let (lens, shelves) = (&judge.lens, shelves_in(&judge.lens, scopes));
+    let in_scope = |record: &Stored| {
+        record.kind() != Kind::Draft
+            && scopes.is_none_or(|scopes| scopes.iter().any(|scope| within(record.scope(), scope)))
+    };
+    let filter = List { scopes: scopes.map(<[String]>::to_vec), ..List::default() };
+    let mut tally = Tally { after, limit, ..Tally::default() };
+    match &summary {
+        None => shelves.iter().for_each(|&(scope, shelf)| tally.add_shelf(&judge, scope, shelf)),
+        Some(summary) => {
+            let facts = List { kind: Some(Kind::Fact), ..filter.clone() };
+            let later = candidates(lens, &facts, after.saturating_add(1)..lens.known + 1);
+            tally.add_page(&judge, later, &summary.warned, &in_scope);
+        }
+    }
+    let is_listed = |record: &Stored| {
+        lens.shown(record.at).is_some() && record.session().is_none() && !record.is_past_state(lens.known)
+    };
+    let is_open = |task: &Stored<'a>| {
+        matches!(task.details().state, Some(TaskState::Pending | TaskState::Deferred))
+            && lens.footing(*task).out.is_none()
+    };
+    let tasks = shelves.iter().flat_map(|(_, shelf)| &shelf.tasks).filter_map(|&at| lens.log().record(at));
+    let mut tasks: Vec<Stored> = tasks.filter(is_listed).filter(is_open).collect();
+    tasks.sort_by_key(|task| task.at);
+    let Tally { mut page, counts, stale, disputes, .. } = tally;
+    let summary = summary.unwrap_or_else(|| {
+        let records = candidates(lens, &filter, 1..lens.known + 1).filter_map(|at| lens.log().record(at));
+        let records = records.filter(in_scope).filter(is_listed).count() as u32;
+        let warned = disputes.keys().take(CARRIED).chain(stale.keys().take(CARRIED)).copied().collect();
+        Summary { counts: Counts { records, ..counts }, warned }
+    });
+    let mut next = None;
+    if page.len() > limit {
+        page.pop_last();
+        let after = page.last_key_value().map_or(0, |(&at, _)| at);
+        let is_large = summary.counts.records as usize > PAGE;
+        next = Some(Cursor { after, summary: is_large.then(|| summary.clone()) }.to_string());
+    }
+    let mut stale: Vec<Stored> = stale.into_values().flatten().collect();
+    stale.sort_by_key(|record| record.at);
+    Ok(Situation {
+        facts: page.into_values().collect(),
+        counts: Counts { open_tasks: tasks.len() as u32, ..summary.counts },
+        tasks: tasks.into_iter().map(|task| show(lens, task)).collect(),
+        warnings: disputes
+            .into_values()
+            .flatten()
+            .chain(warnings::stale(stale))
+            .chain(unwritten_work(&judge, scopes))
+            .collect(),
+        head: head.to_owned(),
+        next,
+        position: lens.known,
+    })
+}
+
+/// Where the next page starts.
+struct Cursor {
+    after: Ref,
+    /// `None` in a scope so small that each page judges all of it again.
+    summary: Option<Summary>,
+}
+
+/// What the first page found out about the whole scope. Later pages would be as slow as it if they found it out anew.
+#[derive(Clone)]
+struct Summary {
+    counts: Counts,
+    /// Some facts that it warned of, by their first records.
+    warned: BTreeSet<Ref>,
+}
+
+impl Cursor {
+    fn parse(cursor: Option<&str>) -> Result<Self> {
+        let parts = cursor.unwrap_or("0").split('.').take(7 + 2 * CARRIED).map(|part| part.parse().ok());
+        match parts.collect::<Option<Vec<u32>>>().as_deref() {
+            Some(&[after]) => Ok(Self { after, summary: None }),
+            Some(&[after, records, facts, current, stale, conflicted, challenged, ref warned @ ..]) => {
+                let counts = Counts { records, facts, current, stale, conflicted, challenged, open_tasks: 0 };
+                Ok(Self { after, summary: Some(Summary { counts, warned: warned.iter().copied().collect() }) })
+            }
+            _ => Err(Error::invalid("cursor", "that is not a cursor of this read")
+                .help("pass the `next` of the page before")),
+        }
+    }
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.after)?;
+        if let Some(Summary { counts, warned }) = &self.summary {
+            let Counts { records, facts, current, stale, conflicted, challenged, .. } = counts;
+            for part in [records, facts, current, stale, conflicted, challenged].into_iter().chain(warned) {
+                write!(f, ".{part}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Counts every fact, and keeps the page after a cursor. Facts are in the order of their key's first record.
+#[derive(Default)]
+struct Tally<'a> {
+    after: Ref,
+    limit: usize,
+    /// One more than the limit, to tell whether another page follows.
+    page: BTreeMap<Ref, StandingFact>,
+    counts: Counts,
+    /// Like the disputes, under the first record of the fact that they belong to.
+    stale: BTreeMap<Ref, Vec<Stored<'a>>>,
+    disputes: BTreeMap<Ref, Vec<Warning>>,
+}
+
+impl<'a> Tally<'a> {
+    fn add_shelf(&mut self, judge: &Judge<'a>, scope: &'a str, shelf: &'a Shelf) {
+        let mut seen = FxHashSet::default();
+        for record in
+            shelf.fact_writes.iter().filter_map(|&at| judge.lens.shown(at)).filter(|record| record.session().is_none())
+        {
+            let key = Key::of(record).map(|key| judge.canonical(&[scope], key));
+            if key.is_none() || seen.insert((key, canonical(record.when()))) {
+                let judge = judge.within(record.when());
+                self.add(&judge, record, &judge.case_of(&[scope], record));
+            }
+        }
+    }
+
+    /// Adds the facts that begin at the `later` positions until the page is full, and the warnings about `warned`.
+    fn add_page(
+        &mut self,
+        judge: &Judge<'a>,
+        later: impl Iterator<Item = Ref>,
+        warned: &BTreeSet<Ref>,
+        in_scope: &dyn Fn(&Stored) -> bool,
+    ) {
+        let is_fact = |record: &Stored| {
+            record.kind() == Kind::Fact
+                && record.session().is_none()
+                && judge.lens.shown(record.at).is_some()
+                && in_scope(record)
+        };
+        let (mut seen_keys, mut firsts) = (FxHashSet::default(), FxHashSet::default());
+        let mut add = |tally: &mut Self, at: Ref| {
+            let Some(record) = judge.lens.log().record(at).filter(is_fact) else { return };
+            let scope = record.scope();
+            if let Some(key) = Key::of(record).map(|key| judge.canonical(&[scope], key)) {
+                if seen_keys.insert((scope, key.clone())) {
+                    let mut whens = FxHashSet::default();
+                    let own = judge.gather(&[scope], &key, None).into_iter().filter(|other| other.scope() == scope);
+                    let own = own.filter(is_fact).filter(|other| whens.insert(canonical(other.when())));
+                    firsts.extend(own.map(|other| other.at));
+                }
+                if !firsts.contains(&at) {
+                    return;
+                }
+            }
+            let judge = judge.within(record.when());
+            tally.add(&judge, record, &judge.case_of(&[scope], record));
+        };
+        let mut reached = self.after;
+        for at in later {
+            add(self, at);
+            reached = at;
+            if self.page.len() > self.limit {
+                break;
+            }
+        }
+        for &at in warned {
+            if at <= self.after || at > reached {
+                add(self, at);
+            }
+        }
+    }
+
+    fn add(&mut self, judge: &Judge<'a>, first: Stored<'a>, case: &Case<'a>) {
+        let verdict = &case.verdict;
+        let is_own = |claim: &&Rc<Claim<'a>>| {
+            claim.layer.scope == first.scope() && crate::conditions::same(claim.layer.when, first.when())
+        };
+        let in_use = |claim: &&Rc<Claim<'a>>| judge.lens.availability(claim.record) == Availability::Available;
+        let leading = verdict.sides.iter().filter(|side| side.status == verdict.status && side.status != Status::Ended);
+        let shown = leading.filter_map(|side| Some((side, side.claims.iter().filter(is_own).rfind(in_use)?)));
+        let Some((side, latest)) = shown.max_by_key(|(_, claim)| claim.at()) else { return };
+        self.counts.facts += 1;
+        let Counts { current, stale, conflicted, challenged, .. } = &mut self.counts;
+        let counters = [
+            (Status::Current, current),
+            (Status::Stale, stale),
+            (Status::Conflicted, conflicted),
+            (Status::Challenged, challenged),
+        ];
+        counters.into_iter().filter(|(status, _)| *status == verdict.status).for_each(|(_, counter)| *counter += 1);
+        let aged =
+            verdict.sides.iter().filter(|side| side.stale && matches!(side.status, Status::Stale | Status::Challenged));
+        for record in aged.filter_map(|side| Some(side.latest()?.record)) {
+            self.stale.entry(first.at).or_default().push(record);
+        }
+        self.disputes.extend(Some((first.at, disputes(verdict))).filter(|(_, warnings)| !warnings.is_empty()));
+        let is_full = self.page.len() > self.limit;
+        if first.at > self.after && !(is_full && self.page.last_key_value().is_some_and(|(&last, _)| last < first.at)) {
+            let writes = case
+                .family
+                .applying(&judge.lens)
+                .into_iter()
+                .filter(is_own)
+                .filter(|claim| claim.counts() && !claim.hidden);
+            self.page.insert(first.at, fact(judge, case, side, latest.record, cadence(writes, judge.lens.known)));
+            is_full.then(|| self.page.pop_last());
+        }
+    }
+}
+
+/// The entries that wrote or confirmed a claim.
+fn touches<'a>(claim: &Claim<'a>, known: Ref) -> impl Iterator<Item = Ref> + use<'a> {
+    let confirmations = claim.record.events(known).filter(|happening| matches!(happening.event, Event::Confirm { .. }));
+    confirmations.map(|happening| happening.at).chain([claim.at()])
+}
+
+/// Twice the median time between a key's writes, once there are three at different times.
+fn cadence<'c, 'a: 'c>(claims: impl Iterator<Item = &'c Rc<Claim<'a>>>, known: Ref) -> Option<Duration> {
+    let when = |claim: &'c Rc<Claim<'a>>| {
+        touches(claim, known).filter_map(move |at| {
+            if at == claim.at() { Some(claim.record.stated_at()) } else { claim.record.log.time(at) }
+        })
+    };
+    let mut times: Vec<Millis> = claims.flat_map(when).collect();
+    times.sort_unstable();
+    times.dedup();
+    let mut gaps: Vec<Millis> =
+        times.iter().zip(times.iter().skip(1)).map(|(earlier, later)| later - earlier).collect();
+    gaps.sort_unstable();
+    let twice = 2 * gaps.get(gaps.len() / 2).filter(|_| gaps.len() >= 2)?;
+    let unit = [DAY, HOUR].into_iter().find(|&unit| twice >= unit).unwrap_or(MINUTE);
+    Some(Duration((twice + unit - 1) / unit * unit))
+}
+
+fn fact<'a>(
+    judge: &Judge<'a>,
+    case: &Case<'a>,
+    side: &Side<'a>,
+    record: Stored<'a>,
+    suggested_fresh_for: Option<Duration>,
+) -> StandingFact {
+    let (lens, claims) = (&judge.lens, case.verdict.sides.iter().flat_map(|side| &side.claims));
+    let updated = claims.flat_map(|claim| touches(claim, lens.known)).max().unwrap_or(record.at);
+    StandingFact {
+        id: record.id().to_owned(),
+        scope: record.scope().to_owned(),
+        text: record.text().into_owned(),
+        subject: record.key().map(|key| key.subject.to_string()),
+        attribute: record.key().map(|key| key.attribute.to_string()),
+        when: record.when().cloned(),
+        status: case.verdict.status,
+        value: safe_value(judge, &case.verdict),
+        updated_at: Timestamp(lens.log().time(updated).unwrap_or_default()),
+        updated_by: lens.log().actor(updated).to_owned(),
+        age_days: side.last_known.map(|last| age_days(last, lens.now)),
+        fresh_for: Duration(side.fresh_for),
+        suggested_fresh_for,
+    }
+}

@@ -1,0 +1,112 @@
+//! `write_through`: notices work that has finished since a scope's last fact was written.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::paging::shelves_in;
+use crate::api::{TaskState, Warning, WarningCode};
+use crate::judge::Judge;
+use crate::log::{Act, Content, Entry, Ref};
+use crate::names::{upwards, within};
+use crate::quoting::quote;
+use crate::space::Stored;
+use crate::time::{DAWN, Millis};
+use crate::warnings::{is_label, warning};
+use crate::wording::count;
+use crate::wording::latest;
+
+/// Only this many of the latest closes, lapsed records and task states are looked at.
+const RECENT: usize = 1000;
+
+/// A time, and a place in the log to order what happened within it.
+type Instant = (Millis, Ref);
+
+#[derive(Default)]
+struct Work<'a> {
+    closes: Vec<Instant>,
+    timeouts: BTreeMap<&'a str, Instant>,
+    tasks: Vec<Stored<'a>>,
+}
+
+pub(crate) fn unwritten_work<'a>(judge: &Judge<'a>, scopes: Option<&[String]>) -> Vec<Warning> {
+    let (lens, catalog, log) = (&judge.lens, &judge.lens.space.catalog, judge.lens.log());
+    let asks = |&at: &Ref| matches!(log.content(at), Some(Content::Settings(set)) if set.write_through == Some(true));
+    if !catalog.policies.iter().any(asks) {
+        return Vec::new();
+    }
+    let watched = |scope: &'a str| {
+        scopes.is_none_or(|own| own.iter().any(|above| within(scope, above))) && judge.policy(scope).write_through
+    };
+    let (mut work, mut closed): (BTreeMap<&str, Work>, BTreeSet<Ref>) = Default::default();
+    for &at in catalog.closes.iter().rev().take(RECENT) {
+        let Some(Entry { act: Act::Close { scope, records }, time, .. }) = log.entry(at) else { continue };
+        closed.extend(records);
+        log.text(*scope)
+            .filter(|scope| watched(scope))
+            .into_iter()
+            .for_each(|scope| work.entry(scope).or_default().closes.push((*time, at)));
+    }
+    let lapsed =
+        catalog.expiries.range(..=(lens.now, Ref::MAX)).rev().take(RECENT).filter(|(_, at)| !closed.contains(at));
+    for (time, record) in lapsed.filter_map(|&(time, at)| Some((time, log.record(at)?))) {
+        let is_last =
+            |session: &&str| catalog.sessions.get(*session).and_then(|records| records.last()) == Some(&record.at);
+        if let Some(session) =
+            record.session().filter(is_last).filter(|_| lens.reads(record) && watched(record.scope()))
+        {
+            work.entry(record.scope()).or_default().timeouts.insert(session, (time, 0));
+        }
+    }
+    for (scope, shelf) in
+        shelves_in(lens, scopes).into_iter().filter(|&(scope, shelf)| !shelf.tasks.is_empty() && watched(scope))
+    {
+        let tasks = shelf.tasks.iter().rev().take(RECENT).filter_map(|&at| lens.shown(at));
+        let done =
+            tasks.filter(|&task| task.details().state == Some(TaskState::Done) && lens.footing(task).out.is_none());
+        // An agent can make up a scope whose name is an order. Its work counts for one above that others named.
+        let is_settled = |scope: &&str| {
+            scopes.is_some_and(|named| named.iter().any(|name| name == scope))
+                || catalog.shelf(scope).is_some_and(|shelf| !shelf.policies.is_empty())
+        };
+        for task in done {
+            let is_plain = !task.is_by_agent() || is_label(scope);
+            let under = if is_plain { scope } else { upwards(scope).find(is_settled).unwrap_or("") };
+            work.entry(under).or_default().tasks.push(task);
+        }
+    }
+    work.into_iter().filter_map(|(scope, work)| warn(scope, work, last_fact(judge, scope))).collect()
+}
+
+/// When a durable fact in or below a scope was last written, confirmed or ended.
+fn last_fact(judge: &Judge, scope: &str) -> Instant {
+    let (lens, log) = (&judge.lens, judge.lens.log());
+    let durable = |&&at: &&Ref| {
+        let record = if let Some(Entry { act: Act::Event { record, .. }, .. }) = log.entry(at) { *record } else { at };
+        log.record(record).is_some_and(|fact| fact.session().is_none() && lens.reads(fact))
+    };
+    let last = lens
+        .space
+        .catalog
+        .shelves(Some(scope).filter(|scope| !scope.is_empty()))
+        .into_iter()
+        .filter_map(|(_, shelf)| shelf.fact_writes.iter().rfind(durable))
+        .max();
+    last.and_then(|&at| Some((log.time(at)?, at))).unwrap_or((DAWN, 0))
+}
+
+fn warn(scope: &str, mut work: Work, since: Instant) -> Option<Warning> {
+    let sessions = work.closes.iter().chain(work.timeouts.values()).filter(|&&instant| instant > since).count();
+    work.tasks.retain(|task| task.at > since.1);
+    work.tasks.reverse();
+    let parts = [(sessions, "session", "ended"), (work.tasks.len(), "task", "finished")];
+    let parts: Vec<String> = parts
+        .into_iter()
+        .filter(|part| part.0 > 0)
+        .map(|(number, noun, verb)| format!("{} {verb}", count(number, noun)))
+        .collect();
+    let message = format!(
+        "{} in {} since a fact was last written there. Its facts may be behind.",
+        parts.join(" and "),
+        if scope.is_empty() { "this space".to_owned() } else { quote(scope) }
+    );
+    (!parts.is_empty()).then(|| warning(WarningCode::UnwrittenWork, latest(&work.tasks).iter().copied(), message))
+}

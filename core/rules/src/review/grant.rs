@@ -1,0 +1,141 @@
+//! A grant: what an approval replaces, what it accepts, and which other proposals it settles.
+
+use crate::api::{Conditions, Kind, Standing};
+use crate::claims::{Claim, Rank};
+use crate::conditions;
+use crate::error::Result;
+use crate::judge::Judge;
+use crate::lens::Lens;
+use crate::log::{Act, Content, Event, Grant, Ref};
+use crate::space::{Key, Stored};
+use crate::time::Millis;
+use crate::writing::{Writer, same_claim};
+
+/// Whether two records lie on the same key, given that they are of one family.
+fn side_by_side(one: Stored, other: Stored) -> bool {
+    (one.scope(), one.session()) == (other.scope(), other.session()) && conditions::same(one.when(), other.when())
+}
+
+/// A ruling on a sensitive record must not reach an open one by its content, or that one's fate would tell the content.
+pub(super) fn may_match(ruled: Stored, other: Stored) -> bool {
+    other.is_sensitive() || !ruled.is_sensitive()
+}
+
+/// What stands on a record's key, and would give way to it. Declared directives and constraints must be named.
+pub(super) fn displaced_by<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
+    let family = judge.beside(record).family_of(&[record.scope()], record);
+    let Some(claim) = family.get(record.at) else { return Vec::new() };
+    let gives_way = |other: &Claim| {
+        other.counts()
+            && other.disagrees(claim)
+            && side_by_side(other.record, record)
+            && matches!(other.layer.rank, Rank::Evidence | Rank::Approved)
+            && other.start() <= judge.lens.now.max(claim.start())
+            && other.start().max(claim.start())
+                < other.until().min(record.terms().valid_to.map_or(Millis::MAX, |end| end.end()))
+    };
+    family.claims.iter().filter(|other| gives_way(other)).map(|other| other.record).collect()
+}
+
+/// The other proposals that share a record's inbox item, in log order.
+pub(super) fn fellow_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
+    let lens = &judge.lens;
+    let mut found: Vec<Stored> = if record.key().is_some() {
+        let family = judge.beside(record).family_of(&[record.scope()], record);
+        let open = family
+            .claims
+            .iter()
+            .filter(|claim| claim.footing.is_open() && claim.is_proposal(lens.now.max(claim.start())));
+        open.map(|claim| claim.record).collect()
+    } else {
+        let listed = lens.space.catalog.lookup.unvouched(record.scope(), None, record.body);
+        let alike = listed
+            .iter()
+            .filter_map(|&at| lens.log().record(at))
+            .filter(|&other| other.kind() == record.kind() && same_claim(judge, other, record.body));
+        alike
+            .filter(|&other| {
+                other.kind() != Kind::Draft && lens.footing(other).is_open() && !lens.footing(other).counts()
+            })
+            .collect()
+    };
+    found.retain(|&other| other.at != record.at && lens.reads(other) && side_by_side(other, record));
+    found.dedup_by_key(|other| other.at);
+    found
+}
+
+/// Those of [`fellow_proposals`] that give the same value, found without judging all of the key's claims.
+pub(super) fn same_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
+    let is_same = |other: &Stored<'a>| same_claim(judge, *other, record.body);
+    let by_family = || fellow_proposals(judge, record).into_iter().filter(is_same).collect::<Vec<_>>();
+    let Some(key) = Key::of(record) else { return by_family() };
+    let (lens, mut found) = (judge.beside(record).lens, Vec::new());
+    for key in judge.aliases(&[record.scope()]).spellings(key) {
+        let listed = lens.space.catalog.lookup.unvouched(record.scope(), Some(&key), record.body);
+        found.extend(listed.iter().filter_map(|&at| lens.log().record(at)).filter(is_same));
+    }
+    found.retain(|&other| {
+        other.at != record.at && lens.reads(other) && side_by_side(other, record) && lens.footing(other).is_open()
+    });
+    // Whether a report or an echo awaits review depends on the key's other claims.
+    if found.iter().any(|other| other.head.standing != Standing::Proposed || other.links().echoes.is_some()) {
+        return by_family();
+    }
+    found.sort_by_key(|other| other.at);
+    found.dedup_by_key(|other| other.at);
+    debug_assert_eq!(found.len(), by_family().len());
+    found
+}
+
+impl Writer<'_> {
+    /// Approves a record in a person's name. Returns the entry, and the records that it replaces.
+    pub fn grant(
+        &mut self,
+        at: Ref,
+        person: &str,
+        when: Option<Conditions>,
+        expires_at: Option<Millis>,
+    ) -> Result<(Ref, Vec<Ref>)> {
+        let (record, judge) = (self.record(at)?, Judge::new(self.lens()));
+        let mut earlier = record.events(judge.lens.known).filter_map(|happening| match happening.event {
+            Event::Grant(grant) => Some(grant.clone()),
+            _ => None,
+        });
+        let mut grant =
+            Grant { at: None, conditional: when.is_some(), expires_at, ..earlier.next_back().unwrap_or_default() };
+        if judge.lens.best_footing(record).grant.is_none() {
+            grant.replaces.clear();
+        }
+        // What stands only elsewhere or in the grant's own context gives way too.
+        let everywhere = Judge::new(Lens { everywhere: true, ..self.lens() });
+        grant.replaces.extend(
+            [&judge, &everywhere].into_iter().flat_map(|judge| displaced_by(judge, record)).map(|other| other.at),
+        );
+        grant.replaces.sort_unstable();
+        grant.replaces.dedup();
+        if let Some(support) = judge.support(record) {
+            grant.outdated.extend(&support.outdated);
+            grant.withdrawn.extend(&support.withdrawn);
+        }
+        let replaced = grant.replaces.iter().chain(&record.links().replaces).copied().collect();
+        drop((judge, everywhere, earlier));
+        let entry = self.push_as(
+            person,
+            Act::Event { record: at, event: Box::new(Event::Grant(grant)) },
+            when.map(Content::Conditions),
+        );
+        let record = self.record(at)?;
+        let shares_item = |other: &Stored| match record.key().zip(other.key()) {
+            Some((own, theirs)) if record.terms().many && other.terms().many => {
+                own.value == theirs.value && may_match(record, *other)
+            }
+            Some(_) => true,
+            None => may_match(record, *other),
+        };
+        let fellows = fellow_proposals(&Judge::new(self.lens()), record);
+        for other in fellows.into_iter().filter(shares_item).map(|other| other.at).collect::<Vec<_>>() {
+            self.push_as(person, Act::Event { record: other, event: Box::new(Event::Settle { by: at }) }, None);
+        }
+        Ok((entry, replaced))
+    }
+}

@@ -1,0 +1,13 @@
+//! Review: proposals and drafts, the inbox that shows them, and a person's rulings.
+
+mod approve;
+mod diff;
+mod drafts;
+mod grant;
+mod inbox;
+mod policy;
+mod questions;
+mod quoted;
+
+pub(crate) use inbox::inbox;
+pub(crate) use policy::get_policy;

@@ -1,0 +1,129 @@
+//! The warnings that `check`, `recall` and `report` share. A user's words in them are quoted as in a bundle.
+//!
+//! A model takes a warning as the memory's own voice. So words that only an agent chose appear in one only if they are
+//! too short to give an order.
+
+use std::collections::BTreeSet;
+
+use crate::api::{Kind, Standing, Warning, WarningCode};
+use crate::judge::Side;
+use crate::lens::Lens;
+use crate::log::Event;
+use crate::quoting::quote;
+use crate::space::Stored;
+use crate::wording::latest;
+use crate::wording::{count, excerpt};
+
+/// A message names this many values.
+const NAMED: usize = 4;
+/// Room for a date, a place or a version.
+const LABEL_CHARS: usize = 24;
+const LABEL_WORDS: usize = 2;
+
+/// Whether a text is a mere label, such as `eu-west-1` or `New York`, and no sentence.
+pub(crate) fn is_label(text: &str) -> bool {
+    let words = text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
+    text.len() <= LABEL_CHARS && words.count() <= LABEL_WORDS
+}
+
+/// Words of a record in quotes, unless an agent chose them and they are more than a label.
+pub(crate) fn quoted_from(record: Stored, words: &str) -> Option<String> {
+    let is_reviewed = || record.events(record.log.len()).any(|happening| matches!(happening.event, Event::Grant(_)));
+    let is_trusted = record.head.standing == Standing::Vouched || !record.is_by_agent();
+    let is_safe = is_trusted || is_label(words) || (record.details().quote.is_none() && is_reviewed());
+    is_safe.then(|| quote(&excerpt(words)))
+}
+
+pub(crate) fn warning<'a>(
+    code: WarningCode,
+    records: impl IntoIterator<Item = Stored<'a>>,
+    message: String,
+) -> Warning {
+    Warning { code, ids: records.into_iter().map(|record| record.id().to_owned()).collect(), message }
+}
+
+fn records<'a>(sides: &[&Side<'a>]) -> Vec<Stored<'a>> {
+    let mut all: Vec<Stored> = sides.iter().flat_map(|side| latest(&side.claims)).map(|claim| claim.record).collect();
+    all.sort_by_key(|record| record.at);
+    latest(&all).to_vec()
+}
+
+/// What some records are about, in the words of the first that may be quoted.
+fn topic(records: &[Stored]) -> Option<String> {
+    records.iter().find_map(|&record| {
+        let Some(key) = record.key() else { return quoted_from(record, &record.text()) };
+        let words = format!("{} {}", key.subject, key.attribute);
+        let is_short = is_label(&key.subject) && is_label(&key.attribute);
+        quoted_from(record, &words).or_else(|| is_short.then(|| quote(&words)))
+    })
+}
+
+/// The values of some sides, or for directives their ids alone: what does not govern stays out of a prompt. Those that
+/// may not be quoted are only counted.
+fn named(sides: &[&Side]) -> String {
+    let name = |side: &&Side| {
+        let record = side.latest()?.record;
+        match record.key() {
+            Some(key) if !record.kind().is_directive() => quoted_from(record, &key.value.to_string()),
+            _ => (!record.is_by_agent()).then(|| quote(&excerpt(record.id()))),
+        }
+    };
+    let mut names: Vec<String> = sides.iter().take(NAMED).filter_map(name).collect();
+    if names.len() < sides.len() {
+        names.push(count(sides.len() - names.len(), "other value"));
+    }
+    names.join(", ")
+}
+
+pub(crate) fn conflict(sides: &[&Side]) -> Warning {
+    let records = records(sides);
+    let advice = match records.first().map(|record| record.kind()) {
+        Some(Kind::Constraint) => "Keep to each; if that is impossible, ask a person.",
+        Some(kind) if kind.is_directive() => "None of them governs until a person rules.",
+        _ => "Take none as true until a person rules.",
+    };
+    let message = format!(
+        "Records conflict on {}: {}. {advice}",
+        topic(&records).unwrap_or_else(|| "one key".to_owned()),
+        named(sides)
+    );
+    warning(WarningCode::Conflict, records, message)
+}
+
+pub(crate) fn challenged(standing: &Side, challengers: &[Side]) -> Warning {
+    let challengers: Vec<&Side> = challengers.iter().collect();
+    let own = records(&[standing]);
+    let message = format!(
+        "An unreviewed report ({}) contradicts {}. Verify it before acting.",
+        named(&challengers),
+        topic(&own).unwrap_or_else(|| "a record".to_owned())
+    );
+    warning(WarningCode::Challenged, own.into_iter().chain(records(&challengers)), message)
+}
+
+pub(crate) fn stale(records: Vec<Stored>) -> Option<Warning> {
+    let which = match records.as_slice() {
+        [] => return None,
+        only @ [_] => format!("{} is", topic(only).unwrap_or_else(|| "1 record".to_owned())),
+        all => format!("{} are", count(all.len(), "record")),
+    };
+    Some(warning(WarningCode::Stale, records, format!("{which} only last known. Verify before relying on it.")))
+}
+
+pub(crate) fn context_unknown<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Option<Warning> {
+    let is_missing = |name: &&String| lens.context.as_ref().is_none_or(|context| !context.contains_key(*name));
+    let mut names = BTreeSet::new();
+    for &record in records {
+        let own = record.when().into_iter().flat_map(|when| when.keys()).filter(is_missing);
+        names.extend(own.filter_map(|name| quoted_from(record, name)));
+        let granted = lens.best_footing(record).grant.and_then(|grant| grant.when);
+        names.extend(
+            granted.into_iter().flat_map(|when| when.keys()).filter(is_missing).map(|name| quote(&excerpt(name))),
+        );
+    }
+    let names: Vec<String> = names.into_iter().take(NAMED * 2).collect();
+    let names = if names.is_empty() { "every name that is asked for".to_owned() } else { names.join(", ") };
+    let message =
+        format!("The context does not give {names}, so {} may or may not apply.", count(records.len(), "record"));
+    (!records.is_empty()).then(|| warning(WarningCode::ContextUnknown, latest(records).iter().copied(), message))
+}

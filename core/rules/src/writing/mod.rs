@@ -1,0 +1,144 @@
+//! Writing: each operation checks its request, then stages entries on the space. The caller takes them back out.
+
+mod amend;
+mod correct;
+mod effect;
+mod fields;
+mod likeness;
+mod naming;
+mod prepare;
+mod remember;
+mod sync;
+mod tasks;
+
+use std::collections::BTreeSet;
+
+pub(crate) use fields::{check_conditions, check_named_values, check_phrase, check_word};
+pub(crate) use likeness::{last_touch, rejected_alike, same_claim};
+pub(crate) use prepare::Prepared;
+pub(crate) use sync::plan as plan_sync;
+
+use crate::api::{Changed, Permit, Position};
+use crate::authority::{allows, refusal};
+use crate::error::Result;
+use crate::handle::Handle;
+use crate::lens::Lens;
+use crate::log::{Act, Content, Entry, Event, Ref};
+use crate::policy::InForce;
+use crate::space::{Space, Stored};
+use crate::time::Millis;
+use crate::wording::latest;
+
+pub(crate) enum Mode {
+    Direct,
+    /// A draft is being tried out. Every permit is assumed, and what the calls touch is noted.
+    Rehearsal(Touched),
+    /// A draft was approved, and its calls run on the approver's authority.
+    Applying {
+        proposer: String,
+        scopes: Vec<String>,
+    },
+}
+
+#[derive(Default)]
+pub(crate) struct Touched {
+    pub scopes: BTreeSet<String>,
+    pub records: BTreeSet<Ref>,
+    pub sensitive: bool,
+}
+
+pub(crate) struct Writer<'w> {
+    pub space: &'w mut Space,
+    pub handle: Handle,
+    pub now: Millis,
+    pub seed: [u8; 16],
+    /// The length of the log before this request.
+    pub base: Position,
+    /// Its length once a new space's default policy is staged. That is stored only if something follows it.
+    pub primed: Position,
+    pub mode: Mode,
+    /// The request is too long for each record to get its `similar`.
+    pub bulk: bool,
+    /// The request's ids were derived from its content, so they may have the form that is kept for those.
+    pub derived_ids: bool,
+}
+
+impl Writer<'_> {
+    pub fn lens(&self) -> Lens<'_> {
+        Lens { blind: matches!(self.mode, Mode::Rehearsal(_)), ..Lens::new(self.space, &self.handle, self.now) }
+    }
+
+    /// The length of the log once what is staged so far is committed.
+    pub fn position(&self) -> Position {
+        if self.space.position() == self.primed { self.base } else { self.space.position() }
+    }
+
+    /// The entry that introduces a name, staged if need be.
+    pub fn name(&mut self, name: &str) -> Ref {
+        let entry = Entry { time: self.now, actor: 0, act: Act::Name, content: Some(Content::Text(name.into())) };
+        self.space.find_name(name).unwrap_or_else(|| self.space.stage(entry))
+    }
+
+    pub fn push_as(&mut self, actor: &str, act: Act, content: Option<Content>) -> Ref {
+        let actor = self.name(actor);
+        self.space.stage(Entry { time: self.now, actor, act, content })
+    }
+
+    pub fn push(&mut self, act: Act, content: Option<Content>) -> Ref {
+        self.push_as(&self.handle.actor.clone(), act, content)
+    }
+
+    pub fn event(&mut self, record: Ref, event: Event) -> Ref {
+        self.push(Act::Event { record, event: Box::new(event) }, None)
+    }
+
+    /// Gives the reason for an entry, if there is one.
+    pub fn explain(&mut self, about: Ref, reason: Option<&str>) -> Result<()> {
+        if let Some(reason) = reason.filter(|reason| !reason.trim().is_empty()) {
+            check_phrase("reason", reason)?;
+            self.push(Act::Note { about }, Some(Content::Text(reason.into())));
+        }
+        Ok(())
+    }
+
+    /// Refuses an action in a scope unless the actor holds the permit there.
+    pub fn permit(&mut self, permit: Permit, action: &str, scope: &str, record: Option<Ref>) -> Result<()> {
+        self.handle.require(if record.is_some() { "id" } else { "scope" }, scope)?;
+        if let Mode::Rehearsal(touched) = &mut self.mode {
+            touched.scopes.insert(scope.to_owned());
+            touched.records.extend(record);
+            return Ok(());
+        }
+        let policy = InForce::now(self.space, scope);
+        if allows(&self.lens(), permit, &policy, record.and_then(|at| self.space.record(at))) {
+            return Ok(());
+        }
+        Err(refusal(&self.handle.actor, action, permit, &policy))
+    }
+
+    /// Finds the record that a call names, if the actor may do this to it.
+    pub fn target(&mut self, permit: Permit, action: &str, id: &str) -> Result<Ref> {
+        let record = self.lens().find("id", id)?;
+        let (at, scope) = (record.at, record.scope().to_owned());
+        self.permit(permit, &format!("{action} this record"), &scope, Some(at)).map(|()| at)
+    }
+
+    /// A record that this request has already found or staged.
+    pub fn record(&self, at: Ref) -> Result<Stored<'_>> {
+        self.space.record(at).ok_or_else(crate::lens::erased)
+    }
+
+    pub fn is_authority(&self, scope: &str) -> bool {
+        matches!(self.mode, Mode::Rehearsal(_)) || InForce::now(self.space, scope).is_authority(&self.handle.actor)
+    }
+
+    pub fn changed(&self, record: Option<Ref>, related: &[Ref], message: impl Into<String>) -> Changed {
+        let lens = self.lens();
+        Changed {
+            id: record.and_then(|at| lens.id(at)).map(str::to_owned),
+            related: lens.ids(latest(related).iter().copied()),
+            message: message.into(),
+            position: self.position(),
+        }
+    }
+}

@@ -1,0 +1,273 @@
+//! Finds entries by a name, a subject or their content, so that no call has to walk the log for them.
+//!
+//! A list may hold too much: entries that have been erased since, and those whose hash is the same by chance. Whoever
+//! reads one tests each entry. In return, erasing costs nothing here, and no list holds a user's words.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+use xxhash_rust::xxh64::xxh64;
+
+use super::Key;
+use crate::api::{Kind, Standing};
+use crate::conditions::canonical;
+use crate::log::{Act, Body, Content, Event, Ref, seal};
+use crate::names::{fold, fold_attribute};
+use crate::space::{Log, Stored};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Tag {
+    /// Any entry that uses this name.
+    Name(Ref),
+    Kind(Kind),
+    Subject(u32),
+    Thread(u32),
+    /// An alias that has this name on either side.
+    Alias(u32),
+    /// A record that was not vouched when written, by all that it says.
+    Unvouched(u32),
+    /// The event that rejected a record, likewise.
+    Rejection(u32),
+    // Only erasure asks for the rest.
+    Attribute(u32),
+    /// A record, by its scope and its fingerprint.
+    Text(Ref, u32),
+    /// A reason that has this word, or a draft that has this text among its arguments.
+    Word(u32),
+    /// An erased record whose writer's or source's name is gone too.
+    Nameless,
+}
+
+type Lists = FxHashMap<Tag, Vec<Ref>>;
+
+#[derive(Default)]
+pub struct Lookup {
+    lists: Lists,
+    /// Built by the first erasure, since it means folding every text.
+    for_erasure: OnceLock<Lists>,
+}
+
+fn hash(parts: &[&str]) -> u32 {
+    parts.iter().fold(0, |seed, part| xxh64(part.as_bytes(), seed)) as u32
+}
+
+/// A number that is the same for records of one scope that say the same under the same conditions.
+fn statement(scope: &str, key: Option<&Key>, body: &Body) -> u32 {
+    let when = canonical(body.terms.as_ref().and_then(|terms| terms.when.as_ref()));
+    let calls = body.details.as_ref().and_then(|details| details.calls.as_ref());
+    match (key.zip(body.key()), calls) {
+        (Some((key, own)), _) => hash(&[scope, &when, &key.subject, &key.attribute, &own.value.to_string()]),
+        (None, Some(calls)) => xxh64(&seal::to_json(calls), hash(&[scope]).into()) as u32,
+        (None, None) => hash(&[scope, &when, &fold(body.text.as_deref().unwrap_or_default())]),
+    }
+}
+
+fn statement_of(record: Stored) -> u32 {
+    statement(record.scope(), Key::of(record).as_ref(), record.body)
+}
+
+/// The pieces of a folded text that any text which quotes it has too: runs of ASCII letters and digits, and each
+/// character beyond ASCII.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let runs = text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|run| !run.is_empty());
+    runs.chain(text.matches(|letter: char| !letter.is_ascii()))
+}
+
+impl Stored<'_> {
+    /// Each text, number and boolean in a draft's calls.
+    pub fn arguments(self) -> Vec<String> {
+        let mut found = Vec::new();
+        let mut open: Vec<&Value> = self.details().calls.iter().flatten().map(|call| &call.args.0).collect();
+        while let Some(value) = open.pop() {
+            match value {
+                Value::Array(items) => open.extend(items),
+                Value::Object(fields) => open.extend(fields.values()),
+                Value::String(text) => found.push(text.clone()),
+                Value::Null => {}
+                other => found.push(other.to_string()),
+            }
+        }
+        found
+    }
+}
+
+fn each_tag(log: &Log, at: Ref, visit: &mut dyn FnMut(Tag)) {
+    let Some(entry) = log.entry(at) else { return };
+    log.each_name(at, &mut |name| visit(Tag::Name(name)));
+    if let Some(record) = log.record(at) {
+        visit(Tag::Kind(record.kind()));
+        if let Some(key) = record.key() {
+            visit(Tag::Subject(hash(&[&fold(&key.subject)])));
+        }
+        if let Some(thread) = &record.body.thread {
+            visit(Tag::Thread(hash(&[thread])));
+        }
+        if record.head.standing == Standing::Proposed
+            || (record.head.standing == Standing::Reported && record.key().is_some())
+        {
+            visit(Tag::Unvouched(statement_of(record)));
+        }
+    }
+    match (&entry.act, log.content(at)) {
+        (Act::Event { record, event }, _) if **event == Event::Reject => {
+            if let Some(record) = log.record(*record) {
+                visit(Tag::Rejection(statement_of(record)));
+            }
+        }
+        (Act::Alias { .. }, Some(Content::Alias(joined))) => {
+            joined.names.iter().for_each(|name| visit(Tag::Alias(hash(&[name]))));
+        }
+        (Act::Note { .. }, _) => {
+            if let Some((_, subject)) = log.swept_subject(at) {
+                visit(Tag::Subject(hash(&[subject])));
+            }
+        }
+        _ => {}
+    }
+}
+
+fn each_erasure_tag(log: &Log, at: Ref, visit: &mut dyn FnMut(Tag)) {
+    let mut reason = None;
+    match (log.entry(at).map(|entry| (entry.actor, &entry.act)), log.record(at)) {
+        (_, Some(draft)) if draft.kind() == Kind::Draft => {
+            reason = draft.body.text.as_deref();
+            let scopes = draft.details().scopes.iter().flatten().cloned();
+            draft.arguments().into_iter().chain(scopes).for_each(|text| visit(Tag::Word(hash(&[&fold(&text)]))));
+        }
+        (_, Some(record)) => {
+            if let Some(key) = record.key() {
+                visit(Tag::Attribute(hash(&[&fold_attribute(&key.attribute)])));
+            }
+            if record.body.text.is_some() {
+                visit(Tag::Text(record.head.scope, log.fingerprint(at)));
+            }
+        }
+        (Some((actor, Act::Assert(head))), None) => {
+            if log.text(actor).is_none() || (head.source != 0 && log.text(head.source).is_none()) {
+                visit(Tag::Nameless);
+            }
+        }
+        (Some((_, Act::Note { .. })), _) => reason = log.text(at),
+        _ => {}
+    }
+    if let Some(reason) = reason.map(fold) {
+        words(&reason).chain(["", &reason]).for_each(|word| visit(Tag::Word(hash(&[word]))));
+    }
+}
+
+fn file(lists: &mut Lists, tag: Tag, at: Ref, add: bool) {
+    let list = lists.entry(tag).or_default();
+    let place = if list.last().is_none_or(|&last| last < at) { Err(list.len()) } else { list.binary_search(&at) };
+    match (place, add) {
+        (Err(place), true) => list.insert(place, at),
+        (Ok(place), false) => _ = list.remove(place),
+        _ => {}
+    }
+    if list.is_empty() {
+        lists.remove(&tag);
+    }
+}
+
+impl Lookup {
+    /// Files the last entry of the log, or unfiles it.
+    pub(super) fn file(&mut self, log: &Log, at: Ref, add: bool) {
+        each_tag(log, at, &mut |tag| file(&mut self.lists, tag, at, add));
+        if let Some(lists) = self.for_erasure.get_mut() {
+            each_erasure_tag(log, at, &mut |tag| file(lists, tag, at, add));
+        }
+    }
+
+    fn get(&self, tag: Tag) -> &[Ref] {
+        self.lists.get(&tag).map_or(&[], Vec::as_slice)
+    }
+
+    /// The entries that use the name at `name`, in any role.
+    pub fn using(&self, name: Ref) -> &[Ref] {
+        self.get(Tag::Name(name))
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> &[Ref] {
+        self.get(Tag::Kind(kind))
+    }
+
+    /// The records with a folded subject, and the notes that keep it for a swept one.
+    pub fn about(&self, subject: &str) -> &[Ref] {
+        self.get(Tag::Subject(hash(&[subject])))
+    }
+
+    pub fn in_thread(&self, thread: &str) -> &[Ref] {
+        self.get(Tag::Thread(hash(&[thread])))
+    }
+
+    pub fn aliases_of(&self, name: &str) -> &[Ref] {
+        self.get(Tag::Alias(hash(&[name])))
+    }
+
+    /// A folded name, and all that an alias of any scope has ever joined to it, directly or not.
+    pub fn ever_joined<'a>(&self, log: &'a Log, attribute: bool, name: &'a str) -> BTreeSet<&'a str> {
+        let (mut found, mut open) = (BTreeSet::from([name]), vec![name]);
+        while let Some(next) = open.pop() {
+            for &at in self.aliases_of(next) {
+                if let Some(Content::Alias(joined)) = log.content(at)
+                    && joined.attribute == attribute
+                {
+                    open.extend(joined.names.iter().map(String::as_str).filter(|other| found.insert(other)));
+                }
+            }
+        }
+        found
+    }
+
+    /// The proposals, drafts and keyed reports that say what `body` says, under one spelling of its key.
+    pub fn unvouched(&self, scope: &str, key: Option<&Key>, body: &Body) -> &[Ref] {
+        self.get(Tag::Unvouched(statement(scope, key, body)))
+    }
+
+    /// The events that rejected such records.
+    pub fn rejections(&self, scope: &str, key: Option<&Key>, body: &Body) -> &[Ref] {
+        self.get(Tag::Rejection(statement(scope, key, body)))
+    }
+
+    fn get_for_erasure(&self, log: &Log, tag: Tag) -> &[Ref] {
+        let lists = self.for_erasure.get_or_init(|| {
+            let mut lists = Lists::default();
+            for at in 1..=log.len() {
+                each_erasure_tag(log, at, &mut |tag| file(&mut lists, tag, at, true));
+            }
+            lists
+        });
+        lists.get(&tag).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn with_attribute(&self, log: &Log, attribute: &str) -> &[Ref] {
+        self.get_for_erasure(log, Tag::Attribute(hash(&[attribute])))
+    }
+
+    /// The records of a record's scope with the same text.
+    pub fn with_text_of(&self, record: Stored) -> &[Ref] {
+        self.get_for_erasure(record.log, Tag::Text(record.head.scope, record.log.fingerprint(record.at)))
+    }
+
+    /// The drafts that have this folded text as an argument, a scope or their whole reason.
+    pub fn with_argument(&self, log: &Log, text: &str) -> &[Ref] {
+        self.get_for_erasure(log, Tag::Word(hash(&[text])))
+    }
+
+    /// The notes and drafts whose reason may quote a folded text: those with its rarest word.
+    pub fn quoting(&self, log: &Log, text: &str) -> &[Ref] {
+        let mut rarest = self.with_argument(log, "");
+        for word in words(text) {
+            if rarest.is_empty() {
+                break;
+            }
+            rarest = std::cmp::min_by_key(rarest, self.with_argument(log, word), |list| list.len());
+        }
+        rarest
+    }
+
+    pub fn nameless(&self, log: &Log) -> &[Ref] {
+        self.get_for_erasure(log, Tag::Nameless)
+    }
+}

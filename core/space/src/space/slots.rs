@@ -1,0 +1,234 @@
+//! The log by position. Each entry knows the later ones that refer to it.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use xxhash_rust::xxh64::xxh64;
+
+use super::Stored;
+use crate::api::Position;
+use crate::log::{Act, Assertion, Content, Entry, Event, Ref};
+use crate::names::{ERASED_NAME, fold};
+use crate::time::Millis;
+
+#[derive(Default)]
+pub struct Log {
+    slots: Vec<Slot>,
+    /// The values of [`Self::fingerprint`], or 0 until one is asked for. They lie together, to be scanned quickly.
+    fingerprints: Vec<AtomicU32>,
+}
+
+struct Slot {
+    entry: Entry,
+    later: Option<Box<Later>>,
+}
+
+/// What later entries did to one. Most entries have none of it.
+#[derive(Default)]
+struct Later {
+    /// Ascending.
+    referrers: Vec<Ref>,
+    erased_by: Ref,
+    /// The correction that made it sensitive after the fact.
+    veiled_by: Ref,
+}
+
+impl Log {
+    pub fn len(&self) -> Position {
+        self.slots.len() as Position
+    }
+
+    fn slot(&self, at: Ref) -> Option<&Slot> {
+        self.slots.get(at.checked_sub(1)? as usize)
+    }
+
+    fn slot_mut(&mut self, at: Ref) -> Option<&mut Slot> {
+        self.slots.get_mut(at.checked_sub(1)? as usize)
+    }
+
+    fn later(&self, at: Ref) -> Option<&Later> {
+        self.slot(at)?.later.as_deref()
+    }
+
+    fn change_later(&mut self, at: Ref, change: impl FnOnce(&mut Later)) {
+        if let Some(slot) = self.slot_mut(at) {
+            change(slot.later.get_or_insert_default());
+        }
+    }
+
+    pub fn entry(&self, at: Ref) -> Option<&Entry> {
+        self.slot(at).map(|slot| &slot.entry)
+    }
+
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = &Entry> + DoubleEndedIterator {
+        self.slots.iter().map(|slot| &slot.entry)
+    }
+
+    /// When the entry at `at` was recorded.
+    pub fn time(&self, at: Ref) -> Option<Millis> {
+        self.entry(at).map(|entry| entry.time)
+    }
+
+    /// The length of the log at a time.
+    pub fn position_at(&self, time: Millis) -> Position {
+        self.slots.partition_point(|slot| slot.entry.time <= time) as Position
+    }
+
+    pub fn content(&self, at: Ref) -> Option<&Content> {
+        self.entry(at)?.content.as_ref().filter(|_| self.erased_by(at).is_none())
+    }
+
+    /// The content of a name, a note or a version.
+    pub fn text(&self, at: Ref) -> Option<&str> {
+        match self.content(at)? {
+            Content::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn name(&self, at: Ref) -> &str {
+        self.text(at).unwrap_or(ERASED_NAME)
+    }
+
+    /// Who did what the entry at `at` holds.
+    pub fn actor(&self, at: Ref) -> &str {
+        self.name(self.entry(at).map_or(0, |entry| entry.actor))
+    }
+
+    /// What remains of a record even after erasure.
+    pub fn assertion(&self, at: Ref) -> Option<&Assertion> {
+        match &self.entry(at)?.act {
+            Act::Assert(assertion) => Some(assertion),
+            _ => None,
+        }
+    }
+
+    pub fn record(&self, at: Ref) -> Option<Stored<'_>> {
+        match (self.entry(at)?, self.content(at)?) {
+            (entry @ Entry { act: Act::Assert(head), .. }, Content::Record(body)) => {
+                Some(Stored { at, log: self, entry, head, body })
+            }
+            _ => None,
+        }
+    }
+
+    /// A number that is the same for any two records whose texts are the same once folded.
+    pub fn fingerprint(&self, at: Ref) -> u32 {
+        let Some(kept) = self.fingerprints.get(at.wrapping_sub(1) as usize) else { return 0 };
+        if kept.load(Relaxed) == 0
+            && let Some(record) = self.record(at)
+        {
+            kept.store(xxh64(fold(record.body.text.as_deref().unwrap_or_default()).as_bytes(), 0) as u32 | 1, Relaxed);
+        }
+        kept.load(Relaxed)
+    }
+
+    /// Every record that is not erased, in log order.
+    pub fn records(&self) -> impl DoubleEndedIterator<Item = Stored<'_>> {
+        (1..=self.len()).filter_map(|at| self.record(at))
+    }
+
+    /// The later entries that link to the one at `at`, act on it or give its reason.
+    pub fn referrers(&self, at: Ref) -> &[Ref] {
+        self.later(at).map_or(&[], |later| &later.referrers)
+    }
+
+    pub fn erased_by(&self, at: Ref) -> Option<Ref> {
+        self.later(at).map(|later| later.erased_by).filter(|&by| by != 0)
+    }
+
+    pub(super) fn is_veiled(&self, at: Ref) -> bool {
+        self.later(at).is_some_and(|later| later.veiled_by != 0)
+    }
+
+    /// The entries whose content the entry at `at` deletes.
+    pub(super) fn deleted_by(&self, at: Ref) -> Vec<Ref> {
+        match self.entry(at).map(|entry| &entry.act) {
+            Some(Act::Erase(deletion)) => deletion.entries.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn set_erased_by(&mut self, at: Ref, by: Ref) {
+        self.change_later(at, |later| later.erased_by = by);
+    }
+
+    pub(super) fn drop_content(&mut self, at: Ref) {
+        if let Some(slot) = self.slot_mut(at) {
+            slot.entry.content = None;
+        }
+        self.fingerprints.get(at.wrapping_sub(1) as usize).inspect(|kept| kept.store(0, Relaxed));
+    }
+
+    pub(super) fn push(&mut self, entry: Entry) -> Ref {
+        let targets = targets(&entry.act);
+        self.slots.push(Slot { entry, later: None });
+        self.fingerprints.push(AtomicU32::default());
+        let at = self.len();
+        targets.into_iter().for_each(|target| self.change_later(target, |later| later.referrers.push(at)));
+        self.veil(at, 0, at);
+        at
+    }
+
+    pub(super) fn pop(&mut self) -> Option<Entry> {
+        self.veil(self.len(), self.len(), 0);
+        self.fingerprints.pop();
+        let entry = self.slots.pop()?.entry;
+        for target in targets(&entry.act) {
+            self.change_later(target, |later| _ = later.referrers.pop());
+        }
+        Some(entry)
+    }
+
+    /// The records that the entry at `correction` has made sensitive.
+    pub(super) fn veiled_by(&self, correction: Ref) -> Vec<Ref> {
+        let mut found = BTreeSet::new();
+        let mut open: Vec<Ref> = self.links(correction).corrects.into_iter().collect();
+        while let Some(at) = open.pop() {
+            if self.later(at).is_some_and(|later| later.veiled_by == correction) && found.insert(at) {
+                open.extend(self.links(at).corrects);
+                open.extend(self.referrers(at));
+            }
+        }
+        found.into_iter().collect()
+    }
+
+    /// When a correction makes a record sensitive, its earlier versions and what is based on them are hidden too.
+    fn veil(&mut self, correction: Ref, from: Ref, to: Ref) {
+        let links = |log: &Self, at: Ref| log.assertion(at).and_then(|head| head.links.clone()).unwrap_or_default();
+        if !self.assertion(correction).is_some_and(|head| head.sensitive) {
+            return;
+        }
+        let mut open: Vec<Ref> = links(self, correction).corrects.into_iter().collect();
+        while let Some(at) = open.pop() {
+            let plain = self.assertion(at).is_some_and(|head| !head.sensitive);
+            if plain && self.later(at).map_or(0, |later| later.veiled_by) == from {
+                self.change_later(at, |later| later.veiled_by = to);
+                open.extend(links(self, at).corrects);
+                open.extend(self.referrers(at).iter().filter(|&&other| links(self, other).based_on.contains(&at)));
+            }
+        }
+    }
+}
+
+/// The entries that an act makes itself known to.
+fn targets(act: &Act) -> Vec<Ref> {
+    let mut targets: Vec<Ref> = match act {
+        Act::Assert(head) => head.links.iter().flat_map(|links| links.all()).collect(),
+        Act::Event { record, event } => {
+            let others: &[Ref] = match &**event {
+                Event::Replace { others } => others,
+                Event::Grant(grant) => &grant.replaces,
+                Event::Exception(other) => std::slice::from_ref(other),
+                _ => &[],
+            };
+            others.iter().chain([record]).copied().collect()
+        }
+        Act::Note { about: at } | Act::Version { source: at, .. } => vec![*at],
+        Act::Close { records, .. } => records.to_vec(),
+        Act::Name | Act::Policy(_) | Act::Alias { .. } | Act::Erase(_) | Act::Skip => Vec::new(),
+    };
+    targets.sort_unstable();
+    targets.dedup();
+    targets
+}

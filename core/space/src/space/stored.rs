@@ -1,0 +1,246 @@
+//! A view of one stored record: its envelope and its content, read as one.
+
+use std::{borrow::Cow, sync::LazyLock};
+
+use super::Log;
+use crate::api::{Conditions, Kind, Position};
+use crate::log::{Act, Assertion, Body, Details, Entry, Event, Keyed, Links, Ref, Terms};
+use crate::time::{Held, Millis, NEVER};
+
+static NO_TERMS: LazyLock<Terms> = LazyLock::new(Terms::default);
+static NO_DETAILS: LazyLock<Details> = LazyLock::new(Details::default);
+static NO_LINKS: LazyLock<Links> = LazyLock::new(Links::default);
+
+/// A record that is not erased.
+#[derive(Clone, Copy)]
+pub struct Stored<'a> {
+    pub at: Ref,
+    pub log: &'a Log,
+    pub entry: &'a Entry,
+    pub head: &'a Assertion,
+    pub body: &'a Body,
+}
+
+/// Something that was done to a record.
+#[derive(Clone, Copy)]
+pub struct Happening<'a> {
+    pub at: Ref,
+    pub time: Millis,
+    pub event: &'a Event,
+}
+
+impl Log {
+    /// What was done to the record at `record` within the first `known` entries, oldest first.
+    pub fn events(&self, record: Ref, known: Position) -> impl DoubleEndedIterator<Item = Happening<'_>> {
+        self.referrers(record).iter().filter(move |&&at| at <= known).filter_map(move |&at| match self.entry(at)? {
+            Entry { time, act: Act::Event { record: target, event }, .. } if *target == record => {
+                Some(Happening { at, time: *time, event })
+            }
+            _ => None,
+        })
+    }
+
+    pub fn links(&self, at: Ref) -> &Links {
+        self.assertion(at).and_then(|head| head.links.as_deref()).unwrap_or(&NO_LINKS)
+    }
+
+    /// Whether the record at `at` had expired, and was then erased by a sweep. What is based on it stays.
+    pub fn is_swept(&self, at: Ref) -> bool {
+        let erasure = self.erased_by(at).and_then(|by| self.entry(by));
+        matches!(erasure, Some(Entry { act: Act::Erase(deletion), .. }) if deletion.expired)
+            && self.assertion(at).is_some()
+    }
+
+    /// The swept record that the note at `at` is about, and the folded subject that the note keeps for it.
+    pub fn swept_subject(&self, at: Ref) -> Option<(Ref, &str)> {
+        let Act::Note { about } = self.entry(at)?.act else { return None };
+        self.is_swept(about).then_some((about, self.text(at)?))
+    }
+
+    /// The later records, erased or not, that are based on the one at `at`.
+    pub fn based_on(&self, at: Ref) -> impl Iterator<Item = Ref> {
+        self.referrers(at).iter().copied().filter(move |&other| self.links(other).based_on.contains(&at))
+    }
+
+    /// Visits the names that the entry at `at` uses: its actor, and any scopes, sources and actors in its act.
+    pub fn each_name(&self, at: Ref, visit: &mut dyn FnMut(Ref)) {
+        let Some(entry) = self.entry(at) else { return };
+        let mut visit = |name: Ref| {
+            if name != 0 {
+                visit(name);
+            }
+        };
+        visit(entry.actor);
+        match &entry.act {
+            Act::Assert(head) => [head.scope, head.source].into_iter().for_each(visit),
+            Act::Event { event, .. } => {
+                if let Event::Doubt(doubt) = &**event {
+                    visit(doubt.scope.unwrap_or(0));
+                }
+            }
+            Act::Policy(change) => {
+                let actors = [&change.owners, &change.trusted].into_iter().flatten().flatten();
+                actors.chain(&change.scope).copied().for_each(visit);
+            }
+            Act::Alias { scope: name, .. } | Act::Version { source: name, .. } => visit(*name),
+            _ => {}
+        }
+    }
+
+    /// The record that corrects the one at `at`, within the first `known` entries.
+    pub fn correction(&self, at: Ref, known: Position) -> Option<Ref> {
+        self.referrers(at).iter().copied().find(|&other| other <= known && self.links(other).corrects == Some(at))
+    }
+
+    /// The record at `at` and those that it corrects, newest first, erased or not.
+    pub fn versions(&self, at: Ref) -> impl Iterator<Item = Ref> {
+        std::iter::successors(Some(at), |&at| self.links(at).corrects)
+    }
+
+    /// The last of the corrections that follow from the record at `at`, or the record itself.
+    pub fn latest_version(&self, at: Ref, known: Position) -> Ref {
+        std::iter::successors(Some(at), |&at| self.correction(at, known)).last().unwrap_or(at)
+    }
+}
+
+impl<'a> Stored<'a> {
+    pub fn id(self) -> &'a str {
+        &self.head.id
+    }
+
+    pub fn kind(self) -> Kind {
+        self.body.kind
+    }
+
+    pub fn scope(self) -> &'a str {
+        self.log.name(self.head.scope)
+    }
+
+    pub fn writer(self) -> &'a str {
+        self.log.name(self.entry.actor)
+    }
+
+    pub fn is_by_agent(self) -> bool {
+        crate::names::Role::of(self.writer()) == crate::names::Role::Agent
+    }
+
+    pub fn source(self) -> Option<&'a str> {
+        (self.head.source != 0).then(|| self.log.name(self.head.source))
+    }
+
+    pub fn is_sensitive(self) -> bool {
+        self.head.sensitive || self.log.is_veiled(self.at)
+    }
+
+    pub fn terms(self) -> &'a Terms {
+        self.body.terms.as_deref().unwrap_or(&NO_TERMS)
+    }
+
+    pub fn details(self) -> &'a Details {
+        self.body.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    pub fn links(self) -> &'a Links {
+        self.head.links.as_deref().unwrap_or(&NO_LINKS)
+    }
+
+    pub fn key(self) -> Option<&'a Keyed> {
+        self.body.key()
+    }
+
+    pub fn when(self) -> Option<&'a Conditions> {
+        self.terms().when.as_ref()
+    }
+
+    pub fn session(self) -> Option<&'a str> {
+        self.terms().session.as_deref()
+    }
+
+    /// Its text, or else its key and value in words.
+    pub fn text(self) -> Cow<'a, str> {
+        match (&self.body.text, self.key()) {
+            (Some(text), _) => Cow::Borrowed(text),
+            (None, Some(key)) => Cow::Owned(format!("{} {}: {}", key.subject, key.attribute, key.value)),
+            (None, None) => Cow::Borrowed(""),
+        }
+    }
+
+    /// The record whose place it has in the order of writing: the first of its line of corrections.
+    pub fn original(self) -> Ref {
+        self.links().original.unwrap_or(self.at)
+    }
+
+    /// When it was said. A time that clock skew put after the recording counts as the recording's.
+    pub fn stated_at(self) -> Millis {
+        self.body.stated_at.or_else(|| self.log.time(self.original())).unwrap_or(NEVER).min(self.entry.time)
+    }
+
+    /// The time that it gives for itself, by which a key's claims are kept in order.
+    pub fn nominal_start(self) -> Millis {
+        match (self.terms().valid_from, self.terms().held_at) {
+            (Some(time), _) | (None, Some(Held::At(time))) => time.start,
+            _ => self.stated_at(),
+        }
+    }
+
+    /// When its lifetime runs out, or its session was closed if that is earlier.
+    pub fn expires_at(self) -> Option<Millis> {
+        let limit = self.terms().expires_at?;
+        let closes = self.referrers().iter().filter_map(|&at| self.log.entry(at));
+        Some(
+            closes.filter(|entry| matches!(entry.act, Act::Close { .. })).fold(limit, |end, close| end.min(close.time)),
+        )
+    }
+
+    pub fn is_expired(self, now: Millis) -> bool {
+        self.expires_at().is_some_and(|end| end <= now)
+    }
+
+    pub fn referrers(self) -> &'a [Ref] {
+        self.log.referrers(self.at)
+    }
+
+    pub fn events(self, known: Position) -> impl DoubleEndedIterator<Item = Happening<'a>> {
+        self.log.events(self.at, known)
+    }
+
+    /// Itself and the versions whose place it took, newest first. A correction that moved it to another key starts
+    /// a new line.
+    pub fn line(self) -> impl Iterator<Item = Ref> + use<'a> {
+        std::iter::successors(Some(self.at), move |&at| {
+            let links = self.log.links(at);
+            links.original.and(links.corrects)
+        })
+    }
+
+    /// Whether a later entry may have a bearing on it.
+    pub fn is_referred_to(self) -> bool {
+        !self.referrers().is_empty() || self.links().original.is_some()
+    }
+
+    pub fn has_conditional_grant(self) -> bool {
+        self.events(self.log.len()).any(|happening| matches!(happening.event, Event::Grant(grant) if grant.conditional))
+    }
+
+    /// The records that it is based on, then those that it cites.
+    pub fn sources(self) -> impl Iterator<Item = Ref> + use<'a> {
+        self.links().based_on.iter().chain(&self.links().supported_by).copied()
+    }
+
+    /// The later records that are based on it or cite it. A draft only names it.
+    pub fn dependents(self) -> impl Iterator<Item = Self> + use<'a> {
+        let others = self.referrers().iter().filter_map(move |&at| self.log.record(at));
+        others.filter(move |other| other.kind() != Kind::Draft && other.sources().any(|source| source == self.at))
+    }
+
+    /// Whether it is an earlier state of a task, whose id now leads to a later one.
+    pub fn is_past_state(self, known: Position) -> bool {
+        self.kind() == Kind::Task && self.log.correction(self.at, known).is_some()
+    }
+
+    /// The later records whose links, as picked by `list`, name this one.
+    pub fn linked_from(self, list: fn(&Links) -> &[Ref]) -> impl Iterator<Item = Self> + use<'a> {
+        let others = self.referrers().iter().filter_map(move |&at| self.log.record(at));
+        others.filter(move |other| list(other.links()).contains(&self.at))
+    }
+}

@@ -1,0 +1,25 @@
+//! The wire form: every request and answer. The TypeScript and Python types are generated from these.
+
+mod authority;
+mod ingest;
+mod keeping;
+mod operations;
+mod parse;
+mod reading;
+mod recall;
+mod record;
+mod store;
+mod values;
+mod writing;
+
+pub use authority::*;
+pub use ingest::*;
+pub use keeping::*;
+pub use operations::*;
+pub use parse::parse;
+pub use reading::*;
+pub use recall::*;
+pub use record::*;
+pub use store::*;
+pub use values::*;
+pub use writing::*;

@@ -1,0 +1,147 @@
+//! The arguments and answers of the operations on a store or on a whole space.
+
+use serde::Deserialize;
+
+use super::Position;
+
+words! {
+    /// What is wrong with a store.
+    pub enum ProblemCode {
+        /// An entry's bytes are not those that were written.
+        Edited = "edited",
+        /// An entry, or content that no erasure accounts for, is gone.
+        Missing = "missing",
+        /// The log ends before its recorded end.
+        Truncated = "truncated",
+        /// The store no longer holds what this handle read from it: it was reset, or restored from a backup.
+        Replaced = "replaced",
+        /// Content that was erased is in the store again.
+        Unerased = "unerased",
+    }
+}
+
+requests! {
+    pub struct VerifyStore {}
+
+    pub struct Repair {}
+
+    pub struct Resume {}
+
+    pub struct Reembed {}
+
+    pub struct Spaces {
+        /// Only spaces with work due: deferred work for `resume`, or expired records for `sweep`.
+        pub due: Option<bool>,
+        /// The `next` of the page before.
+        pub cursor: Option<String>,
+        /// 1,000 by default.
+        pub limit: Option<u32>,
+    }
+
+    pub struct DropSpace {
+        /// The space.
+        pub id: String,
+    }
+
+    pub struct Export {}
+}
+
+answers! {
+    /// What a check of the log found.
+    pub struct Verification {
+        pub ok: bool,
+        /// The first 1,000.
+        pub problems: Vec<Problem>,
+        pub message: String,
+        pub position: Position,
+    }
+
+    /// One piece of damage.
+    #[derive(PartialEq, Eq)]
+    pub struct Problem {
+        pub code: ProblemCode,
+        /// The entry at fault, or the first of several.
+        pub position: Position,
+        /// The record that it held, where that can be told.
+        pub id: Option<String>,
+        pub message: String,
+    }
+
+    /// What a repair did.
+    pub struct Repaired {
+        /// What was wrong: the first 1,000. With none, nothing was written.
+        pub problems: Vec<Problem>,
+        /// How many entries could not be salvaged.
+        pub lost: u32,
+        /// The ids of the claims that a lost entry may have displaced. They are stale until confirmed.
+        pub doubted: Vec<String>,
+        pub message: String,
+        pub position: Position,
+    }
+
+    /// What became of deferred work.
+    pub struct Resumed {
+        /// How many records were given a vector.
+        pub embedded: u32,
+        /// How many of a model's jobs were finished.
+        pub finished: u32,
+        /// What went wrong with the model or its output.
+        pub problems: Vec<String>,
+        /// How many pieces of work still wait.
+        pub pending: u32,
+        pub message: String,
+        pub position: Position,
+    }
+
+    /// One page of spaces.
+    pub struct SpacePage {
+        pub spaces: Vec<SpaceInfo>,
+        /// The cursor of the next page. Null on the last.
+        pub next: Option<String>,
+        /// That of the handle's own space, as last seen.
+        pub position: Position,
+    }
+
+    /// A space that holds something.
+    pub struct SpaceInfo {
+        pub id: String,
+        /// The length of its log.
+        pub position: Position,
+    }
+
+    /// The receipt of a dropped space.
+    pub struct SpaceDropped {
+        pub id: String,
+        /// Whether it held anything.
+        pub existed: bool,
+        /// False while another process keeps the bytes from leaving the files. They go at the next chance.
+        pub complete: bool,
+        pub position: Position,
+    }
+
+    /// What an export wrote.
+    pub struct Exported {
+        /// The records that it holds the content of.
+        pub records: u32,
+        pub position: Position,
+    }
+}
+
+/// What a host says of itself when it makes an engine.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct Settings {
+    pub embedder: Option<EmbedderSettings>,
+    /// The policy of a new space.
+    pub defaults: Option<crate::api::SetPolicy>,
+    /// A `head` token that the log must hold.
+    pub expect: Option<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct EmbedderSettings {
+    pub name: String,
+    /// Whether it may be given the text of sensitive records.
+    pub sensitive: Option<bool>,
+}
