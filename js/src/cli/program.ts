@@ -1,5 +1,4 @@
-#!/usr/bin/env node
-// The `stillso` command.
+// The table of commands, and the run of one command line.
 
 import { Command } from "commander";
 import { operations } from "../generated/schemas.ts";
