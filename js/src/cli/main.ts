@@ -1,0 +1,6 @@
+#!/usr/bin/env node
+// The `stillso` command.
+
+await import("./program.ts");
+
+export {};
