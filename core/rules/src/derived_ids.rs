@@ -12,7 +12,7 @@ use crate::handle::Handle;
 use crate::lens::Lens;
 use crate::log::Ref;
 use crate::names::{DIGEST_CHARS, Role, is_digest_id};
-use crate::space::Space;
+use crate::space::{Lookup, Space};
 use crate::time::Millis;
 
 /// Opens the ids that the host and people derive, on a handle that reads sensitive records.
@@ -106,7 +106,7 @@ pub fn refuse_reserved_id(space: &Space, handle: &Handle, now: Millis, id: &str)
             });
             is_derived && lens.id(at).is_none()
         };
-        !is_known && lens.space.catalog.digest_ids.iter().any(is_hidden_copy)
+        !is_known && lens.space.lookup(Lookup::DigestIds).iter().any(is_hidden_copy)
     };
     if is_derived || (crate::names::is_bare_digest_id(id) && could_probe()) {
         return Err(Error::invalid("id", "ids of this form are kept for the records that `ingest` and `import` write")

@@ -10,7 +10,7 @@ use crate::handle::Handle;
 use crate::log::Ref;
 use crate::names::{self, within};
 use crate::policy::InForce;
-use crate::space::{Log, Space, Stored};
+use crate::space::{Audience, Log, Neighbourhood, Space, Stored};
 use crate::time::{Millis, NEVER, Time};
 
 #[derive(Clone)]
@@ -27,16 +27,17 @@ pub(crate) struct Lens<'a> {
     pub context: Option<Rc<NamedValues>>,
     pub session: Option<&'a str>,
     pub max_age: Millis,
-    /// A grant that has lapsed by now does not count, even if it had not at `known`.
-    pub authority_now: bool,
-    /// Every session is read, and grants count whatever their conditions.
-    pub everywhere: bool,
-    /// Records that the handle cannot read do not even supersede, so that a write's answer cannot probe them.
-    pub blind: bool,
-    /// Expired records count, to see what they had displaced.
-    pub revive: bool,
-    /// Records to be treated as erased already.
-    pub gone: Option<&'a FxHashSet<Ref>>,
+    pub view: View<'a>,
+}
+
+/// How a lens departs from an ordinary read. Each field is set by one method of [`Lens`], which says when it is used.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct View<'a> {
+    present_approvals: bool,
+    every_context: bool,
+    readable_only: bool,
+    expired: bool,
+    erased: Option<&'a FxHashSet<Ref>>,
 }
 
 impl<'a> Lens<'a> {
@@ -53,12 +54,62 @@ impl<'a> Lens<'a> {
             context: None,
             session: None,
             max_age: NEVER,
-            authority_now: false,
-            everywhere: false,
-            blind: false,
-            revive: false,
-            gone: None,
+            view: View::default(),
         }
+    }
+
+    /// For what is acted on, a bundle or the inbox: an approval that has lapsed by now does not count, even in a read
+    /// of a time when it had not.
+    pub fn with_present_approvals(mut self) -> Self {
+        self.view.present_approvals = true;
+        self
+    }
+
+    /// For approving and erasing, which reach every context: all sessions are read, and approvals count whatever their
+    /// conditions.
+    pub fn in_every_context(mut self) -> Self {
+        self.view.every_context = true;
+        self
+    }
+
+    /// For the answer to a write, which must not probe hidden records: those do not even supersede the others.
+    pub fn readable_only(mut self) -> Self {
+        self.view.readable_only = true;
+        self
+    }
+
+    /// For seeing what expired records had displaced: whether they still count.
+    pub fn with_expired(mut self, expired: bool) -> Self {
+        self.view.expired = expired;
+        self
+    }
+
+    /// For seeing what an erasure will change: these records are taken as erased already.
+    pub fn after_erasing(mut self, records: &'a FxHashSet<Ref>) -> Self {
+        self.view.erased = Some(records);
+        self
+    }
+
+    /// How many entries can withdraw an approval, and the time at which its expiry is judged.
+    pub fn approvals_as_of(&self) -> (Position, Millis) {
+        if self.view.present_approvals { (self.log().len(), self.now) } else { (self.known, self.known_time) }
+    }
+
+    pub fn is_in_every_context(&self) -> bool {
+        self.view.every_context
+    }
+
+    /// Whether a record has no bearing at all on the others, because the handle cannot read it.
+    pub fn ignores(&self, record: Stored) -> bool {
+        self.view.readable_only && !self.reads(record)
+    }
+
+    pub fn counts_expired(&self) -> bool {
+        self.view.expired
+    }
+
+    pub fn takes_as_erased(&self, at: Ref) -> bool {
+        self.view.erased.is_some_and(|erased| erased.contains(&at))
     }
 
     /// Applies a read's `known_at` and `valid_at`.
@@ -85,18 +136,37 @@ impl<'a> Lens<'a> {
 
     /// Whether the handle may learn of this record.
     pub fn reads(&self, record: Stored) -> bool {
-        (self.handle.sensitive || !record.is_sensitive())
+        self.is_cleared_for(record.is_sensitive())
             && self.handle.scopes.as_ref().is_none_or(|own| self.reaches(own, record))
             && (record.kind() != Kind::Draft
                 || record.details().scopes.iter().flatten().all(|scope| self.handle.covers(scope)))
     }
 
-    /// Whether reading `scopes` can give this record: it lies in or below one, or is inherited or shared from above.
+    /// Whether a search of `scopes` (with none, of all) may find the records of an audience.
+    pub fn finds(&self, scopes: Option<&[String]>, audience: Audience) -> bool {
+        let kind = if audience.facts { Kind::Fact } else { Kind::Episode };
+        self.is_cleared_for(audience.sensitive) && scopes.is_none_or(|scopes| self.gives(scopes, audience.scope, kind))
+    }
+
+    /// The searchable records of a record's own scope, as far as the handle may find them.
+    pub fn neighbourhood(&self, record: Stored) -> Neighbourhood<'a> {
+        self.space.neighbourhood(record.head.scope, self.known, |audience| self.finds(None, audience))
+    }
+
+    /// Whether reading `scopes` can give this record.
     pub fn reaches(&self, scopes: &[String], record: Stored) -> bool {
-        let home = record.scope();
-        let comes_down = || record.kind().is_directive() || (record.kind() == Kind::Fact && self.shares(home));
+        self.gives(scopes, record.scope(), record.kind())
+    }
+
+    /// Reading a scope gives what lies in or below it, the directives above it, and the facts shared from above.
+    fn gives(&self, scopes: &[String], home: &str, kind: Kind) -> bool {
+        let comes_down = || kind.is_directive() || (kind == Kind::Fact && self.shares(home));
         scopes.iter().any(|scope| within(home, scope))
             || (scopes.iter().any(|scope| within(scope, home)) && comes_down())
+    }
+
+    fn is_cleared_for(&self, sensitive: bool) -> bool {
+        self.handle.sensitive || !sensitive
     }
 
     pub fn shares(&self, scope: &str) -> bool {
@@ -115,7 +185,7 @@ impl<'a> Lens<'a> {
             Some(record) => self.reads(record),
             None => {
                 let scope = self.log().text(head.scope);
-                (self.handle.sensitive || !head.sensitive)
+                self.is_cleared_for(head.sensitive)
                     && scope.map_or(self.handle.scopes.is_none(), |scope| self.handle.covers(scope))
             }
         };
@@ -143,7 +213,7 @@ impl<'a> Lens<'a> {
     }
 
     pub fn in_session(&self, record: Stored) -> bool {
-        self.everywhere || record.session().is_none_or(|own| self.session == Some(own))
+        self.view.every_context || record.session().is_none_or(|own| self.session == Some(own))
     }
 
     /// The scopes that a read names, else the handle's. `None` is all of them.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::api::{Kind, Origin, Position, Standing, WhileChallenged};
 use crate::log::{Act, Body, Content, Entry, Ref};
 use crate::names::{Role, upwards};
-use crate::space::Space;
+use crate::space::{Lookup, Space};
 use crate::time::{DAY, Duration};
 
 /// A scope's policy, with each field taken from the nearest scope that sets it.
@@ -39,13 +39,15 @@ impl<'a> InForce<'a> {
             accept_quoted: false,
             write_through: false,
         };
-        if space.catalog.policies.is_empty() {
+        if space.lookup(Lookup::Policies).is_empty() {
             return policy;
         }
-        let shelves: Vec<_> =
-            scope.into_iter().flat_map(upwards).filter_map(|name| space.catalog.shelf(name)).collect();
-        let changes = space.catalog.space_policies.iter().chain(shelves.iter().rev().flat_map(|shelf| &shelf.policies));
-        changes.filter(|&&at| at <= known).for_each(|&at| policy.change(space, at));
+        let nearest_first: Vec<Option<&str>> = scope.into_iter().flat_map(upwards).map(Some).chain([None]).collect();
+        for scope in nearest_first.into_iter().rev() {
+            for &at in space.lookup(Lookup::PoliciesOf(scope)).iter().filter(|&&at| at <= known) {
+                policy.change(space, at);
+            }
+        }
         policy
     }
 
@@ -71,7 +73,7 @@ impl<'a> InForce<'a> {
 
     /// How many changes of policy the first `known` entries hold.
     pub fn version(space: &Space, known: Position) -> u32 {
-        space.catalog.policies.partition_point(|&at| at <= known) as u32
+        space.lookup(Lookup::Policies).partition_point(|&at| at <= known) as u32
     }
 
     pub fn owner_names(&self) -> Vec<String> {

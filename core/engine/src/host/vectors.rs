@@ -77,7 +77,7 @@ impl Session {
             let mut state = self.engine.state_mut();
             let wanted = Loaded::wanted(&state.head);
             if state.vectors.set != wanted.set {
-                state.space.index_mut().clear_vectors();
+                state.space.clear_vectors();
                 state.vectors = Loaded { through: 0, ..wanted };
             }
             (state.vectors, wanted)
@@ -96,7 +96,7 @@ impl Session {
             state.vectors.damaged |= items.is_none();
             state.bytes += chunk.len();
             for (at, vector) in items.unwrap_or_default() {
-                state.space.index_mut().set_vector(at.wrapping_sub(1), vector);
+                state.space.set_vector(at, vector);
             }
         }
         let last = page.last().filter(|_| page.len() >= CHUNKS_PER_GET as usize);

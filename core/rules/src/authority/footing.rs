@@ -46,7 +46,7 @@ impl Footing<'_> {
 impl<'a> Lens<'a> {
     pub fn footing(&self, record: Stored<'a>) -> Footing<'a> {
         let mut footing = Footing { standing: record.head.standing, out: None, closed: None, grant: None };
-        for happening in record.events(if self.authority_now { self.log().len() } else { self.known }) {
+        for happening in record.events(self.approvals_as_of().0) {
             match happening.event {
                 Event::Revoke if footing.grant.take().is_some() => footing.closed = Some(Reason::ApprovalEnded),
                 _ if happening.at > self.known => {}
@@ -78,15 +78,15 @@ impl<'a> Lens<'a> {
 
     /// As [`Self::footing`], wherever its grant's conditions hold.
     pub fn best_footing(&self, record: Stored<'a>) -> Footing<'a> {
-        Self { everywhere: true, ..self.clone() }.footing(record)
+        self.clone().in_every_context().footing(record)
     }
 
     fn limit_passed(&self, record: Stored, grant: Granted) -> Option<Reason> {
-        let time = if self.authority_now { self.now } else { self.known_time };
+        let (_, time) = self.approvals_as_of();
         if grant.terms.expires_at.is_some_and(|end| end <= time) {
             return Some(Reason::ApprovalEnded);
         }
-        self.misfit(record, grant.when).filter(|_| !self.everywhere)
+        self.misfit(record, grant.when).filter(|_| !self.is_in_every_context())
     }
 
     /// Why conditions keep a record from applying here. A constraint is not waived for want of a context.
@@ -98,9 +98,9 @@ impl<'a> Lens<'a> {
     fn absence(&self, record: Stored) -> Option<Reason> {
         if record.at > self.known {
             Some(Reason::NotYetRecorded)
-        } else if self.gone.is_some_and(|gone| gone.contains(&record.at)) {
+        } else if self.takes_as_erased(record.at) {
             Some(Reason::Erased)
-        } else if !self.revive && record.is_expired(self.now) {
+        } else if !self.counts_expired() && record.is_expired(self.now) {
             Some(Reason::Expired)
         } else {
             self.log().correction(record.at, self.known).map(|_| Reason::Retracted)

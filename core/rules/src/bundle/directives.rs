@@ -10,6 +10,7 @@ use crate::error::{Code, Error, Result};
 use crate::judge::Assessment;
 use crate::log::Ref;
 use crate::names::upwards;
+use crate::space::Lookup;
 use crate::warnings::{self, warning};
 use crate::wording::count;
 use crate::wording::latest;
@@ -85,13 +86,9 @@ impl<'a> Selection<'a> {
     /// Returns those that govern, each value once, and one of each key that is in dispute.
     fn judge_directives(&mut self) -> (Vec<Assessment<'a>>, Vec<Assessment<'a>>) {
         let lens = self.reader.present.lens.clone();
-        let shelves = self
-            .reader
-            .governed
-            .iter()
-            .flat_map(|scope| upwards(scope))
-            .filter_map(|scope| lens.space.catalog.shelf(scope));
-        let positions: BTreeSet<Ref> = shelves.flat_map(|shelf| &shelf.directives).copied().collect();
+        let scopes = self.reader.governed.iter().flat_map(|scope| upwards(scope));
+        let positions: BTreeSet<Ref> =
+            scopes.flat_map(|scope| lens.space.lookup(Lookup::Directives(scope))).copied().collect();
         let (mut governing, mut disputed, mut keys) = (Vec::new(), Vec::new(), BTreeSet::new());
         for record in positions.into_iter().filter_map(|at| lens.shown(at)).filter(|&record| lens.in_session(record)) {
             let found = self.reader.assess(record);

@@ -11,6 +11,7 @@ use crate::api::{Reason, Status};
 use crate::judge::Assessment;
 use crate::log::Ref;
 use crate::plain::Relation;
+use crate::space::Lookup;
 
 /// The search for something that still fits gives up after this many misses.
 const TRIES: usize = 20;
@@ -104,7 +105,7 @@ impl<'a> Selection<'a> {
     }
 
     fn admit_protected(&mut self, all: Bounds) {
-        let protected = &self.reader.judge.lens.space.catalog.protected;
+        let protected = self.reader.judge.lens.space.lookup(Lookup::Protected);
         let items = (all.items / PROTECTED_SHARE as usize).max(usize::from(all.items > 1));
         let bounds = Bounds { items, spared: self.page.room - self.page.room / PROTECTED_SHARE, ..all };
         let mut failures = 0;

@@ -12,7 +12,7 @@ use crate::limits::{self, at_most};
 use crate::log::Ref;
 use crate::names::{DEFAULT_SCOPE, within};
 use crate::plain::Comparer;
-use crate::search::{Hit, Query, terms_of};
+use crate::search::{Query, terms_of};
 use crate::space::Stored;
 
 const DEFAULT_BUDGET: u32 = 2000;
@@ -47,17 +47,10 @@ impl<'a> Reader<'a> {
             .map_err(|error| error.help("ask for fewer"))?;
         at_most("query", request.query.as_ref().map_or(0, String::len), limits::TEXT_BYTES, "bytes")?;
         let scopes = lens.scopes(request.scopes.as_deref())?;
-        let lens = Lens {
-            authority_now: true,
-            ..lens.in_setting(request.context.as_ref(), request.session.as_deref(), request.max_age)?
-        };
-        let partitions = (scopes.is_some() || !lens.handle.sensitive).then(|| {
-            lens.space.partitions(|home, part| {
-                let reaches =
-                    |scope: &String| within(home, scope) || (part.facts && within(scope, home) && lens.shares(home));
-                (lens.handle.sensitive || !part.sensitive) && scopes.is_none_or(|scopes| scopes.iter().any(reaches))
-            })
-        });
+        let lens = lens.in_setting(request.context.as_ref(), request.session.as_deref(), request.max_age)?;
+        let lens = lens.with_present_approvals();
+        let finds_all = scopes.is_none() && lens.handle.sensitive;
+        let partitions = (!finds_all).then(|| lens.space.partitions(|audience| lens.finds(scopes, audience)));
         let present = Judge::new(lens.clone());
         let judge = Judge::new(lens.at(request.known_at, request.valid_at)?);
         Ok(Self {
@@ -154,7 +147,7 @@ impl<'a> Reader<'a> {
     pub fn ranked(&self, k: usize) -> Vec<(Ref, f32)> {
         let lens = &self.judge.lens;
         match self.query() {
-            Some(query) => lens.space.index().search(&query, k).iter().map(placed).collect(),
+            Some(query) => lens.space.search(&query, k),
             None => self.newest(1..=lens.known, k),
         }
     }
@@ -162,8 +155,7 @@ impl<'a> Reader<'a> {
     /// Those of the ascending `positions` that are relevant, best first.
     pub fn ranked_among(&self, positions: &[Ref]) -> Vec<(Ref, f32)> {
         let Some(query) = self.query() else { return self.newest(positions.iter().copied(), usize::MAX) };
-        let docs: Vec<_> = positions.iter().map(|at| at - 1).collect();
-        let mut hits: Vec<_> = self.judge.lens.space.index().score_among(&query, &docs).iter().map(placed).collect();
+        let mut hits = self.judge.lens.space.score_among(&query, positions);
         hits.sort_by(|one, other| other.1.total_cmp(&one.1).then(other.0.cmp(&one.0)));
         hits
     }
@@ -181,8 +173,4 @@ impl<'a> Reader<'a> {
         dated.sort_unstable();
         dated.into_iter().map(|entry| (entry.0.1, 0.0)).collect()
     }
-}
-
-fn placed(hit: &Hit) -> (Ref, f32) {
-    (hit.doc + 1, hit.score)
 }

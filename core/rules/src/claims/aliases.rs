@@ -7,15 +7,15 @@ use crate::api::Position;
 use crate::log::{Act, Content, Ref};
 use crate::names::upwards;
 use crate::policy::InForce;
-use crate::space::{Key, Shelf, Space};
+use crate::space::{Key, Space};
 
 /// Looks up only the names that it is asked about, so that a scope may have any number of aliases.
 pub(crate) struct Aliases<'a> {
     space: &'a Space,
     scopes: Vec<String>,
     known: Position,
-    /// The shelves of those scopes, and of the ones above, that have aliases.
-    shelves: Vec<&'a Shelf>,
+    /// Those of the scopes, and of the ones above, that have aliases.
+    homes: Vec<String>,
     /// For a subject (`false`) or an attribute (`true`), the names that it is directly joined to.
     partners: RefCell<BTreeMap<(bool, &'a str), BTreeSet<&'a str>>>,
 }
@@ -25,14 +25,15 @@ impl<'a> Aliases<'a> {
     ///
     /// One from above does not reach a scope in which its author had no authority.
     pub fn of(space: &'a Space, scopes: &[&str], known: Position) -> Self {
-        let shelves = scopes.iter().flat_map(|scope| upwards(scope)).filter_map(|scope| space.catalog.shelf(scope));
-        let shelves: Vec<&Shelf> = shelves.filter(|shelf| !shelf.aliases.is_empty()).collect();
-        let scopes = scopes.iter().filter(|_| !shelves.is_empty()).map(|&scope| scope.to_owned()).collect();
-        Self { space, scopes, known, shelves, partners: RefCell::default() }
+        let above = scopes.iter().flat_map(|scope| upwards(scope));
+        let homes: Vec<String> =
+            above.filter(|scope| space.aliases_in(scope).next().is_some()).map(str::to_owned).collect();
+        let scopes = scopes.iter().filter(|_| !homes.is_empty()).map(|&scope| scope.to_owned()).collect();
+        Self { space, scopes, known, homes, partners: RefCell::default() }
     }
 
     fn partners(&self, attribute: bool, name: &str) -> BTreeSet<&'a str> {
-        let lists = self.shelves.iter().filter_map(|&shelf| shelf.aliases.get_key_value(name));
+        let lists = self.homes.iter().filter_map(|home| self.space.aliases_on(home, name));
         let Some((name, _)) = lists.clone().next() else { return BTreeSet::new() };
         let find = || {
             let (log, mut partners) = (&self.space.log, BTreeSet::new());
@@ -45,7 +46,7 @@ impl<'a> Aliases<'a> {
                 };
                 let reaches = |scope: &String| InForce::at(self.space, Some(scope), at).is_authority(log.actor(at));
                 if joined.attribute == attribute && self.scopes.iter().any(reaches) {
-                    for other in joined.names.iter().map(String::as_str).filter(|&other| other != &**name) {
+                    for other in joined.names.iter().map(String::as_str).filter(|&other| other != name) {
                         _ = if *undo { partners.remove(other) } else { partners.insert(other) };
                     }
                 }
@@ -56,7 +57,7 @@ impl<'a> Aliases<'a> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.shelves.is_empty()
+        self.homes.is_empty()
     }
 
     pub fn joins(&self, attribute: bool, [one, other]: &[String; 2]) -> bool {

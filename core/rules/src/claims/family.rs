@@ -38,8 +38,8 @@ impl<'a> Family<'a> {
         let expired = |&record: &Stored<'a>| {
             record.is_expired(lens.now) || (record.is_referred_to() && lost_a_replacement(lens, record))
         };
-        if !lens.revive && records.iter().any(expired) {
-            let before = claims_of(&Lens { revive: true, ..lens.clone() }, records);
+        if !lens.counts_expired() && records.iter().any(expired) {
+            let before = claims_of(&lens.clone().with_expired(true), records);
             let is_gone = |at: Ref| lens.log().record(at).is_some_and(|record| record.is_expired(lens.now));
             for (at, doubt) in
                 displaced(lens, &before.iter().collect::<Vec<_>>(), &claims.iter().collect::<Vec<_>>(), &is_gone)
@@ -104,7 +104,7 @@ pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Clai
     let mut claims: Vec<Claim> = Vec::with_capacity(records.len());
     for &record in records.iter().filter(|&&record| lens.in_session(record)) {
         let (footing, hidden) = (lens.footing(record), !lens.reads(record));
-        if footing.out.is_some() || (hidden && lens.blind) {
+        if footing.out.is_some() || lens.ignores(record) {
             continue;
         }
         let root = record.links().echoes.filter(|_| footing.grant.is_none());

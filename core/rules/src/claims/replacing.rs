@@ -40,7 +40,7 @@ pub(crate) fn replaced_by<'a>(lens: &Lens<'a>, record: Stored<'a>, footing: &Foo
         theirs.counts()
             && (theirs.is_vouched() || !footing.is_vouched() && (record.is_by_agent() || !by.is_by_agent()))
             && by.session().is_none_or(|session| record.session() == Some(session) || lens.session == Some(session))
-            && (!lens.blind || lens.reads(by))
+            && !lens.ignores(by)
             && !answered()
     };
     let replacement = |(by, theirs, _): (Stored<'a>, Footing<'a>, Ref)| Replacement {

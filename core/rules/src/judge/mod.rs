@@ -103,9 +103,8 @@ impl<'a> Judge<'a> {
         let spellings = self.aliases(scopes).spellings(key.clone());
         let reaches = |home: &&'a str| key.directive || scopes.contains(home) || self.policy(home).share;
         let homes = scopes.iter().flat_map(|scope| upwards(scope)).filter(reaches);
-        let shelves = homes.filter_map(|home| space.catalog.shelf(home));
         let mut found: Vec<Ref> = Vec::new();
-        for lists in shelves.flat_map(|shelf| spellings.iter().filter_map(|spelling| shelf.keys.get(spelling))) {
+        for lists in homes.flat_map(|home| spellings.iter().filter_map(|spelling| space.claims_on(home, spelling))) {
             for list in [&lists.vouched, &lists.unvouched, &lists.approved] {
                 let middle =
                     around.map(|record| list.partition_point(|&entry| entry < (record.nominal_start(), record.at)));
@@ -128,7 +127,7 @@ impl<'a> Judge<'a> {
     }
 
     fn place(&self, scopes: &[&'a str], key: Key) -> Place<'a> {
-        (scopes.to_vec(), self.canonical(scopes, key), self.lens.session, self.lens.revive)
+        (scopes.to_vec(), self.canonical(scopes, key), self.lens.session, self.lens.counts_expired())
     }
 
     fn family_at(&self, place: &Place<'a>, around: Option<Stored<'a>>) -> Rc<Family<'a>> {

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::Judge;
 use crate::api::{Kind, Origin, Reason};
 use crate::claims::{Cause, Claim};
-use crate::lens::Lens;
 use crate::log::{Act, Event, Grant, Ref};
 use crate::names::Role;
 use crate::space::Stored;
@@ -150,7 +149,7 @@ impl<'a> Judge<'a> {
             return Fate::STANDS;
         }
         let mut judge = self.beside(source);
-        judge.lens = Lens { revive: source.is_expired(self.lens.now), ..judge.lens };
+        judge.lens = judge.lens.with_expired(source.is_expired(self.lens.now));
         let footing = judge.lens.footing(source);
         if footing.out.is_some() {
             return Fate::WITHDRAWN;

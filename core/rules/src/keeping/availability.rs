@@ -1,18 +1,18 @@
 //! The reversible steps: `set_availability` and `add_exception`.
 
-use crate::api::{AddException, Availability, Changed, Kind, Permit, SetAvailability};
+use crate::api::{AddException, Availability, Changed, Kind, SetAvailability};
 use crate::error::{Code, Error, Result};
 use crate::log::Event;
 use crate::writing::{Mode, Writer};
 
 impl Writer<'_> {
     pub fn set_availability(&mut self, request: &SetAvailability) -> Result<Changed> {
-        let at = self.target(Permit::AuthorityOrWriter, "change the availability of", &request.id)?;
+        let at = self.target(SetAvailability::PERMIT, "change the availability of", &request.id)?;
         // Every version of a record shares one state, so the permit is needed for the one that stands.
         let log = &self.space.log;
         let latest = log.record(log.latest_version(at, log.len())).map(|latest| (latest.at, latest.scope().to_owned()));
         if let Some((latest, scope)) = latest.filter(|&(latest, _)| latest != at) {
-            self.permit(Permit::AuthorityOrWriter, "change the availability of this record", &scope, Some(latest))?;
+            self.permit(SetAvailability::PERMIT, "change the availability of this record", &scope, Some(latest))?;
         }
         let (record, log) = (self.record(at)?, &self.space.log);
         let last = self.lens().last_availability_change(record);
@@ -36,7 +36,7 @@ impl Writer<'_> {
     }
 
     pub fn add_exception(&mut self, request: &AddException) -> Result<Changed> {
-        let at = self.target(Permit::AuthorityOrWriter, "add an exception to", &request.id)?;
+        let at = self.target(AddException::PERMIT, "add an exception to", &request.id)?;
         self.require_kept(at)?;
         let (record, exception) = (self.record(at)?, self.lens().find("exception", &request.exception)?);
         if exception.at == at || [record, exception].iter().any(|one| one.kind() == Kind::Draft) {

@@ -20,8 +20,8 @@ pub(super) fn doubts<'a>(
     is_sweep: bool,
 ) -> Vec<(Ref, Doubt)> {
     let host = Handle::default();
-    let whole = Lens { everywhere: true, revive: true, ..Lens::new(lens.space, &host, lens.now) };
-    let (judge, after) = (Judge::new(whole.clone()), Lens { gone: Some(positions), ..whole.clone() });
+    let whole = Lens::new(lens.space, &host, lens.now).in_every_context().with_expired(true);
+    let (judge, after) = (Judge::new(whole.clone()), whole.clone().after_erasing(positions));
     let mut found: BTreeMap<Ref, Vec<Doubt>> = BTreeMap::new();
     let mut note = |(at, doubt): (Ref, Doubt)| {
         let own = found.entry(at).or_default();
@@ -33,9 +33,9 @@ pub(super) fn doubts<'a>(
         }
         // What has expired may have hidden a dispute that its survivors still have.
         let some_expired = records.iter().any(|record| record.is_expired(lens.now));
-        for revive in [true, false].into_iter().filter(|&revive| revive || some_expired) {
+        for expired in [true, false].into_iter().filter(|&expired| expired || some_expired) {
             let [was, is] =
-                [&whole, &after].map(|lens| Family::new(&Lens { revive, ..lens.clone() }, &[scope], &records));
+                [&whole, &after].map(|lens| Family::new(&lens.clone().with_expired(expired), &[scope], &records));
             let [was, is] =
                 [&was, &is].map(|family| family.claims.iter().map(|claim| &**claim).collect::<Vec<&Claim>>());
             displaced(&whole, &was, &is, &|at| positions.contains(&at)).into_iter().for_each(&mut note);
@@ -80,7 +80,7 @@ fn families<'a>(judge: &Judge<'a>, gone: &[Stored<'a>]) -> Vec<(&'a str, Vec<Sto
     }
     let mut places = BTreeSet::new();
     for (scope, keys) in keys {
-        for (below, shelf) in space.catalog.shelves(Some(scope)) {
+        for below in space.scopes_within(Some(scope)) {
             let aliases = judge.aliases(&[below]);
             let mut add = |key: &Key, is_met: &dyn Fn(&Key) -> bool| {
                 let spellings = aliases.spellings(key.clone());
@@ -88,10 +88,10 @@ fn families<'a>(judge: &Judge<'a>, gone: &[Stored<'a>]) -> Vec<(&'a str, Vec<Sto
                     places.extend(spellings.into_iter().next().map(|key| (below, key)));
                 }
             };
-            if keys.len() <= shelf.keys.len() {
-                keys.iter().for_each(|key| add(key, &|key| shelf.keys.contains_key(key)));
+            if keys.len() <= space.keys_in(below).len() {
+                keys.iter().for_each(|key| add(key, &|key| space.claims_on(below, key).is_some()));
             } else {
-                shelf.keys.keys().for_each(|key| add(key, &|key| keys.contains(key)));
+                space.keys_in(below).for_each(|(key, _)| add(key, &|key| keys.contains(key)));
             }
         }
     }

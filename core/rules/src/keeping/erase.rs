@@ -6,14 +6,14 @@ use super::displacing::doubts;
 use super::reach::Reach;
 use super::selection::select;
 use super::traces::Traces;
-use crate::api::{Erase, Erasure, Kind, Permit, Sweep};
+use crate::api::{Erase, Erasure, Kind, Sweep};
 use crate::authority::{allows, refusal};
 use crate::error::Result;
 use crate::lens::Lens;
 use crate::log::{Act, Content, Deletion, Event, Ref};
 use crate::names::{Role, fold, within};
 use crate::policy::InForce;
-use crate::space::{Stored, markers_of};
+use crate::space::{Lookup, Stored, markers_of};
 use crate::wording::count;
 use crate::writing::{Mode, Writer};
 
@@ -40,14 +40,14 @@ impl Writer<'_> {
             let is_own = *own && matches!(self.mode, Mode::Direct);
             let is_free = self.space.record(*at).is_none() && (is_own || self.space.log.based_on(*at).next().is_none());
             if !is_free && (request.ids.is_some() || checked.insert((scope, own))) {
-                self.permit(Permit::Eraser, "erase this record", scope, Some(*at))?;
+                self.permit(Erase::PERMIT, "erase this record", scope, Some(*at))?;
             }
         }
         let selected: Vec<Ref> = named.iter().map(|&(at, ..)| at).collect();
         let reach = Reach::of(&self.lens(), &selected, request);
         let mut erasure = self.delete(&reach, Some(request), request.dry_run == Some(true));
-        let mut shelves = request.scope.iter().flat_map(|scope| self.space.catalog.shelves(Some(scope)));
-        if shelves.any(|(_, shelf)| !shelf.policies.is_empty()) {
+        let mut scopes = request.scope.iter().flat_map(|scope| self.space.scopes_within(Some(scope)));
+        if scopes.any(|scope| !self.space.lookup(Lookup::PoliciesOf(Some(scope))).is_empty()) {
             erasure.message += " A scope that has a policy keeps it, and so keeps its name.";
         }
         Ok(erasure)
@@ -56,15 +56,13 @@ impl Writer<'_> {
     pub fn sweep(&mut self, request: &Sweep) -> Result<Erasure> {
         self.refuse_agents("sweep", None)?;
         let lens = self.lens();
-        let due =
-            self.space.catalog.expiries.range(..=(self.now, Ref::MAX)).filter_map(|&(_, at)| self.space.record(at));
-        let (allowed, denied): (Vec<Stored>, Vec<Stored>) =
-            due.filter(|&record| self.handle.covers(record.scope()) && lens.reads(record)).partition(|&record| {
-                allows(&lens, Permit::Eraser, &InForce::now(self.space, record.scope()), Some(record))
-            });
+        let due = self.space.expired_by(self.now).filter_map(|(_, at)| self.space.record(at));
+        let (allowed, denied): (Vec<Stored>, Vec<Stored>) = due
+            .filter(|&record| self.handle.covers(record.scope()) && lens.reads(record))
+            .partition(|&record| allows(&lens, Sweep::PERMIT, &InForce::now(self.space, record.scope()), Some(record)));
         let reach = Reach { gone: allowed.iter().map(|record| record.at).collect(), ..Reach::default() };
         if let Some(scope) = denied.first().filter(|_| allowed.is_empty()).map(|record| record.scope().to_owned()) {
-            self.permit(Permit::Eraser, "sweep", &scope, None)?;
+            self.permit(Sweep::PERMIT, "sweep", &scope, None)?;
         }
         Ok(self.delete(&reach, None, request.dry_run == Some(true)))
     }
@@ -75,7 +73,7 @@ impl Writer<'_> {
             return Ok(());
         }
         let policy = InForce::now(self.space, scope.map_or_else(|| self.handle.scope(None), Ok)?);
-        Err(refusal(&self.handle.actor, action, Permit::Eraser, &policy))
+        Err(refusal(&self.handle.actor, action, Erase::PERMIT, &policy))
     }
 
     /// A draft reaches only the scopes that its approver was shown.
@@ -118,7 +116,7 @@ impl Writer<'_> {
         let may_erase_in = |scope: &str| {
             self.handle.covers(scope)
                 && self.is_approved_in(scope)
-                && allows(&lens, Permit::Eraser, &InForce::now(self.space, scope), None)
+                && allows(&lens, Erase::PERMIT, &InForce::now(self.space, scope), None)
         };
         let mut traces = Traces::new(self.space, reach, request);
         let mut entries = traces.find(&self.handle.actor, &may_erase_in);
@@ -126,7 +124,7 @@ impl Writer<'_> {
         if entries.is_empty() {
             return;
         }
-        let salt = self.space.catalog.markers.salt().map_or_else(|| hex::encode(self.seed), str::to_owned);
+        let salt = self.space.marker_salt().map_or_else(|| hex::encode(self.seed), str::to_owned);
         let (mut markers, mut subjects) = (BTreeSet::new(), Vec::new());
         for record in gone {
             match (request, record.key()) {
@@ -163,7 +161,7 @@ fn to_review(lens: &Lens, reach: &Reach, request: &Erase) -> Vec<Ref> {
     }
     // Some stores have swept records that kept no names, so nothing says whether they were this actor's or source's.
     if request.actor.is_some() || request.source.is_some() {
-        let nameless = lens.space.catalog.lookup.nameless(log).iter().filter(|&&at| log.is_swept(at));
+        let nameless = lens.space.lookup(Lookup::Nameless).iter().filter(|&&at| log.is_swept(at));
         near.extend(nameless.filter(|&&at| lens.id(at).is_some()).flat_map(|&at| log.based_on(at)));
     }
     near.into_iter().filter(|at| !reach.gone.contains(at) && lens.shown(*at).is_some()).collect()

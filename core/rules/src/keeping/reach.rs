@@ -9,7 +9,7 @@ use crate::api::{Erase, Kind, Standing};
 use crate::lens::Lens;
 use crate::log::{Act, Ref};
 use crate::names::{fold, within};
-use crate::space::{Log, Stored};
+use crate::space::{Log, Lookup, Stored};
 
 /// All that goes, and the surviving records that say the same.
 #[derive(Default)]
@@ -34,16 +34,16 @@ pub(super) fn concerns(log: &Log, at: Ref) -> Option<Ref> {
 
 impl Reach {
     pub fn of(lens: &Lens, selected: &[Ref], request: &Erase) -> Self {
-        let (space, log, lookup) = (lens.space, lens.log(), &lens.space.catalog.lookup);
+        let (space, log) = (lens.space, lens.log());
         let (mut reach, mut said, mut suspects) = (Self::default(), Said::default(), Suspects::default());
         // No draft may keep the subject, the source or the scope that the erasure was asked for.
         let named = request.subject.as_deref().or(request.source.as_deref()).map(fold);
         if let Some(name) = &named {
-            suspects.add(lookup.with_argument(log, name));
+            suspects.add(space.lookup(Lookup::Argument(name)));
         }
         let mut open = selected.to_vec();
         if let Some(scope) = &request.scope {
-            let drafts = lookup.of_kind(Kind::Draft).iter().filter_map(|&at| log.record(at));
+            let drafts = space.lookup(Lookup::OfKind(Kind::Draft)).iter().filter_map(|&at| log.record(at));
             let touches = |draft: &Stored| draft.details().scopes.iter().flatten().any(|own| within(own, scope));
             open.extend(drafts.filter(touches).filter(|&draft| lens.reads(draft)).map(|draft| draft.at));
         }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::api::Kind;
 use crate::log::Ref;
 use crate::names::fold;
-use crate::space::{Key, Space, Stored};
+use crate::space::{Key, Lookup, Space, Stored};
 
 /// Folded texts, which can be looked for in another all at once.
 #[derive(Default)]
@@ -83,20 +83,19 @@ impl Suspects {
 impl Said {
     /// Notes what a record says, and where else that may be said.
     pub fn add(&mut self, space: &Space, record: Stored, suspects: &mut Suspects) {
-        let (log, lookup) = (&space.log, &space.catalog.lookup);
         let said = self.0.entry(record.head.scope).or_default();
         if let Some(text) = text_of(record) {
-            for list in [lookup.with_text_of(record), lookup.with_argument(log, &text), lookup.quoting(log, &text)] {
-                suspects.add(list);
+            for lookup in [Lookup::SameText(record), Lookup::Argument(&text), Lookup::Quoting(&text)] {
+                suspects.add(space.lookup(lookup));
             }
             said.texts.0.insert(text);
         }
         let Some((key, value)) = Key::of(record).zip(value_of(record)) else { return };
-        suspects.add(lookup.quoting(log, &value));
-        let drafts = [&value, &key.subject].map(|text| lookup.with_argument(log, text));
+        suspects.add(space.lookup(Lookup::Quoting(&value)));
+        let drafts = [&value, &key.subject].map(|text| space.lookup(Lookup::Argument(text)));
         suspects.add(drafts.into_iter().min_by_key(|list| list.len()).unwrap_or_default());
         if suspects.keys.insert((record.head.scope, key.clone()))
-            && let Some(lists) = space.catalog.shelf(record.scope()).and_then(|shelf| shelf.keys.get(&key))
+            && let Some(lists) = space.claims_on(record.scope(), &key)
         {
             suspects.entries.extend(lists.vouched.iter().chain(&lists.unvouched).map(|&(_, at)| at));
         }

@@ -9,13 +9,15 @@ use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::Ref;
 use crate::names::{self, check_name, fold, within};
+use crate::space::Lookup;
 
 /// The positions of the records that an erasure names, ascending: those that are stored, expired or not, and those
 /// that a sweep has taken.
 pub(crate) fn select(lens: &Lens, request: &Erase) -> Result<Vec<Ref>> {
-    let (log, catalog, lookup) = (lens.log(), &lens.space.catalog, &lens.space.catalog.lookup);
+    let (space, log) = (lens.space, lens.log());
     let scope_of = |at: Ref| log.assertion(at).and_then(|head| log.text(head.scope));
-    let users = |name: &str| lens.space.find_name(name).into_iter().flat_map(|name| lookup.using(name)).copied();
+    let users =
+        |name: &str| lens.space.find_name(name).into_iter().flat_map(|name| space.lookup(Lookup::Using(name))).copied();
     let Erase { ids, scope, subject, source, actor, .. } = request;
     let mut found = BTreeSet::new();
     match (ids, scope, subject, source, actor) {
@@ -27,13 +29,15 @@ pub(crate) fn select(lens: &Lens, request: &Erase) -> Result<Vec<Ref>> {
         }
         (None, Some(scope), None, None, None) => {
             lens.handle.scope(Some(scope))?;
-            let entries = catalog.names_within(scope).flat_map(|name| lookup.using(name)).copied();
+            let entries = space.names_within(scope).flat_map(|name| space.lookup(Lookup::Using(name))).copied();
             found.extend(entries.filter(|&at| scope_of(at).is_some_and(|own| within(own, scope))));
         }
         (None, None, Some(subject), None, None) => {
             check_name("subject", subject)?;
             let (judge, wanted) = (Judge::new(lens.clone()), fold(subject));
-            for &entry in lookup.ever_joined(log, false, &wanted).into_iter().flat_map(|name| lookup.about(name)) {
+            for &entry in
+                space.ever_joined(false, &wanted).into_iter().flat_map(|name| space.lookup(Lookup::Subject(name)))
+            {
                 let kept = log.record(entry).and_then(|record| Some((entry, fold(&record.key()?.subject))));
                 let swept = log.swept_subject(entry).map(|(at, subject)| (at, subject.to_owned()));
                 if let Some((at, own)) = kept.or(swept)

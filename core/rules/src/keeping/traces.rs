@@ -8,7 +8,7 @@ use super::reach::{Reach, concerns};
 use crate::api::Erase;
 use crate::log::{Act, Content, Ref};
 use crate::names::{fold, fold_attribute, within};
-use crate::space::{Key, Space, Stored};
+use crate::space::{Key, Lookup, Space, Stored};
 
 /// A search for the entries whose content goes with some records.
 pub(super) struct Traces<'a> {
@@ -47,7 +47,7 @@ impl<'a> Traces<'a> {
         self.reach.notes.iter().for_each(|&note| self.take(note));
         if let Some(request) = self.request {
             self.take_aliases(request, may_erase_in);
-            let scopes = request.scope.iter().flat_map(|scope| space.catalog.names_within(scope));
+            let scopes = request.scope.iter().flat_map(|scope| space.names_within(scope));
             self.freed.extend(scopes.filter(|&name| may_erase_in(log.name(name))));
             // Sources and actors belong to the whole space, which no scope but the empty one holds.
             let others = [&request.source, &request.actor].into_iter().flatten().filter(|_| may_erase_in(""));
@@ -109,7 +109,7 @@ impl<'a> Traces<'a> {
     }
 
     fn is_needed(&mut self, name: Ref) -> bool {
-        let users = self.space.catalog.lookup.using(name);
+        let users = self.space.lookup(Lookup::Using(name));
         // Records are often erased from one end of the log to the other, so a survivor is soonest met from both ends.
         let from_both_ends = users.iter().zip(users.iter().rev()).flat_map(|(&early, &late)| [early, late]);
         from_both_ends.take(users.len()).any(|at| self.needs_its_names(at))
@@ -132,21 +132,21 @@ impl<'a> Traces<'a> {
 
     /// Takes the aliases of the erased subjects and attributes, and those of an erased scope, that no record needs.
     fn take_aliases(&mut self, request: &Erase, may_erase_in: &dyn Fn(&str) -> bool) {
-        let (log, catalog) = (&self.space.log, &self.space.catalog);
+        let (space, log) = (self.space, &self.space.log);
         let mut suspects: BTreeSet<Ref> = BTreeSet::new();
         let mut names = BTreeSet::new();
         for record in self.reach.gone.iter().filter_map(|&at| log.record(at)) {
             let Some(Key { subject, attribute, .. }) = Key::of(record) else { continue };
             for (is_attribute, name) in [(false, subject), (true, attribute)] {
-                if !catalog.lookup.aliases_of(&name).is_empty() {
+                if !space.lookup(Lookup::Aliases(&name)).is_empty() {
                     names.insert((is_attribute, name, Some(record.scope())));
                 }
             }
         }
         names.extend(request.subject.as_deref().map(|subject| (false, fold(subject), None)));
         for (is_attribute, name, home) in &names {
-            for joined in catalog.lookup.ever_joined(log, *is_attribute, name) {
-                for &at in catalog.lookup.aliases_of(joined) {
+            for joined in space.ever_joined(*is_attribute, name) {
+                for &at in space.lookup(Lookup::Aliases(joined)) {
                     let Some((scope, alias)) = self.alias(at) else { continue };
                     if alias.attribute == *is_attribute
                         && home.map_or_else(|| may_erase_in(scope), |home| are_related(home, scope))
@@ -156,8 +156,8 @@ impl<'a> Traces<'a> {
                 }
             }
         }
-        for (scope, shelf) in request.scope.iter().flat_map(|scope| catalog.shelves(Some(scope))) {
-            suspects.extend(shelf.aliases.values().flatten().filter(|_| may_erase_in(scope)));
+        for scope in request.scope.iter().flat_map(|scope| space.scopes_within(Some(scope))) {
+            suspects.extend(space.aliases_in(scope).flat_map(|(_, list)| list).filter(|_| may_erase_in(scope)));
         }
         for at in suspects {
             let Some((scope, alias)) = self.alias(at) else { continue };
@@ -166,7 +166,7 @@ impl<'a> Traces<'a> {
                 within(record.scope(), scope) || (!is_in_erased_scope && within(scope, record.scope()))
             };
             let [name, _] = &alias.names;
-            let mut joined = catalog.lookup.ever_joined(log, alias.attribute, name).into_iter();
+            let mut joined = space.ever_joined(alias.attribute, name).into_iter();
             if !joined.any(|name| self.is_used(alias.attribute, name, &needs_it)) {
                 self.take(at);
             }
@@ -182,8 +182,9 @@ impl<'a> Traces<'a> {
 
     /// Whether a surviving record that `counts` has this folded subject or attribute.
     fn is_used(&self, is_attribute: bool, name: &str, counts: &dyn Fn(Stored) -> bool) -> bool {
-        let (log, lookup) = (&self.space.log, &self.space.catalog.lookup);
-        let listed = if is_attribute { lookup.with_attribute(log, name) } else { lookup.about(name) };
+        let (space, log) = (self.space, &self.space.log);
+        let listed =
+            if is_attribute { space.lookup(Lookup::Attribute(name)) } else { space.lookup(Lookup::Subject(name)) };
         let records = listed.iter().rev().filter(|&&at| self.stays(at)).filter_map(|&at| log.record(at));
         let mut keys = records.filter(|&record| counts(record)).filter_map(Stored::key);
         keys.any(|key| name == if is_attribute { fold_attribute(&key.attribute) } else { fold(&key.subject) })

@@ -12,8 +12,8 @@ use crate::conditions;
 use crate::judge::{Assessment, Judge};
 use crate::lens::Lens;
 use crate::log::Ref;
-use crate::search::{Surroundings, day_of};
-use crate::space::Stored;
+use crate::search::day_of;
+use crate::space::{Lookup, Stored};
 use crate::statements::{CLEAR, Comparison, Focus, Statement, best_sentence, compare};
 use crate::time::Millis;
 
@@ -101,7 +101,7 @@ impl<'a> Comparer<'a> {
     pub fn new(judge: &Judge<'a>, query: Option<&'a str>) -> Self {
         Self {
             judge: judge.clone(),
-            with_expired: Lens { revive: true, ..judge.lens.clone() },
+            with_expired: judge.lens.clone().with_expired(true),
             query,
             focus: OnceCell::new(),
             statements: RefCell::default(),
@@ -251,8 +251,7 @@ impl<'a> Comparer<'a> {
         let shortfall = odds().fold(comparison.odds, f32::max) - comparison.odds;
         let equals = 1 + odds().filter(|&odds| odds >= comparison.odds - EQUAL_ODDS).count();
         // The more statements a scope has, the more of them are alike by chance.
-        let partitions = self.judge.lens.space.partitions_of(earlier.head.scope, self.judge.lens.handle.sensitive);
-        let statements = self.judge.lens.space.index().count(&partitions, self.judge.lens.known);
+        let statements = self.judge.lens.neighbourhood(earlier).count();
         let by_chance = libm::logf(statements as f32 / FEW_STATEMENTS).clamp(0.0, MOST_BY_CHANCE);
         comparison.clear_odds - shortfall - by_chance >= CLEAR && !(comparison.may_be_listed && equals >= LIST_ROWS)
     }
@@ -273,22 +272,20 @@ impl<'a> Comparer<'a> {
             // The log's order is that of saying, but for records that give their own times.
             let (own_day, gives_time) =
                 (day_of(said_at(record).0), record.body.stated_at.is_some() || record.body.terms.is_some());
-            let accepts = |doc: u32, day: i32| {
+            let accepts = |at: Ref, day: i32| {
                 let on_its_side = match later {
-                    true => doc >= record.at || day > own_day || (gives_time && day == own_day),
-                    false => doc < record.at || day <= own_day,
+                    true => at > record.at || day > own_day || (gives_time && day == own_day),
+                    false => at <= record.at || day <= own_day,
                 };
-                on_its_side && log.record(doc + 1).is_some_and(is_comparable)
+                on_its_side && log.record(at).is_some_and(is_comparable)
             };
-            let partitions = &lens.space.partitions_of(record.head.scope, lens.handle.sensitive);
-            let around = Surroundings { partitions, before: lens.known, later, accepts: &accepts };
-            positions.extend(lens.space.index().related(text, &around, SHORTLIST).iter().map(|doc| doc + 1));
+            positions.extend(lens.neighbourhood(record).related(text, later, SHORTLIST, &accepts));
             // The records of this very write are not in the index yet.
-            let staged = (lens.space.index().len() + 1..=lens.known).rev().take(4 * SHORTLIST);
+            let staged = (lens.space.indexed() + 1..=lens.known).rev().take(4 * SHORTLIST);
             let is_evidence_here = |other: Stored| other.is_searchable() && other.head.scope == record.head.scope;
             positions.extend(staged.filter(|&at| log.record(at).is_some_and(is_evidence_here)));
         } else {
-            let directives = lens.space.catalog.shelf(record.scope()).into_iter().flat_map(|shelf| &shelf.directives);
+            let directives = lens.space.lookup(Lookup::Directives(record.scope())).iter();
             positions
                 .extend(directives.rev().filter(|&&at| at <= lens.known && lens.shown(at).is_some()).take(DIRECTIVES));
         }
@@ -298,9 +295,8 @@ impl<'a> Comparer<'a> {
     pub(super) fn statement(&self, record: Stored<'a>) -> Rc<Statement> {
         let lens = &self.judge.lens;
         let read = || {
-            let partitions = lens.space.partitions_of(record.head.scope, lens.handle.sensitive);
-            let is_habit = |stem: &str| lens.space.index().is_habit(stem, &partitions, lens.known);
-            Rc::new(Statement::read_among(&record.text(), &is_habit))
+            let neighbourhood = lens.neighbourhood(record);
+            Rc::new(Statement::read_among(&record.text(), &|stem| neighbourhood.is_habit(stem)))
         };
         self.statements.borrow_mut().entry(record.at).or_insert_with(read).clone()
     }

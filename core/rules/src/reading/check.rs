@@ -9,7 +9,7 @@ use crate::judge::{Case, Judge};
 use crate::lens::Lens;
 use crate::limits;
 use crate::names::check_name;
-use crate::space::{Key, KeyLists};
+use crate::space::{Key, KeyLists, Lookup};
 use crate::warnings;
 use crate::wording::{self, capitalised, count};
 
@@ -80,11 +80,13 @@ fn hint(judge: &Judge, case: &Case, warnings: &[Warning], scope: &str, key: &Key
     let holds = |lists: &KeyLists| {
         lists.vouched.iter().chain(&lists.unvouched).any(|&(_, at)| at <= lens.known && lens.shown(at).is_some())
     };
-    let (catalog, mut homes) = (&lens.space.catalog, std::collections::BTreeSet::new());
-    for record in catalog.lookup.about(&key.subject).iter().rev().take(HINT_RECORDS).filter_map(|&at| lens.shown(at)) {
+    let (space, mut homes) = (lens.space, std::collections::BTreeSet::new());
+    for record in
+        space.lookup(Lookup::Subject(&key.subject)).iter().rev().take(HINT_RECORDS).filter_map(|&at| lens.shown(at))
+    {
         homes.insert(record.scope());
     }
-    let has_key = |name: &str| catalog.shelf(name).and_then(|shelf| shelf.keys.get(key)).is_some_and(holds);
+    let has_key = |name: &str| space.claims_on(name, key).is_some_and(holds);
     let other = homes.into_iter().find(|&name| name != scope && lens.handle.covers(name) && has_key(name));
     other
         .map(|name| format!(" The scope {} has records of it: pass `scope`.", wording::quoted(name)))

@@ -14,7 +14,7 @@ pub(crate) use check::check;
 pub(crate) use history::history;
 pub(crate) use inspect::inspect;
 pub(crate) use list::list;
-pub(crate) use paging::{cursor_parts, page_size, shelves_in};
+pub(crate) use paging::{cursor_parts, page_size, scopes_in};
 pub(crate) use report::report;
 pub(crate) use show::{candidate, exceptions, show};
 pub(crate) use unwritten::unwritten_work;

@@ -8,7 +8,7 @@ use crate::api::List;
 use crate::lens::Lens;
 use crate::log::Ref;
 use crate::names::{fold, fold_attribute};
-use crate::space::Key;
+use crate::space::{Key, Lookup};
 
 /// So few candidates are tested in less time than a better list takes to find.
 const FEW: usize = 32;
@@ -49,32 +49,36 @@ impl<'a> Best<'a> {
 
 /// `None` if every entry must be tested.
 fn narrowest<'a>(lens: &Lens<'a>, filter: &List) -> Option<Lists<'a>> {
-    let (space, catalog, lookup) = (lens.space, &lens.space.catalog, &lens.space.catalog.lookup);
+    let space = lens.space;
     if let Some(ids) = &filter.ids {
         let named: BTreeSet<Ref> = ids.iter().filter_map(|id| space.find(id)).collect();
         return Some(vec![named.into_iter().collect()]);
     }
     let mut best = Best { lists: None, size: space.position() as usize };
     let subject = filter.subject.as_deref().map(fold);
-    let subjects = subject.as_ref().map(|subject| lookup.ever_joined(lens.log(), false, subject));
+    let subjects = subject.as_ref().map(|subject| space.ever_joined(false, subject));
     if let Some(subjects) = &subjects {
-        best.offer(&mut subjects.iter().map(|subject| lookup.about(subject)));
+        best.offer(&mut subjects.iter().map(|subject| space.lookup(Lookup::Subject(subject))));
     }
     if let Some(thread) = &filter.thread {
-        best.offer(&mut [lookup.in_thread(thread)].into_iter());
+        best.offer(&mut [space.lookup(Lookup::Thread(thread))].into_iter());
     }
     for name in [&filter.source, &filter.writer].into_iter().flatten() {
-        best.offer(&mut space.find_name(name).map(|name| lookup.using(name)).into_iter());
+        best.offer(&mut space.find_name(name).map(|name| space.lookup(Lookup::Using(name))).into_iter());
     }
     for kinds in [filter.kind.as_ref().map(std::slice::from_ref), filter.kinds.as_deref()].into_iter().flatten() {
-        best.offer(&mut kinds.iter().map(|&kind| lookup.of_kind(kind)));
+        best.offer(&mut kinds.iter().map(|&kind| space.lookup(Lookup::OfKind(kind))));
     }
     let named = filter.scope.as_ref().map(std::slice::from_ref).or(filter.scopes.as_deref());
     let Some(scopes) = named.or(lens.handle.scopes.as_deref()) else { return best.lists };
-    let within = scopes.iter().flat_map(|scope| catalog.names_within(scope));
+    let within = scopes.iter().flat_map(|scope| space.names_within(scope));
     // A bounded handle also reads what comes down from the scopes above its own.
     let above = scopes.iter().filter(|_| named.is_none()).flat_map(|scope| crate::names::upwards(scope).skip(1));
-    best.offer(&mut within.chain(above.filter_map(|scope| space.find_name(scope))).map(|name| lookup.using(name)));
+    best.offer(
+        &mut within
+            .chain(above.filter_map(|scope| space.find_name(scope)))
+            .map(|name| space.lookup(Lookup::Using(name))),
+    );
 
     if let (Some(scopes), Some(subjects), Some(attribute)) = (named, subjects, &filter.attribute)
         && best.size > FEW
@@ -85,11 +89,13 @@ fn narrowest<'a>(lens: &Lens<'a>, filter: &List) -> Option<Lists<'a>> {
 }
 
 fn on_key(lens: &Lens, scopes: &[String], subjects: &BTreeSet<&str>, attribute: &str) -> Vec<Ref> {
-    let attributes = lens.space.catalog.lookup.ever_joined(lens.log(), true, attribute);
+    let attributes = lens.space.ever_joined(true, attribute);
     let mut found = Vec::new();
-    for (_, shelf) in super::shelves_in(lens, Some(scopes)) {
+    for scope in super::scopes_in(lens, Some(scopes)) {
         for (subject, attribute) in subjects.iter().flat_map(|subject| attributes.iter().map(move |it| (subject, it))) {
-            for lists in [false, true].map(|directive| shelf.keys.get(&Key::new(directive, subject, attribute))) {
+            for lists in
+                [false, true].map(|directive| lens.space.claims_on(scope, &Key::new(directive, subject, attribute)))
+            {
                 let claims = lists.into_iter().flat_map(|lists| lists.vouched.iter().chain(&lists.unvouched));
                 found.extend(claims.map(|&(_, at)| at));
             }

@@ -3,7 +3,6 @@
 use crate::error::{Error, Result};
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
-use crate::space::Shelf;
 
 pub(crate) fn page_size(limit: Option<u32>, default: usize) -> Result<usize> {
     match limit.map_or(default, |limit| limit as usize) {
@@ -24,12 +23,11 @@ pub(crate) fn cursor_parts<const N: usize>(cursor: Option<&str>) -> Result<Optio
     cursor.map(|cursor| parts(cursor).ok_or_else(refusal)).transpose()
 }
 
-/// The shelves in and below these scopes, each once. With none, all of them.
-pub(crate) fn shelves_in<'a>(lens: &Lens<'a>, scopes: Option<&[String]>) -> Vec<(&'a str, &'a Shelf)> {
-    let catalog = &lens.space.catalog;
-    let Some(scopes) = scopes else { return catalog.shelves(None) };
-    let mut shelves: Vec<_> = scopes.iter().flat_map(|scope| catalog.shelves(Some(scope))).collect();
-    shelves.sort_by_key(|&(name, _)| name);
-    shelves.dedup_by_key(|&mut (name, _)| name);
-    shelves
+/// The scopes in and below these that have claims, tasks or proposals, each once. With none, all of them.
+pub(crate) fn scopes_in<'a>(lens: &Lens<'a>, scopes: Option<&[String]>) -> Vec<&'a str> {
+    let Some(scopes) = scopes else { return lens.space.scopes_within(None) };
+    let mut found: Vec<_> = scopes.iter().flat_map(|scope| lens.space.scopes_within(Some(scope))).collect();
+    found.sort_unstable();
+    found.dedup();
+    found
 }

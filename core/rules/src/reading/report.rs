@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::check::disputes;
 use super::narrowing::candidates;
-use super::paging::{page_size, shelves_in};
+use super::paging::{page_size, scopes_in};
 use super::show::{safe_value, show};
 use super::unwritten::unwritten_work;
 use crate::api::{Availability, Counts, Kind, List, Report, Situation, StandingFact, Status, TaskState, Warning};
@@ -19,7 +19,7 @@ use crate::judge::{Case, Judge};
 use crate::lens::Lens;
 use crate::log::{Event, Ref};
 use crate::names::within;
-use crate::space::{Key, Shelf, Stored};
+use crate::space::{Key, Lookup, Stored};
 use crate::time::{DAY, Duration, HOUR, MINUTE, Millis, Timestamp, age_days};
 use crate::warnings;
 
@@ -31,7 +31,7 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
     let (limit, Cursor { after, summary }) =
         (page_size(request.limit, PAGE)?, Cursor::parse(request.cursor.as_deref())?);
     let (scopes, judge) = (lens.scopes(request.scopes.as_deref())?, Judge::new(lens));
-    let (lens, shelves) = (&judge.lens, shelves_in(&judge.lens, scopes));
+    let (lens, homes) = (&judge.lens, scopes_in(&judge.lens, scopes));
     let in_scope = |record: &Stored| {
         record.kind() != Kind::Draft
             && scopes.is_none_or(|scopes| scopes.iter().any(|scope| within(record.scope(), scope)))
@@ -39,7 +39,7 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
     let filter = List { scopes: scopes.map(<[String]>::to_vec), ..List::default() };
     let mut tally = Tally { after, limit, ..Tally::default() };
     match &summary {
-        None => shelves.iter().for_each(|&(scope, shelf)| tally.add_shelf(&judge, scope, shelf)),
+        None => homes.iter().for_each(|scope| tally.add_scope(&judge, scope)),
         Some(summary) => {
             let facts = List { kind: Some(Kind::Fact), ..filter.clone() };
             let later = candidates(lens, &facts, after.saturating_add(1)..lens.known + 1);
@@ -53,7 +53,8 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
         matches!(task.details().state, Some(TaskState::Pending | TaskState::Deferred))
             && lens.footing(*task).out.is_none()
     };
-    let tasks = shelves.iter().flat_map(|(_, shelf)| &shelf.tasks).filter_map(|&at| lens.log().record(at));
+    let tasks =
+        homes.iter().flat_map(|scope| lens.space.lookup(Lookup::Tasks(scope))).filter_map(|&at| lens.log().record(at));
     let mut tasks: Vec<Stored> = tasks.filter(is_listed).filter(is_open).collect();
     tasks.sort_by_key(|task| task.at);
     let Tally { mut page, counts, stale, disputes, .. } = tally;
@@ -145,11 +146,10 @@ struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    fn add_shelf(&mut self, judge: &Judge<'a>, scope: &'a str, shelf: &'a Shelf) {
+    fn add_scope(&mut self, judge: &Judge<'a>, scope: &'a str) {
+        let writes = judge.lens.space.lookup(Lookup::FactWrites(scope));
         let mut seen = FxHashSet::default();
-        for record in
-            shelf.fact_writes.iter().filter_map(|&at| judge.lens.shown(at)).filter(|record| record.session().is_none())
-        {
+        for record in writes.iter().filter_map(|&at| judge.lens.shown(at)).filter(|record| record.session().is_none()) {
             let key = Key::of(record).map(|key| judge.canonical(&[scope], key));
             if key.is_none() || seen.insert((key, canonical(record.when()))) {
                 let judge = judge.within(record.when());

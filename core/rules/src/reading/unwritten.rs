@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::paging::shelves_in;
+use super::paging::scopes_in;
 use crate::api::{TaskState, Warning, WarningCode};
 use crate::judge::Judge;
 use crate::log::{Act, Content, Entry, Ref};
 use crate::names::{upwards, within};
 use crate::quoting::quote;
-use crate::space::Stored;
+use crate::space::{Lookup, Stored};
 use crate::time::{DAWN, Millis};
 use crate::warnings::{is_label, warning};
 use crate::wording::count;
@@ -28,16 +28,16 @@ struct Work<'a> {
 }
 
 pub(crate) fn unwritten_work<'a>(judge: &Judge<'a>, scopes: Option<&[String]>) -> Vec<Warning> {
-    let (lens, catalog, log) = (&judge.lens, &judge.lens.space.catalog, judge.lens.log());
+    let (lens, space, log) = (&judge.lens, judge.lens.space, judge.lens.log());
     let asks = |&at: &Ref| matches!(log.content(at), Some(Content::Settings(set)) if set.write_through == Some(true));
-    if !catalog.policies.iter().any(asks) {
+    if !space.lookup(Lookup::Policies).iter().any(asks) {
         return Vec::new();
     }
     let watched = |scope: &'a str| {
         scopes.is_none_or(|own| own.iter().any(|above| within(scope, above))) && judge.policy(scope).write_through
     };
     let (mut work, mut closed): (BTreeMap<&str, Work>, BTreeSet<Ref>) = Default::default();
-    for &at in catalog.closes.iter().rev().take(RECENT) {
+    for &at in space.lookup(Lookup::Closes).iter().rev().take(RECENT) {
         let Some(Entry { act: Act::Close { scope, records }, time, .. }) = log.entry(at) else { continue };
         closed.extend(records);
         log.text(*scope)
@@ -45,27 +45,27 @@ pub(crate) fn unwritten_work<'a>(judge: &Judge<'a>, scopes: Option<&[String]>) -
             .into_iter()
             .for_each(|scope| work.entry(scope).or_default().closes.push((*time, at)));
     }
-    let lapsed =
-        catalog.expiries.range(..=(lens.now, Ref::MAX)).rev().take(RECENT).filter(|(_, at)| !closed.contains(at));
-    for (time, record) in lapsed.filter_map(|&(time, at)| Some((time, log.record(at)?))) {
-        let is_last =
-            |session: &&str| catalog.sessions.get(*session).and_then(|records| records.last()) == Some(&record.at);
+    let lapsed = space.expired_by(lens.now).rev().take(RECENT).filter(|(_, at)| !closed.contains(at));
+    for (time, record) in lapsed.filter_map(|(time, at)| Some((time, log.record(at)?))) {
+        let is_last = |session: &&str| space.lookup(Lookup::Session(session)).last() == Some(&record.at);
         if let Some(session) =
             record.session().filter(is_last).filter(|_| lens.reads(record) && watched(record.scope()))
         {
             work.entry(record.scope()).or_default().timeouts.insert(session, (time, 0));
         }
     }
-    for (scope, shelf) in
-        shelves_in(lens, scopes).into_iter().filter(|&(scope, shelf)| !shelf.tasks.is_empty() && watched(scope))
-    {
-        let tasks = shelf.tasks.iter().rev().take(RECENT).filter_map(|&at| lens.shown(at));
+    for scope in scopes_in(lens, scopes) {
+        let tasks = space.lookup(Lookup::Tasks(scope));
+        if tasks.is_empty() || !watched(scope) {
+            continue;
+        }
+        let tasks = tasks.iter().rev().take(RECENT).filter_map(|&at| lens.shown(at));
         let done =
             tasks.filter(|&task| task.details().state == Some(TaskState::Done) && lens.footing(task).out.is_none());
         // An agent can make up a scope whose name is an order. Its work counts for one above that others named.
         let is_settled = |scope: &&str| {
             scopes.is_some_and(|named| named.iter().any(|name| name == scope))
-                || catalog.shelf(scope).is_some_and(|shelf| !shelf.policies.is_empty())
+                || !space.lookup(Lookup::PoliciesOf(Some(scope))).is_empty()
         };
         for task in done {
             let is_plain = !task.is_by_agent() || is_label(scope);
@@ -83,13 +83,9 @@ fn last_fact(judge: &Judge, scope: &str) -> Instant {
         let record = if let Some(Entry { act: Act::Event { record, .. }, .. }) = log.entry(at) { *record } else { at };
         log.record(record).is_some_and(|fact| fact.session().is_none() && lens.reads(fact))
     };
-    let last = lens
-        .space
-        .catalog
-        .shelves(Some(scope).filter(|scope| !scope.is_empty()))
-        .into_iter()
-        .filter_map(|(_, shelf)| shelf.fact_writes.iter().rfind(durable))
-        .max();
+    let scopes = lens.space.scopes_within(Some(scope).filter(|scope| !scope.is_empty()));
+    let last =
+        scopes.iter().filter_map(|scope| lens.space.lookup(Lookup::FactWrites(scope)).iter().rfind(durable)).max();
     last.and_then(|&at| Some((log.time(at)?, at))).unwrap_or((DAWN, 0))
 }
 

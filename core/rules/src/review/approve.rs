@@ -21,10 +21,10 @@ pub(super) fn item_version<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Positio
 
 impl Writer<'_> {
     /// Finds a record that this person may rule on, as they last saw it.
-    fn ruling_target(&mut self, action: &str, id: &str, version: Option<Position>) -> Result<Ref> {
-        let at = self.target(Permit::Approver, action, id)?;
+    fn ruling_target(&mut self, permit: Permit, action: &str, id: &str, version: Option<Position>) -> Result<Ref> {
+        let at = self.target(permit, action, id)?;
         for scope in self.record(at)?.details().scopes.clone().into_iter().flatten() {
-            self.permit(Permit::Approver, &format!("{action} a change to `{scope}`"), &scope, None)?;
+            self.permit(permit, &format!("{action} a change to `{scope}`"), &scope, None)?;
         }
         let record = self.record(at)?;
         version
@@ -34,7 +34,7 @@ impl Writer<'_> {
     }
 
     pub fn approve(&mut self, request: &Approve) -> Result<Changed> {
-        let mut at = self.ruling_target("approve", &request.id, request.version)?;
+        let mut at = self.ruling_target(Approve::PERMIT, "approve", &request.id, request.version)?;
         let (record, lens) = (self.record(at)?, self.lens());
         let footing = lens.best_footing(record);
         if footing.out != Some(Reason::Rejected) || record.kind() == Kind::Draft {
@@ -69,7 +69,7 @@ impl Writer<'_> {
         let was_vouched = record.head.standing == Standing::Vouched;
         if let Some(changes) = request.changes.as_ref().filter(|changes| !changes.0.is_empty()) {
             let copy = self.changed_copy(at, changes, true)?;
-            self.permit(Permit::Approver, "approve a record", &copy.scope, None)?;
+            self.permit(Approve::PERMIT, "approve a record", &copy.scope, None)?;
             at = self.store(copy, Some(if was_vouched { Standing::Vouched } else { Standing::Proposed }))?;
         }
         let (entry, replaced) = self.grant(at, &self.handle.actor.clone(), when, expires_at)?;
@@ -87,7 +87,7 @@ impl Writer<'_> {
     }
 
     pub fn reject(&mut self, request: &Reject) -> Result<Changed> {
-        let at = self.ruling_target("reject", &request.id, request.version)?;
+        let at = self.ruling_target(Reject::PERMIT, "reject", &request.id, request.version)?;
         let (record, judge) = (self.record(at)?, Judge::new(self.lens()));
         let footing = judge.lens.best_footing(record);
         if footing.out == Some(Reason::Rejected) {
@@ -115,7 +115,7 @@ impl Writer<'_> {
     }
 
     pub fn revoke(&mut self, request: &Revoke) -> Result<Changed> {
-        let at = self.ruling_target("revoke the approval of", &request.id, None)?;
+        let at = self.ruling_target(Revoke::PERMIT, "revoke the approval of", &request.id, None)?;
         let record = self.record(at)?;
         if record.kind() == Kind::Draft {
             return Err(Error::invalid("id", "a draft's changes are made when it is approved")

@@ -10,6 +10,7 @@ use crate::limits::{self, at_most};
 use crate::log::{Details, Event, Grant, Links, Ref};
 use crate::policy::InForce;
 use crate::secret;
+use crate::space::Lookup;
 use crate::time::{Millis, Time};
 use crate::wording::any_of;
 use crate::writing::{Mode, Prepared, Touched, Writer, check_phrase};
@@ -87,7 +88,7 @@ impl Writer<'_> {
         }
         let new = self.prepare_draft(request, touched)?;
         self.earlier_try(&new)?;
-        let (lens, alike) = (self.lens(), self.space.catalog.lookup.unvouched(&new.scope, None, &new.body));
+        let (lens, alike) = (self.lens(), self.space.lookup(Lookup::Unvouched(&new.scope, None, &new.body)));
         let waiting = alike.iter().filter(|_| request.id.is_none()).filter_map(|&at| lens.shown(at));
         let waiting = waiting.filter(|draft| draft.scope() == new.scope);
         let equal = waiting.filter(same_calls).find(|&draft| lens.footing(draft).is_open()).map(|draft| draft.at);
@@ -147,7 +148,7 @@ impl Writer<'_> {
             ),
             false => "Nothing was written: this draft has been ruled on already.".to_owned(),
         };
-        let diff = of_calls(&Judge::new(crate::lens::Lens { blind: true, ..self.lens() }), draft);
+        let diff = of_calls(&Judge::new(self.lens().readable_only()), draft);
         Ok(Drafted {
             id: draft.id().to_owned(),
             diff,

@@ -5,9 +5,8 @@ use crate::claims::{Claim, Rank};
 use crate::conditions;
 use crate::error::Result;
 use crate::judge::Judge;
-use crate::lens::Lens;
 use crate::log::{Act, Content, Event, Grant, Ref};
-use crate::space::{Key, Stored};
+use crate::space::{Key, Lookup, Stored};
 use crate::time::Millis;
 use crate::writing::{Writer, same_claim};
 
@@ -48,7 +47,7 @@ pub(super) fn fellow_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec
             .filter(|claim| claim.footing.is_open() && claim.is_proposal(lens.now.max(claim.start())));
         open.map(|claim| claim.record).collect()
     } else {
-        let listed = lens.space.catalog.lookup.unvouched(record.scope(), None, record.body);
+        let listed = lens.space.lookup(Lookup::Unvouched(record.scope(), None, record.body));
         let alike = listed
             .iter()
             .filter_map(|&at| lens.log().record(at))
@@ -71,7 +70,7 @@ pub(super) fn same_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<S
     let Some(key) = Key::of(record) else { return by_family() };
     let (lens, mut found) = (judge.beside(record).lens, Vec::new());
     for key in judge.aliases(&[record.scope()]).spellings(key) {
-        let listed = lens.space.catalog.lookup.unvouched(record.scope(), Some(&key), record.body);
+        let listed = lens.space.lookup(Lookup::Unvouched(record.scope(), Some(&key), record.body));
         found.extend(listed.iter().filter_map(|&at| lens.log().record(at)).filter(is_same));
     }
     found.retain(|&other| {
@@ -107,7 +106,7 @@ impl Writer<'_> {
             grant.replaces.clear();
         }
         // What stands only elsewhere or in the grant's own context gives way too.
-        let everywhere = Judge::new(Lens { everywhere: true, ..self.lens() });
+        let everywhere = Judge::new(self.lens().in_every_context());
         grant.replaces.extend(
             [&judge, &everywhere].into_iter().flat_map(|judge| displaced_by(judge, record)).map(|other| other.at),
         );

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::Side;
 use crate::lens::Lens;
-use crate::reading::{candidate, cursor_parts, page_size, shelves_in};
+use crate::reading::{candidate, cursor_parts, page_size, scopes_in};
 use crate::space::Stored;
 use crate::time::{Millis, Timestamp, age_days};
 use crate::wording::LISTED_IDS;
@@ -26,10 +26,9 @@ const PAGE: usize = 100;
 
 pub(crate) fn inbox<'a>(lens: Lens<'a>, request: &'a Inbox) -> Result<InboxPage> {
     let (limit, after) = (page_size(request.limit, PAGE)?, cursor_parts::<3>(request.cursor.as_deref())?);
-    let judge = Judge::new(Lens { authority_now: true, ..lens });
-    let shelves = shelves_in(&judge.lens, judge.lens.scopes(request.scopes.as_deref())?);
-    let mut all: Vec<Question> =
-        shelves.into_iter().flat_map(|(scope, shelf)| questions(&judge, scope, shelf)).collect();
+    let judge = Judge::new(lens.with_present_approvals());
+    let scopes = scopes_in(&judge.lens, judge.lens.scopes(request.scopes.as_deref())?);
+    let mut all: Vec<Question> = scopes.into_iter().flat_map(|scope| questions(&judge, scope)).collect();
     if let Some(since) = request.since {
         let then = judge.lens.clone().at(Some(since), None).map_err(|error| error.renamed("since"))?.known_time;
         all.retain(|question| match (since, changed(&judge, question)) {

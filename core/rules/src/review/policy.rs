@@ -1,6 +1,6 @@
 //! `set_policy`, `get_policy` and `end_session`.
 
-use crate::api::{EndSession, GetPolicy, Kind, Permit, Policy, Position, Remember, SessionEnded, SetPolicy};
+use crate::api::{EndSession, GetPolicy, Kind, Policy, Position, Remember, SessionEnded, SetPolicy};
 use crate::authority::{allows, refusal};
 use crate::error::{Code, Error, Result};
 use crate::lens::Lens;
@@ -8,6 +8,7 @@ use crate::limits::{self, at_most};
 use crate::log::{Act, Content, PolicyChange, Ref, Settings};
 use crate::names::{self, DEFAULT_SCOPE, Role};
 use crate::policy::InForce;
+use crate::space::Lookup;
 use crate::writing::{Mode, Writer, check_word};
 
 pub(crate) fn get_policy(lens: &Lens, request: &GetPolicy, position: Position) -> Result<Policy> {
@@ -55,7 +56,7 @@ fn check_policy(request: &SetPolicy) -> Result<()> {
 impl Writer<'_> {
     pub fn set_policy(&mut self, request: &SetPolicy) -> Result<Policy> {
         check_policy(request)?;
-        let (permit, action) = (Permit::HostOrOwner, "set the policy");
+        let (permit, action) = (SetPolicy::PERMIT, "set the policy");
         let whole = InForce::at(self.space, None, self.space.position());
         match &request.scope {
             Some(scope) => self.permit(permit, action, scope, None)?,
@@ -88,12 +89,8 @@ impl Writer<'_> {
             Act::Policy(Box::new(PolicyChange { scope, owners, trusted })),
             Some(Content::Settings(Box::new(settings))),
         );
-        let catalog = &self.space.catalog;
-        let earlier = request
-            .scope
-            .as_deref()
-            .map_or(Some(&catalog.space_policies), |scope| Some(&catalog.shelf(scope)?.policies));
-        let last = earlier.and_then(|changes| self.space.entry(*changes.last()?)).filter(|_| self.position() > 0);
+        let earlier = self.space.lookup(Lookup::PoliciesOf(request.scope.as_deref()));
+        let last = earlier.last().and_then(|&at| self.space.entry(at)).filter(|_| self.position() > 0);
         if last.is_none_or(|last| (&last.act, &last.content) != (&act, &content)) {
             self.push(act, content);
         }
@@ -103,9 +100,9 @@ impl Writer<'_> {
         check_word("session", &request.session)?;
         let scope = self.handle.scope(request.scope.as_deref())?.to_owned();
         check_word("scope", &scope)?;
-        self.permit(Permit::HostOrPerson, "end a session", &scope, None)?;
-        let (lens, listed) = (self.lens(), self.space.catalog.sessions.get(request.session.as_str()));
-        let kept = listed.into_iter().flatten().filter_map(|&at| self.space.record(at));
+        self.permit(EndSession::PERMIT, "end a session", &scope, None)?;
+        let (lens, listed) = (self.lens(), self.space.lookup(Lookup::Session(&request.session)));
+        let kept = listed.iter().filter_map(|&at| self.space.record(at));
         let records: Box<[Ref]> = kept
             .filter(|record| self.handle.covers(record.scope()) && !record.is_expired(self.now))
             .map(|record| record.at)

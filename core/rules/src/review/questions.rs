@@ -10,7 +10,7 @@ use crate::conditions::{canonical, compatible, example, includes};
 use crate::judge::Side;
 use crate::judge::{Case, Judge};
 use crate::names::fold;
-use crate::space::{Key, KeyLists, Shelf, Stored};
+use crate::space::{Key, KeyLists, Lookup, Stored};
 use crate::time::{DAWN, DAY, Millis};
 
 /// A fact comes up for re-validation in the last fifth of its freshness, but no sooner than this.
@@ -41,8 +41,8 @@ impl Question<'_> {
 }
 
 /// The questions about exactly one scope.
-pub(super) fn questions<'a>(judge: &Judge<'a>, scope: &'a str, shelf: &'a Shelf) -> Vec<Question<'a>> {
-    let (log, owned) = (judge.lens.log(), !judge.policy(scope).owners.is_empty());
+pub(super) fn questions<'a>(judge: &Judge<'a>, scope: &'a str) -> Vec<Question<'a>> {
+    let (space, log, owned) = (judge.lens.space, judge.lens.log(), !judge.policy(scope).owners.is_empty());
     let aliased = !judge.aliases(&[scope]).is_empty();
     let is_quiet = |lists: &KeyLists| match (lists.vouched.as_slice(), lists.unvouched.is_empty()) {
         (&[(_, only)], true) => {
@@ -51,12 +51,16 @@ pub(super) fn questions<'a>(judge: &Judge<'a>, scope: &'a str, shelf: &'a Shelf)
         _ => false,
     };
     let mut seen = FxHashSet::default();
-    let keys =
-        shelf.keys.iter().filter(|(_, lists)| !is_quiet(lists)).map(|(key, _)| judge.canonical(&[scope], key.clone()));
+    let keys = space
+        .keys_in(scope)
+        .filter(|(_, lists)| !is_quiet(lists))
+        .map(|(key, _)| judge.canonical(&[scope], key.clone()));
     let mut found: Vec<Question> =
         keys.filter(|key| seen.insert(key.clone())).flat_map(|key| about_key(judge, scope, &key)).collect();
-    let mut loose: Vec<_> =
-        shelf.reviewable.iter().chain(shelf.fact_writes.iter().filter(|_| owned)).copied().collect();
+    let mut loose: Vec<_> = space.lookup(Lookup::Reviewable(scope)).to_vec();
+    if owned {
+        loose.extend(space.lookup(Lookup::FactWrites(scope)));
+    }
     loose.sort_unstable();
     loose.dedup();
     let mut proposals: BTreeMap<_, Vec<Stored>> = BTreeMap::new();

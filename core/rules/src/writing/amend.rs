@@ -56,7 +56,7 @@ impl Writer<'_> {
     }
 
     pub fn confirm(&mut self, request: &Confirm) -> Result<Changed> {
-        let named = self.target_at(Permit::AuthorityOrWriter, "confirm", &request.id, request.if_position)?;
+        let named = self.target_at(Confirm::PERMIT, "confirm", &request.id, request.if_position)?;
         self.require_kept(named)?;
         let (at, time) = (self.root_of(named, "confirm")?, request.at.map_or(self.now, |time| time.start));
         check_past("at", time, self.now)?;
@@ -73,7 +73,7 @@ impl Writer<'_> {
         }
         drop(family);
         self.event(at, Event::Confirm { at: request.at.map(|time| time.start) });
-        let found = Judge::glancing(crate::lens::Lens { blind: true, ..self.lens() }).assess_alone(self.record(at)?);
+        let found = Judge::glancing(self.lens().readable_only()).assess_alone(self.record(at)?);
         let caveat = match found.status {
             _ if found.reasons.contains(&Reason::AwaitingReview) => " It still awaits approval.",
             _ if found.reasons.contains(&Reason::SupportChanged) => {
@@ -89,7 +89,7 @@ impl Writer<'_> {
     }
 
     pub fn end(&mut self, request: &End) -> Result<Changed> {
-        let named = self.target_at(Permit::AuthorityOrWriter, "end", &request.id, request.if_position)?;
+        let named = self.target_at(End::PERMIT, "end", &request.id, request.if_position)?;
         self.require_kept(named)?;
         let at = self.root_of(named, "end")?;
         let record = self.record(at)?;
@@ -112,7 +112,7 @@ impl Writer<'_> {
     }
 
     pub fn retract(&mut self, request: &Retract) -> Result<Changed> {
-        let at = self.target_at(Permit::Retractor, "retract", &request.id, request.if_position)?;
+        let at = self.target_at(Retract::PERMIT, "retract", &request.id, request.if_position)?;
         let record = self.record(at)?;
         if record.events(self.space.position()).any(|happening| *happening.event == Event::Retract) {
             return Ok(self.changed(Some(at), &[], "Nothing was written: it is retracted already."));
@@ -128,7 +128,7 @@ impl Writer<'_> {
     }
 
     pub fn resolve(&mut self, request: &Resolve) -> Result<Changed> {
-        let named = self.target_at(Permit::Authority, "resolve a conflict for", &request.id, request.if_position)?;
+        let named = self.target_at(Resolve::PERMIT, "resolve a conflict for", &request.id, request.if_position)?;
         self.require_kept(named)?;
         let at = self.root_of(named, "resolve a conflict for")?;
         let losers = self.losers(at)?;

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Writer;
 use super::prepare::{Prepared, default_origin};
-use crate::api::{Changes, Correct, Kind, Origin, Permit, Remember, Remembered, Standing, parse};
+use crate::api::{Approve, Changes, Correct, Kind, Origin, Remember, Remembered, Standing, parse};
 use crate::authority::allows;
 use crate::error::{Error, Result};
 use crate::log::{Event, Links, Ref};
@@ -81,7 +81,7 @@ fn changed_fields(record: Stored, changes: &Changes) -> Result<Remember> {
 
 impl Writer<'_> {
     pub fn correct(&mut self, request: &Correct) -> Result<Remembered> {
-        let at = self.target_at(Permit::AuthorityOrWriter, "correct", &request.id, None)?;
+        let at = self.target_at(Correct::PERMIT, "correct", &request.id, None)?;
         let mut new = self.changed_copy(at, &request.changes, false)?;
         request.new_id.iter().try_for_each(|id| super::check_word("new_id", id))?;
         new.id.clone_from(&request.new_id);
@@ -90,13 +90,13 @@ impl Writer<'_> {
             return Ok(self.duplicate(earlier, "Nothing was written: this correction is stored already."));
         }
         self.require_kept(at)?;
-        self.target_at(Permit::AuthorityOrWriter, "correct", &request.id, request.if_position)?;
+        self.target_at(Correct::PERMIT, "correct", &request.id, request.if_position)?;
         // A correction must not widen an approval that was limited.
         let (record, lens) = (self.record(at)?, self.lens());
         let grant = lens.best_footing(record).grant.filter(|_| record.head.standing != Standing::Vouched);
         let limits =
             grant.map(|grant| (grant.when.cloned(), grant.terms.expires_at)).filter(|limits| *limits != (None, None));
-        let approves = allows(&lens, Permit::Approver, &InForce::now(self.space, &new.scope), None);
+        let approves = allows(&lens, Approve::PERMIT, &InForce::now(self.space, &new.scope), None);
         let copy = self.store(new, limits.as_ref().map(|_| Standing::Proposed))?;
         let mut answer = self.describe(copy)?;
         if let Some((when, expires_at)) = limits.filter(|_| approves) {

@@ -11,7 +11,7 @@ use crate::log::{Act, Body, Ref};
 use crate::names::fold;
 use crate::plain::{Comparer, Related};
 use crate::search::Query;
-use crate::space::{Key, Stored};
+use crate::space::{Key, Lookup, Stored};
 
 /// A record with no key is compared with this many of its scope's latest.
 const RECENT: usize = 256;
@@ -72,8 +72,8 @@ pub(super) fn echo_root(judge: &Judge, new: &Prepared) -> Option<Ref> {
 
 /// The recent claims of a record's scope that have no key either, and the same text.
 pub(super) fn twins<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
-    let Some(shelf) = judge.lens.space.catalog.shelf(record.scope()) else { return Vec::new() };
-    let list = if record.kind().is_directive() { &shelf.directives } else { &shelf.fact_writes };
+    let lookup = if record.kind().is_directive() { Lookup::Directives } else { Lookup::FactWrites };
+    let list = judge.lens.space.lookup(lookup(record.scope()));
     let (log, own) = (judge.lens.log(), judge.lens.log().fingerprint(record.at));
     let recent = list.iter().rev().take(RECENT).filter(|&&at| at != record.at && log.fingerprint(at) == own);
     let recent = recent.filter_map(|&at| log.record(at));
@@ -110,7 +110,7 @@ pub(super) fn last_touch_before<'a>(judge: &Judge<'a>, new: &'a Prepared, since:
     };
     // An erasure may have emptied the key, and nothing says which key it was.
     match last_touch_on(judge, &new.scope, &key, when) {
-        0 => lens.space.catalog.erasures.last().copied().unwrap_or(0),
+        0 => lens.space.lookup(Lookup::Erasures).last().copied().unwrap_or(0),
         touched => touched,
     }
 }
@@ -154,8 +154,9 @@ fn describe(record: Stored) -> Similar {
 
 /// For a key that is new, the keys that share its subject or its attribute and nearly the other.
 fn near_keys(lens: &Lens, record: Stored, own: Option<&Key>) -> Vec<Ref> {
-    let (Some(own), Some(shelf)) = (own, lens.space.catalog.shelf(record.scope())) else { return Vec::new() };
-    let is_new = shelf.keys.get(own).is_none_or(|lists| lists.vouched.len() + lists.unvouched.len() <= 1);
+    let Some(own) = own else { return Vec::new() };
+    let (space, scope) = (lens.space, record.scope());
+    let is_new = space.claims_on(scope, own).is_none_or(|lists| lists.vouched.len() + lists.unvouched.len() <= 1);
     let near = |one: &str, other: &str| {
         let shares_word = one.split(' ').any(|word| word.len() > 2 && other.split(' ').any(|theirs| theirs == word));
         let digits = |name: &'_ str| name.chars().filter(char::is_ascii_digit).collect::<String>();
@@ -163,12 +164,12 @@ fn near_keys(lens: &Lens, record: Stored, own: Option<&Key>) -> Vec<Ref> {
         let close = || one.contains(other) || other.contains(one) || strsim::jaro_winkler(one, other) > 0.88;
         digits(one) == digits(other) && (shares_word || close())
     };
-    let keys = shelf.keys.iter().filter(|(key, _)| {
+    let keys = space.keys_in(scope).filter(|(key, _)| {
         key.directive == own.directive
             && ((key.subject == own.subject && near(&key.attribute, &own.attribute))
                 || (key.attribute == own.attribute && near(&key.subject, &own.subject)))
     });
-    if !is_new || shelf.keys.len() > SCANNED_KEYS {
+    if !is_new || space.keys_in(scope).len() > SCANNED_KEYS {
         return Vec::new();
     }
     let mut found: Vec<Ref> =
@@ -179,20 +180,19 @@ fn near_keys(lens: &Lens, record: Stored, own: Option<&Key>) -> Vec<Ref> {
 
 fn near_texts(lens: &Lens, record: Stored) -> Vec<Ref> {
     if record.kind().is_directive() {
-        let shelf = lens.space.catalog.shelf(record.scope());
-        let recent = shelf.into_iter().flat_map(|shelf| shelf.directives.iter().rev().take(RECENT / 4));
+        let recent = lens.space.lookup(Lookup::Directives(record.scope())).iter().rev().take(RECENT / 4);
         let text = |record: Stored| fold(&record.text().chars().take(200).collect::<String>());
         let own = text(record);
         let others =
             recent.filter_map(|&at| lens.log().record(at)).filter(|other| other.head.standing != Standing::Proposed);
         return others.filter(|&other| strsim::sorensen_dice(&own, &text(other)) > 0.7).map(|other| other.at).collect();
     }
-    let sees = lens.space.partitions(|_, part| {
-        part.facts && part.scope == record.head.scope && (lens.handle.sensitive || !part.sensitive)
-    });
+    let sees = lens
+        .space
+        .partitions(|audience| audience.facts && audience.scope == record.scope() && lens.finds(None, audience));
     let query =
         Query { text: &record.text(), vector: None, partitions: Some(&sees), before: lens.known, now_ms: lens.now };
-    lens.space.index().similar(&query, SIMILAR).into_iter().map(|hit| hit.doc + 1).collect()
+    lens.space.similar(&query, SIMILAR).into_iter().map(|(at, _)| at).collect()
 }
 
 /// The records of a new one's scope that were rejected once, and that seem to say the same. In log order.
@@ -204,7 +204,7 @@ pub(crate) fn rejected_alike<'a>(judge: &Judge<'a>, new: &'a Prepared) -> Vec<St
     };
     let (space, mut found) = (judge.lens.space, Vec::new());
     for key in spellings {
-        for &at in space.catalog.lookup.rejections(&new.scope, key.as_ref(), &new.body) {
+        for &at in space.lookup(Lookup::Rejections(&new.scope, key.as_ref(), &new.body)) {
             if let Some(Act::Event { record, .. }) = space.entry(at).map(|entry| &entry.act) {
                 found.extend(judge.lens.shown(*record).filter(|old| old.scope() == new.scope));
             }

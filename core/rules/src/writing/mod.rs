@@ -65,7 +65,8 @@ pub(crate) struct Writer<'w> {
 
 impl Writer<'_> {
     pub fn lens(&self) -> Lens<'_> {
-        Lens { blind: matches!(self.mode, Mode::Rehearsal(_)), ..Lens::new(self.space, &self.handle, self.now) }
+        let lens = Lens::new(self.space, &self.handle, self.now);
+        if matches!(self.mode, Mode::Rehearsal(_)) { lens.readable_only() } else { lens }
     }
 
     /// The length of the log once what is staged so far is committed.

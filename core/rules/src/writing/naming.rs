@@ -3,19 +3,20 @@
 use std::collections::BTreeSet;
 
 use super::{Mode, Writer, check_word};
-use crate::api::{Alias, Changed, Kind, Permit, SourceChanged};
+use crate::api::{Alias, Changed, Kind, SourceChanged};
 use crate::claims::Aliases;
 use crate::error::{Error, Result};
 use crate::limits::{self, at_most};
 use crate::log::{Act, Content, Joined, Ref};
 use crate::names::{fold, fold_attribute};
 use crate::policy::InForce;
+use crate::space::Lookup;
 
 impl Writer<'_> {
     pub fn alias(&mut self, request: &Alias) -> Result<Changed> {
         let scope = self.handle.scope(request.scope.as_deref())?.to_owned();
         check_word("scope", &scope)?;
-        self.permit(Permit::Authority, "join or part names", &scope, None)?;
+        self.permit(Alias::PERMIT, "join or part names", &scope, None)?;
         let (path, name, folded): (_, _, fn(&str) -> String) = match (&request.subject, &request.attribute) {
             (Some(subject), None) => ("subject", subject, fold),
             (None, Some(attribute)) => ("attribute", attribute, fold_attribute),
@@ -50,7 +51,7 @@ impl Writer<'_> {
     pub fn source_changed(&mut self, request: &SourceChanged) -> Result<Changed> {
         check_word("source", &request.source).and_then(|()| check_word("version", &request.version))?;
         let (lens, source) = (self.lens(), self.space.find_name(&request.source));
-        let writes = source.into_iter().flat_map(|source| self.space.catalog.lookup.using(source));
+        let writes = source.into_iter().flat_map(|source| self.space.lookup(Lookup::Using(source)));
         let mut facts: Vec<_> = writes.filter_map(|&at| lens.shown(at)).collect();
         facts.retain(|fact| {
             fact.kind() == Kind::Fact && Some(fact.head.source) == source && self.handle.covers(fact.scope())
@@ -68,9 +69,13 @@ impl Writer<'_> {
         let everywhere = self.handle.scopes.is_none()
             && matches!(self.mode, Mode::Direct)
             && InForce::at(self.space, None, lens.known).is_authority(&self.handle.actor)
-            && self.space.catalog.policies.iter().all(|&at| match self.space.entry(at).map(|entry| &entry.act) {
-                Some(Act::Policy(change)) => change.scope.is_none_or(|scope| self.is_authority(lens.log().name(scope))),
-                _ => true,
+            && self.space.lookup(Lookup::Policies).iter().all(|&at| {
+                match self.space.entry(at).map(|entry| &entry.act) {
+                    Some(Act::Policy(change)) => {
+                        change.scope.is_none_or(|scope| self.is_authority(lens.log().name(scope)))
+                    }
+                    _ => true,
+                }
             });
         if scopes.is_empty() {
             scopes.push(homes.first().copied().map_or_else(|| self.handle.scope(None), Ok)?.to_owned());
@@ -80,7 +85,7 @@ impl Writer<'_> {
         }
         scopes
             .iter()
-            .try_for_each(|scope| self.permit(Permit::Authority, "announce a source's version", scope, None))?;
+            .try_for_each(|scope| self.permit(SourceChanged::PERMIT, "announce a source's version", scope, None))?;
         if !scopes.is_empty() {
             let scopes = scopes.iter().filter(|_| !everywhere).map(|scope| self.name(scope)).collect();
             let source = self.name(&request.source);

@@ -16,6 +16,7 @@ use crate::log::{Act, Assertion, Content, Details, Links, Ref};
 use crate::names::Role;
 use crate::plain::freshness_by_words;
 use crate::policy::InForce;
+use crate::space::Lookup;
 use crate::time::{HOUR, Millis, NEVER};
 use crate::wording::latest;
 
@@ -118,11 +119,10 @@ impl Writer<'_> {
     }
 
     fn rejected_before(&self, new: &Prepared) -> Option<Ref> {
-        self.space
-            .catalog
-            .shelf(&new.scope)
-            .filter(|shelf| !shelf.rejections.is_empty())
-            .filter(|_| new.body.origin == Origin::Inferred && matches!(self.mode, Mode::Direct))?;
+        let is_inference = new.body.origin == Origin::Inferred && matches!(self.mode, Mode::Direct);
+        if !is_inference || self.space.lookup(Lookup::Rejected(&new.scope)).is_empty() {
+            return None;
+        }
         let (judge, when) = (Judge::new(self.lens()), new.body.terms.as_ref().and_then(|terms| terms.when.as_ref()));
         let mut rejected = super::rejected_alike(&judge, new).into_iter().rev();
         let again = rejected.find(|&old| {
@@ -185,7 +185,7 @@ impl Writer<'_> {
 
     /// The answer for a record that has just been staged. A proposal that only repeats what stands is marked as such.
     pub fn describe(&mut self, at: Ref) -> Result<Remembered> {
-        let (record, lens) = (self.record(at)?, Lens { blind: true, ..self.lens() });
+        let (record, lens) = (self.record(at)?, self.lens().readable_only());
         let judge = Judge::glancing(lens).beside(record);
         let bearing = bearing(&judge, record);
         let wants_similar = !self.bulk && record.kind().is_claim();

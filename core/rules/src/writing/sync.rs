@@ -12,7 +12,7 @@ use crate::judge::Judge;
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::{Body, Details, Event, Keyed, Links, Ref, Terms};
-use crate::space::Key;
+use crate::space::{Key, Lookup};
 use crate::time::{DAWN, Millis, NEVER, Time};
 
 /// A scope, a key, its conditions, and the value too if the key has many.
@@ -91,8 +91,7 @@ fn read_row(judge: &Judge, request: &SyncTable, scope: &str, index: usize, row: 
 pub(crate) fn plan(lens: &Lens, request: &SyncTable) -> Result<Plan> {
     check_word("source", &request.source)?;
     at_most("records", request.records.len(), limits::BATCH_ITEMS, "rows")?;
-    let (judge, home) =
-        (Judge::new(Lens { blind: true, ..lens.clone() }), lens.handle.scope(request.scope.as_deref())?);
+    let (judge, home) = (Judge::new(lens.clone().readable_only()), lens.handle.scope(request.scope.as_deref())?);
     let mut slots: BTreeMap<Slot, (Vec<Row>, Vec<Rc<Claim>>)> = BTreeMap::new();
     for (index, row) in request.records.iter().enumerate() {
         let (slot, row) =
@@ -103,9 +102,10 @@ pub(crate) fn plan(lens: &Lens, request: &SyncTable) -> Result<Plan> {
     let scopes: BTreeSet<String> =
         slots.keys().map(|slot| slot.0.clone()).chain(named.then(|| home.to_owned())).collect();
     let source = lens.space.find_name(&request.source);
-    let lookup = &lens.space.catalog.lookup;
-    let of_source = source.map_or(&[][..], |source| lookup.using(source));
-    let in_scopes = scopes.iter().filter_map(|scope| lens.space.find_name(scope)).map(|scope| lookup.using(scope));
+    let space = lens.space;
+    let of_source = source.map_or(&[][..], |source| space.lookup(Lookup::Using(source)));
+    let in_scopes =
+        scopes.iter().filter_map(|scope| lens.space.find_name(scope)).map(|scope| space.lookup(Lookup::Using(scope)));
     let lists = if in_scopes.clone().map(<[Ref]>::len).sum::<usize>() < of_source.len() {
         in_scopes.collect()
     } else {

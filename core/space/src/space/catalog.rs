@@ -1,13 +1,15 @@
 //! Lookups derived from the log. Filing an entry and unfiling it are one function, so they cannot drift apart.
 
-mod lookup;
+mod lookups;
+mod tags;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
 use rustc_hash::FxHashMap;
 
-use self::lookup::Lookup;
+pub use self::lookups::Lookup;
+use self::tags::Tags;
 use super::{Log, Stored, markers::Markers};
 use crate::api::{Kind, Standing};
 use crate::log::{Act, Content, Entry, Event, Keyed, Ref};
@@ -16,40 +18,40 @@ use crate::time::Millis;
 
 /// Every list of positions in here is ascending, and holds nothing erased.
 #[derive(Default)]
-pub struct Catalog {
+pub(super) struct Catalog {
     /// Erased records too. A task's id leads to its latest state.
-    pub ids: FxHashMap<Box<str>, Ref>,
+    ids: FxHashMap<Box<str>, Ref>,
     /// The records, erased too, whose id could be a bare digest of their content.
-    pub digest_ids: Vec<Ref>,
-    pub names: BTreeMap<Box<str>, Ref>,
-    pub lookup: Lookup,
+    digest_ids: Vec<Ref>,
+    names: BTreeMap<Box<str>, Ref>,
+    tags: Tags,
     shelves: BTreeMap<Box<str>, Shelf>,
-    pub policies: Vec<Ref>,
+    policies: Vec<Ref>,
     /// The changes to the policy of the whole space.
-    pub space_policies: Vec<Ref>,
-    pub closes: Vec<Ref>,
-    pub erasures: Vec<Ref>,
+    space_policies: Vec<Ref>,
+    closes: Vec<Ref>,
+    erasures: Vec<Ref>,
     /// Only evidence: a directive needs no protection to be admitted.
-    pub protected: Vec<Ref>,
-    pub sessions: BTreeMap<Box<str>, Vec<Ref>>,
-    pub expiries: BTreeSet<(Millis, Ref)>,
-    pub markers: Markers,
+    protected: Vec<Ref>,
+    sessions: BTreeMap<Box<str>, Vec<Ref>>,
+    expiries: BTreeSet<(Millis, Ref)>,
+    markers: Markers,
 }
 
 /// What is filed under exactly one scope.
 #[derive(Default, PartialEq)]
-pub struct Shelf {
-    pub keys: FxHashMap<Key, KeyLists>,
-    pub directives: Vec<Ref>,
-    pub policies: Vec<Ref>,
+struct Shelf {
+    keys: FxHashMap<Key, KeyLists>,
+    directives: Vec<Ref>,
+    policies: Vec<Ref>,
     /// Each under both of its names.
-    pub aliases: BTreeMap<Box<str>, Vec<Ref>>,
+    aliases: BTreeMap<Box<str>, Vec<Ref>>,
     /// Facts, and their confirmations and ends.
-    pub fact_writes: Vec<Ref>,
-    pub tasks: Vec<Ref>,
-    pub rejections: Vec<Ref>,
+    fact_writes: Vec<Ref>,
+    tasks: Vec<Ref>,
+    rejections: Vec<Ref>,
     /// The records that may come up for review without a key: proposals, and whatever has sources or exceptions.
-    pub reviewable: Vec<Ref>,
+    reviewable: Vec<Ref>,
 }
 
 /// A subject and an attribute, folded. Facts and directives never share one.
@@ -125,20 +127,6 @@ impl Shelf {
 }
 
 impl Catalog {
-    pub fn shelf(&self, scope: &str) -> Option<&Shelf> {
-        self.shelves.get(scope)
-    }
-
-    /// The shelves in and below `scope`; with none, all of them.
-    pub fn shelves<'a>(&'a self, scope: Option<&str>) -> Vec<(&'a str, &'a Shelf)> {
-        in_and_below(&self.shelves, scope).collect()
-    }
-
-    /// The entries that introduce the name of `scope`, and the names that lie below it.
-    pub fn names_within<'a>(&'a self, scope: &str) -> impl Iterator<Item = Ref> + use<'a> {
-        in_and_below(&self.names, Some(scope)).map(|(_, &at)| at)
-    }
-
     /// Files the last entry of the log, or unfiles it.
     pub(super) fn file(&mut self, log: &Log, at: Ref, add: bool) {
         match log.entry(at).map(|entry| &entry.act) {
@@ -166,7 +154,7 @@ impl Catalog {
             _ => {}
         }
         self.file_content(log, at, add);
-        self.lookup.file(log, at, add);
+        self.tags.file(log, at, add);
     }
 
     /// Files what depends on an entry's content, or unfiles it before an erasure.

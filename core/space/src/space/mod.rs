@@ -1,29 +1,33 @@
 //! A space in memory: its log, and the lookups that are derived from it. It holds no rules.
+//!
+//! Everything above this crate reads a space in three ways, and no other: an entry by its position ([`Log`]), a list of
+//! entries ([`Space::lookup`] and its neighbours), and the records that are relevant to a text ([`Space::search`]).
 
 mod catalog;
 mod markers;
+mod relevance;
 mod searchable;
 mod slots;
 mod stored;
 
-pub use catalog::{Catalog, Key, KeyLists, Shelf};
+use catalog::Catalog;
+pub use catalog::{Key, KeyLists, Lookup};
 pub use markers::markers_of;
-pub use searchable::Partition;
+pub use relevance::{Audience, Neighbourhood};
 use searchable::Searchable;
 pub use slots::Log;
 pub use stored::Stored;
 
 use crate::api::Position;
 use crate::error::{Code, Error, Result};
-use crate::log::{Act, Body, Entry, Ref};
+use crate::log::{Act, Entry, Ref};
 use crate::search::Index;
-use crate::time::Millis;
 
 /// One independent log, with its lookups.
 #[derive(Default)]
 pub struct Space {
     pub log: Log,
-    pub catalog: Catalog,
+    catalog: Catalog,
     searchable: Searchable,
 }
 
@@ -115,51 +119,13 @@ impl Space {
         self.log.erased_by(at)
     }
 
-    /// How many erasures the log holds.
-    pub fn erasures(&self) -> u32 {
-        self.catalog.erasures.len() as u32
-    }
-
     /// The record at a position, unless it is erased.
     pub fn record(&self, at: Ref) -> Option<Stored<'_>> {
         self.log.record(at)
     }
 
-    /// The position of the record with this id, erased or not.
-    pub fn find(&self, id: &str) -> Option<Ref> {
-        self.catalog.ids.get(id).copied()
-    }
-
-    /// The position of the entry that introduces this name, unless it is erased.
-    pub fn find_name(&self, name: &str) -> Option<Ref> {
-        self.catalog.names.get(name).copied()
-    }
-
-    /// Whether an erasure left a marker against this content in this scope.
-    pub fn is_marked(&self, scope: &str, body: &Body) -> bool {
-        self.catalog.markers.holds(scope, body)
-    }
-
-    /// When `sweep` will next have something to erase.
-    pub fn next_expiry(&self) -> Option<Millis> {
-        self.catalog.expiries.first().map(|&(time, _)| time)
-    }
-
+    /// For saving, and for weighing.
     pub fn index(&self) -> &Index {
         &self.searchable.index
-    }
-
-    pub fn index_mut(&mut self) -> &mut Index {
-        &mut self.searchable.index
-    }
-
-    /// The numbers of the index's partitions that lie in exactly this scope.
-    pub fn partitions_of(&self, scope: Ref, with_sensitive: bool) -> Vec<u32> {
-        self.searchable.partitions_of(scope, with_sensitive)
-    }
-
-    /// For each of the index's partitions, whether `sees` accepts it.
-    pub fn partitions(&self, sees: impl Fn(&str, Partition) -> bool) -> Vec<bool> {
-        self.searchable.partitions.iter().map(|&partition| sees(self.log.name(partition.scope), partition)).collect()
     }
 }

@@ -2,18 +2,24 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Log, Stored};
+use super::relevance::doc_of;
+use super::{Audience, Log, Stored};
 use crate::api::Kind;
 use crate::log::Ref;
 use crate::search::{Document, Index};
 
-/// A unit of visibility: a handle reads all of its records, or none.
+/// An [`Audience`], with its scope as the entry that names it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Partition {
+pub(super) struct Partition {
     pub scope: Ref,
     pub sensitive: bool,
-    /// Only facts are shared with the scopes below.
     pub facts: bool,
+}
+
+impl Partition {
+    pub fn audience(self, log: &Log) -> Audience<'_> {
+        Audience { scope: log.name(self.scope), sensitive: self.sensitive, facts: self.facts }
+    }
 }
 
 #[derive(Default)]
@@ -59,7 +65,7 @@ impl Searchable {
     pub fn adopt(index: Index, log: &Log) -> Option<Self> {
         let mut searchable = Self::default();
         for record in log.records().filter(|record| record.is_searchable()) {
-            let (partition, thread) = index.place(record.at - 1).filter(|place| place.0 < log.len())?;
+            let (partition, thread) = index.place(doc_of(record.at)).filter(|place| place.0 < log.len())?;
             searchable.number(record, Some(partition), thread);
         }
         (index.len() == log.len()).then_some(Self { index, ..searchable })
@@ -85,19 +91,19 @@ impl Searchable {
         (partition, thread)
     }
 
-    pub fn partitions_of(&self, scope: Ref, with_sensitive: bool) -> Vec<u32> {
+    /// The partitions of one scope, each with its number.
+    pub fn partitions_of(&self, scope: Ref) -> impl Iterator<Item = (Partition, u32)> {
         let all = [(false, false), (false, true), (true, false), (true, true)];
-        let wanted = all.into_iter().filter(|&(sensitive, _)| with_sensitive || !sensitive);
-        wanted
-            .filter_map(|(sensitive, facts)| self.partition_numbers.get(&Partition { scope, sensitive, facts }))
-            .copied()
-            .collect()
+        all.into_iter().filter_map(move |(sensitive, facts)| {
+            let partition = Partition { scope, sensitive, facts };
+            Some((partition, *self.partition_numbers.get(&partition)?))
+        })
     }
 
     /// Follows a record that a correction has made sensitive, so that it no longer moves other records' scores.
     pub fn move_to_its_partition(&mut self, record: Stored) {
         let partition = self.partition_number(record, None);
-        self.index.move_to(record.at - 1, partition);
+        self.index.move_to(doc_of(record.at), partition);
     }
 
     /// Indexes the next entry of the log.
@@ -108,7 +114,8 @@ impl Searchable {
     }
 
     pub fn remove<'a>(&mut self, records: impl Iterator<Item = Stored<'a>>) {
-        let placed = records.filter_map(|record| Some((record, record.key_words(), self.index.place(record.at - 1)?)));
+        let placed =
+            records.filter_map(|record| Some((record, record.key_words(), self.index.place(doc_of(record.at))?)));
         let placed: Vec<_> = placed.collect();
         if placed.is_empty() {
             return;
@@ -118,7 +125,7 @@ impl Searchable {
                 self.threads.insert(name, (number, records - 1));
             }
         }
-        let documents = placed.iter().map(|(record, key, place)| (record.at - 1, document(*record, key, *place)));
+        let documents = placed.iter().map(|(record, key, place)| (doc_of(record.at), document(*record, key, *place)));
         self.index.remove(&documents.collect::<Vec<_>>());
     }
 }

@@ -81,6 +81,11 @@ macro_rules! operations {
             #[derive(Debug, Clone)]
             pub enum $class { $($args(Box<$args>),)* }
 
+            $(impl $args {
+                /// Who may make this request. The rule that serves it enforces this, and no copy of it.
+                pub const PERMIT: Permit = Permit::$permit;
+            })*
+
             impl $class {
                 pub fn name(&self) -> &'static str {
                     match self { $(Self::$args(_) => $name,)* }

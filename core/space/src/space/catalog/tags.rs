@@ -3,14 +3,13 @@
 //! A list may hold too much: entries that have been erased since, and those whose hash is the same by chance. Whoever
 //! reads one tests each entry. In return, erasing costs nothing here, and no list holds a user's words.
 
-use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use xxhash_rust::xxh64::xxh64;
 
-use super::Key;
+use super::{Key, Lookup};
 use crate::api::{Kind, Standing};
 use crate::conditions::canonical;
 use crate::log::{Act, Body, Content, Event, Ref, seal};
@@ -43,7 +42,7 @@ enum Tag {
 type Lists = FxHashMap<Tag, Vec<Ref>>;
 
 #[derive(Default)]
-pub struct Lookup {
+pub(super) struct Tags {
     lists: Lists,
     /// Built by the first erasure, since it means folding every text.
     for_erasure: OnceLock<Lists>,
@@ -170,7 +169,7 @@ fn file(lists: &mut Lists, tag: Tag, at: Ref, add: bool) {
     }
 }
 
-impl Lookup {
+impl Tags {
     /// Files the last entry of the log, or unfiles it.
     pub(super) fn file(&mut self, log: &Log, at: Ref, add: bool) {
         each_tag(log, at, &mut |tag| file(&mut self.lists, tag, at, add));
@@ -181,53 +180,6 @@ impl Lookup {
 
     fn get(&self, tag: Tag) -> &[Ref] {
         self.lists.get(&tag).map_or(&[], Vec::as_slice)
-    }
-
-    /// The entries that use the name at `name`, in any role.
-    pub fn using(&self, name: Ref) -> &[Ref] {
-        self.get(Tag::Name(name))
-    }
-
-    pub fn of_kind(&self, kind: Kind) -> &[Ref] {
-        self.get(Tag::Kind(kind))
-    }
-
-    /// The records with a folded subject, and the notes that keep it for a swept one.
-    pub fn about(&self, subject: &str) -> &[Ref] {
-        self.get(Tag::Subject(hash(&[subject])))
-    }
-
-    pub fn in_thread(&self, thread: &str) -> &[Ref] {
-        self.get(Tag::Thread(hash(&[thread])))
-    }
-
-    pub fn aliases_of(&self, name: &str) -> &[Ref] {
-        self.get(Tag::Alias(hash(&[name])))
-    }
-
-    /// A folded name, and all that an alias of any scope has ever joined to it, directly or not.
-    pub fn ever_joined<'a>(&self, log: &'a Log, attribute: bool, name: &'a str) -> BTreeSet<&'a str> {
-        let (mut found, mut open) = (BTreeSet::from([name]), vec![name]);
-        while let Some(next) = open.pop() {
-            for &at in self.aliases_of(next) {
-                if let Some(Content::Alias(joined)) = log.content(at)
-                    && joined.attribute == attribute
-                {
-                    open.extend(joined.names.iter().map(String::as_str).filter(|other| found.insert(other)));
-                }
-            }
-        }
-        found
-    }
-
-    /// The proposals, drafts and keyed reports that say what `body` says, under one spelling of its key.
-    pub fn unvouched(&self, scope: &str, key: Option<&Key>, body: &Body) -> &[Ref] {
-        self.get(Tag::Unvouched(statement(scope, key, body)))
-    }
-
-    /// The events that rejected such records.
-    pub fn rejections(&self, scope: &str, key: Option<&Key>, body: &Body) -> &[Ref] {
-        self.get(Tag::Rejection(statement(scope, key, body)))
     }
 
     fn get_for_erasure(&self, log: &Log, tag: Tag) -> &[Ref] {
@@ -241,33 +193,35 @@ impl Lookup {
         lists.get(&tag).map_or(&[], Vec::as_slice)
     }
 
-    pub fn with_attribute(&self, log: &Log, attribute: &str) -> &[Ref] {
-        self.get_for_erasure(log, Tag::Attribute(hash(&[attribute])))
+    /// The list for a lookup that is answered by tags.
+    pub(super) fn list(&self, log: &Log, lookup: Lookup) -> &[Ref] {
+        match lookup {
+            Lookup::Using(name) => self.get(Tag::Name(name)),
+            Lookup::OfKind(kind) => self.get(Tag::Kind(kind)),
+            Lookup::Subject(subject) => self.get(Tag::Subject(hash(&[subject]))),
+            Lookup::Thread(thread) => self.get(Tag::Thread(hash(&[thread]))),
+            Lookup::Aliases(name) => self.get(Tag::Alias(hash(&[name]))),
+            Lookup::Unvouched(scope, key, body) => self.get(Tag::Unvouched(statement(scope, key, body))),
+            Lookup::Rejections(scope, key, body) => self.get(Tag::Rejection(statement(scope, key, body))),
+            Lookup::Attribute(attribute) => self.get_for_erasure(log, Tag::Attribute(hash(&[attribute]))),
+            Lookup::SameText(record) => {
+                self.get_for_erasure(log, Tag::Text(record.head.scope, log.fingerprint(record.at)))
+            }
+            Lookup::Argument(text) => self.get_for_erasure(log, Tag::Word(hash(&[text]))),
+            Lookup::Quoting(text) => self.with_rarest_word(log, text),
+            Lookup::Nameless => self.get_for_erasure(log, Tag::Nameless),
+            _ => &[],
+        }
     }
 
-    /// The records of a record's scope with the same text.
-    pub fn with_text_of(&self, record: Stored) -> &[Ref] {
-        self.get_for_erasure(record.log, Tag::Text(record.head.scope, record.log.fingerprint(record.at)))
-    }
-
-    /// The drafts that have this folded text as an argument, a scope or their whole reason.
-    pub fn with_argument(&self, log: &Log, text: &str) -> &[Ref] {
-        self.get_for_erasure(log, Tag::Word(hash(&[text])))
-    }
-
-    /// The notes and drafts whose reason may quote a folded text: those with its rarest word.
-    pub fn quoting(&self, log: &Log, text: &str) -> &[Ref] {
-        let mut rarest = self.with_argument(log, "");
+    fn with_rarest_word(&self, log: &Log, text: &str) -> &[Ref] {
+        let mut rarest = self.list(log, Lookup::Argument(""));
         for word in words(text) {
             if rarest.is_empty() {
                 break;
             }
-            rarest = std::cmp::min_by_key(rarest, self.with_argument(log, word), |list| list.len());
+            rarest = std::cmp::min_by_key(rarest, self.list(log, Lookup::Argument(word)), |list| list.len());
         }
         rarest
-    }
-
-    pub fn nameless(&self, log: &Log) -> &[Ref] {
-        self.get_for_erasure(log, Tag::Nameless)
     }
 }

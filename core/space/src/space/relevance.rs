@@ -1,0 +1,98 @@
+//! The search index in the log's terms. Document `n` of the index is entry `n + 1`, and only this crate knows it.
+
+use super::Space;
+use crate::api::Position;
+use crate::log::Ref;
+use crate::search::{Doc, Hit, Query, Surroundings};
+
+/// What decides who may find a record. The index keeps each audience's records apart, so that those which a reader may
+/// not find do not even move the scores of the rest.
+#[derive(Clone, Copy)]
+pub struct Audience<'a> {
+    pub scope: &'a str,
+    pub sensitive: bool,
+    /// Only facts can be shared with the scopes below.
+    pub facts: bool,
+}
+
+/// The searchable records of one scope, as far as some reader may find them.
+pub struct Neighbourhood<'a> {
+    space: &'a Space,
+    partitions: Vec<u32>,
+    known: Position,
+}
+
+pub(super) fn doc_of(at: Ref) -> Doc {
+    at.wrapping_sub(1)
+}
+
+fn entry_of(doc: Doc) -> Ref {
+    doc + 1
+}
+
+fn scored(hits: Vec<Hit>) -> Vec<(Ref, f32)> {
+    hits.into_iter().map(|hit| (entry_of(hit.doc), hit.score)).collect()
+}
+
+impl Space {
+    /// The `partitions` of a query, for a reader who finds the audiences that `sees` accepts.
+    pub fn partitions(&self, sees: impl Fn(Audience) -> bool) -> Vec<bool> {
+        self.searchable.partitions.iter().map(|partition| sees(partition.audience(&self.log))).collect()
+    }
+
+    /// The `k` most relevant records with their scores, best first.
+    pub fn search(&self, query: &Query, k: usize) -> Vec<(Ref, f32)> {
+        scored(self.index().search(query, k))
+    }
+
+    /// Those of the ascending `records` that are relevant, with their scores.
+    pub fn score_among(&self, query: &Query, records: &[Ref]) -> Vec<(Ref, f32)> {
+        let docs: Vec<Doc> = records.iter().copied().map(doc_of).collect();
+        scored(self.index().score_among(query, &docs))
+    }
+
+    /// The `k` records whose words are most like the query's.
+    pub fn similar(&self, query: &Query, k: usize) -> Vec<(Ref, f32)> {
+        scored(self.index().similar(query, k))
+    }
+
+    /// The records of one scope within the first `known` entries, of the audiences that `sees` accepts.
+    pub fn neighbourhood(&self, scope: Ref, known: Position, sees: impl Fn(Audience) -> bool) -> Neighbourhood<'_> {
+        let seen = self.searchable.partitions_of(scope).filter(|(partition, _)| sees(partition.audience(&self.log)));
+        Neighbourhood { space: self, partitions: seen.map(|(_, number)| number).collect(), known }
+    }
+
+    /// How many entries the index has taken in. Those that a write has only staged come after.
+    pub fn indexed(&self) -> Position {
+        self.index().len()
+    }
+
+    /// Gives a record its embedding, in the stored form. False if that does not fit the others.
+    pub fn set_vector(&mut self, at: Ref, stored: &[u8]) -> bool {
+        self.searchable.index.set_vector(doc_of(at), stored)
+    }
+
+    pub fn clear_vectors(&mut self) {
+        self.searchable.index.clear_vectors();
+    }
+}
+
+impl Neighbourhood<'_> {
+    /// How many records it has.
+    pub fn count(&self) -> usize {
+        self.space.index().count(&self.partitions, self.known)
+    }
+
+    /// Whether a stem is so common here that sharing it says nothing.
+    pub fn is_habit(&self, stem: &str) -> bool {
+        self.space.index().is_habit(stem, &self.partitions, self.known)
+    }
+
+    /// Up to `k` records that may speak of a text's matter, said `later` than it or earlier. `accepts` is given each
+    /// with the day on which it was stated, counted from 1970.
+    pub fn related(&self, text: &str, later: bool, k: usize, accepts: &dyn Fn(Ref, i32) -> bool) -> Vec<Ref> {
+        let accepts = |doc, day| accepts(entry_of(doc), day);
+        let around = Surroundings { partitions: &self.partitions, before: self.known, later, accepts: &accepts };
+        self.space.index().related(text, &around, k).into_iter().map(entry_of).collect()
+    }
+}
