@@ -4,7 +4,7 @@
 import { fromWire, toWire } from "./convert.ts";
 import { invalid, memoryClosed, StillsoError } from "./errors.ts";
 import { Operations } from "./generated/operations.ts";
-import type { Exported, ImportArgs, Imported, ViewArgs } from "./generated/types.ts";
+import type { Exported, FeedEntry, ImportArgs, Imported, ViewArgs } from "./generated/types.ts";
 import { core, guarded, loadCore } from "./host/core.ts";
 import type { Extras, Model } from "./host/effects.ts";
 import { Host } from "./host/host.ts";
@@ -13,6 +13,7 @@ import { checkOptions, type OpenOptions, storeOf } from "./host/options.ts";
 import { files } from "./host/platform.ts";
 import type { Source } from "./host/source.ts";
 import type { Store } from "./stores/contract.ts";
+import { type FeedSource, type SubscribeOptions, subscribe } from "./subscription.ts";
 import { refuseUnknown } from "./unknown-options.ts";
 
 export interface ImportOptions extends ImportArgs {
@@ -122,6 +123,17 @@ export class Memory extends Operations {
     return JSON.parse(await this.#open().call(this.spaceId, this.#handle, op, args, extras));
   }
 
+  /** Gives each change after `since`, as `changes` does, and then waits for more, until the handle is closed. */
+  subscribe(options: SubscribeOptions = {}): AsyncGenerator<FeedEntry, void> {
+    const host = this.#open();
+    const source: FeedSource = {
+      changes: (args) => this.changes(args),
+      listen: (listener) => host.commits.listen(this.spaceId, listener),
+      isClosed: () => this.#closed || host.isClosed,
+    };
+    return subscribe(source, options);
+  }
+
   /** Gives the whole space as JSON Lines, one line at a time and without its newline. */
   exportLines(): AsyncGenerator<string, void>;
   async *exportLines(options?: unknown): AsyncGenerator<string, void> {
@@ -185,6 +197,7 @@ export class Memory extends Operations {
    */
   async close(): Promise<void> {
     this.#closed = true;
+    this.#host.commits.announce(this.spaceId);
     if (this.#isRoot) await this.#host.close();
   }
 

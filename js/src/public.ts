@@ -8,3 +8,4 @@ export type { Source } from "./host/source.ts";
 export { type ImportOptions, Memory } from "./memory.ts";
 export type { Row, Store, StoreChange } from "./stores/contract.ts";
 export { InMemoryStore } from "./stores/in-memory.ts";
+export type { SubscribeOptions } from "./subscription.ts";

@@ -60,6 +60,7 @@ fn every_word_of_an_answer_is_expected_somewhere() {
         ("Origin", "origin"),
         ("ItemType", "type"),
         ("ChangeType", "type"),
+        ("FeedType", "type"),
         ("RowAction", "action"),
         ("WritePolicy", "write_policy"),
     ];

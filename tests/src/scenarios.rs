@@ -29,6 +29,7 @@ files!(
     directives,
     drafts,
     erasure,
+    feed,
     input,
     keeping,
     learning,

@@ -12,7 +12,7 @@ import { addBackup, addExport, addImport } from "./transfer.ts";
 
 /** The order of the help. An operation that is not named here comes last. */
 const GROUPS = {
-  "Read:": "check recall why history inspect list report",
+  "Read:": "check recall why history inspect list report changes",
   "Write:": "remember confirm end correct retract resolve alias set_task remember_many batch sync",
   "Review:": "inbox approve reject revoke propose get_policy set_policy end_session source_changed",
   "Forget and learn:": "set_availability add_exception erase sweep decide record_outcome reflect",

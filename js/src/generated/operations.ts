@@ -38,6 +38,12 @@ export abstract class Operations {
     return this.invoke("batch", gather(["calls"], 1, given));
   }
 
+  /** Lists what has happened since a position, oldest first, with ids and no text. */
+  changes(options?: T.ChangesSinceArgs): Promise<T.Feed>;
+  async changes(...given: unknown[]): Promise<unknown> {
+    return this.invoke("changes", gather([], 0, given));
+  }
+
   /** Says whether a subject's attribute has a value that can be acted on, and on what evidence. */
   check(subject: string, attribute: string, options?: Omit<T.CheckArgs, "subject" | "attribute">): Promise<T.Checked>;
   async check(...given: unknown[]): Promise<unknown> {

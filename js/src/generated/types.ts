@@ -222,6 +222,17 @@ export interface ChangesArgs {
   when?: Record<string, Values> | null | undefined;
 }
 
+export interface ChangesSinceArgs {
+  /** 1,000 by default. */
+  limit?: number | undefined;
+  /** By default the handle's. */
+  scopes?: readonly string[] | undefined;
+  /** Also list what happened to this session's records. */
+  session?: string | undefined;
+  /** Only what happened after this position, or at or after this time. By default, everything. */
+  since?: KnownAt | undefined;
+}
+
 export interface CheckArgs {
   attribute: string;
   subject: string;
@@ -680,6 +691,70 @@ export interface Exported {
   /** The records that it holds the content of. */
   records: number;
 }
+
+/** One page of what happened. */
+export interface Feed {
+  /** Oldest first. */
+  changes: FeedEntry[];
+  /** Whether another page is ready. */
+  more: boolean;
+  /** Where this page ends. Pass it as `since` to go on. */
+  position: number;
+}
+
+/** One thing that happened. It holds no record's text or value. */
+export interface FeedEntry {
+  /** Null for a name that was erased. */
+  actor: string | null;
+  /** The record that it happened to, or all that an erasure took. */
+  ids: string[];
+  /** The record's kind. Null once it is erased or has expired. */
+  kind: Kind | null;
+  /** No other change has it. Pass it as `since` to go on after this one. */
+  position: number;
+  /** The question that now waits in the inbox about this record, or about one that rests on it. */
+  question: ItemType | null;
+  recordedAt: Date;
+  /** Null for the whole space, for an erasure, and for a name that was erased. */
+  scope: string | null;
+  type: FeedType;
+}
+
+/**
+ * What happened, in the change feed.
+ * - `stated`: A record was written.
+ * - `proposed`: A record or a draft was written, and has no effect until a person approves it.
+ * - `corrected`: A corrected copy of a record was written, or a task's new state.
+ * - `resolved`: It won a conflict.
+ * - `settled`: A proposal was closed by the approval of another.
+ * - `restored`: It was made available again.
+ * - `doubted`: What had displaced it was erased, so it needs confirming.
+ * - `erased`: Records were erased, or swept once they had expired. Remove any copies of yours.
+ * - `alias_changed`: Two names were joined or parted.
+ * - `source_changed`: A source has a new version.
+ */
+export type FeedType =
+  | "confirmed"
+  | "ended"
+  | "retracted"
+  | "approved"
+  | "rejected"
+  | "revoked"
+  | "archived"
+  | "suppressed"
+  | "exception_added"
+  | "policy_changed"
+  | "session_ended"
+  | "stated"
+  | "proposed"
+  | "corrected"
+  | "resolved"
+  | "settled"
+  | "restored"
+  | "doubted"
+  | "erased"
+  | "alias_changed"
+  | "source_changed";
 
 export interface GetPolicyArgs {
   /** By default the handle's first scope, else the whole space. */

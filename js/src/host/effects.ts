@@ -1,6 +1,7 @@
 // What the core asks of its host, and how each request that needs the outside world is met.
 
 import type { Awaitable, Store, StoreChange } from "../stores/contract.ts";
+import type { Commits } from "./commits.ts";
 import type { Source } from "./source.ts";
 
 export type { Source };
@@ -44,6 +45,7 @@ export interface World {
   embedder?: Embedder | undefined;
   model?: Model | undefined;
   input?: AsyncGenerator<Uint8Array> | undefined;
+  commits: Commits;
 }
 
 /** @internal */

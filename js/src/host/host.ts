@@ -2,6 +2,7 @@
 
 import { invalid, memoryClosed, messageOf, StillsoError } from "../errors.ts";
 import type { Store } from "../stores/contract.ts";
+import { Commits } from "./commits.ts";
 import { type core, generation, guarded, seeds } from "./core.ts";
 import type { Extras, World } from "./effects.ts";
 import { Engines, type Loaded } from "./engines.ts";
@@ -16,6 +17,7 @@ import { chunksOf } from "./source.ts";
 type Start = (engine: core.Engine, now: number, seed: Uint8Array) => core.Task;
 
 export class Host {
+  readonly commits = new Commits();
   readonly #world: World;
   readonly #clock: (() => Date) | undefined;
   readonly #settings: object;
@@ -26,7 +28,7 @@ export class Host {
   #closing: Promise<void> | undefined;
 
   constructor(store: Store, options: OpenOptions) {
-    this.#world = { store, embedder: options.embedder };
+    this.#world = { store, embedder: options.embedder, commits: this.commits };
     this.#clock = options.clock;
     this.#settings = settingsOf(options);
     this.#settingsJson = toJson(this.#settings);
@@ -85,6 +87,7 @@ export class Host {
 
   close(): Promise<void> {
     this.#closing ??= this.#shutDown();
+    this.commits.announceAll();
     return this.#closing;
   }
 

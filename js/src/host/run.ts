@@ -50,6 +50,7 @@ export class Run {
       else {
         try {
           reply = await perform(effect, this.#world);
+          if (effect.type === "commit") this.#world.commits.announce(effect.space);
         } catch (error) {
           failed = true;
           cause = error;

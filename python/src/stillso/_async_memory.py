@@ -5,14 +5,23 @@ from __future__ import annotations
 import asyncio
 import inspect
 import json
-from collections.abc import AsyncIterable, AsyncIterator, Coroutine, Generator, Iterable, Mapping
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Coroutine,
+    Generator,
+    Iterable,
+    Mapping,
+    Sequence,
+)
 from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._call import AsyncCall, Model
-from ._convert import from_wire
+from ._convert import from_wire, given
 from ._generated.operations import AsyncOperations
-from ._generated.types import Exported, ImportArgs, Imported, SetPolicyArgs
+from ._generated.types import Exported, FeedEntry, ImportArgs, Imported, KnownAt, SetPolicyArgs
 from ._handle import Handle
 from ._host import DEFAULT_MEMORY_LIMIT, AsyncEmbedder, Clock, Embedder, Host
 from ._stores.contract import AsyncStore, Store
@@ -87,6 +96,21 @@ class AsyncMemory(Handle, AsyncOperations):
     async def call(self, op: str, args: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Runs an operation by name, taking and returning the wire form."""
         return await self._start(AsyncCall, op, args).finish()
+
+    def subscribe(
+        self,
+        *,
+        since: KnownAt | None = None,
+        scopes: Sequence[str] | None = None,
+        session: str | None = None,
+        poll_seconds: float = 1,
+    ) -> AsyncGenerator[FeedEntry, None]:
+        """Gives each change after `since`, as `changes` does, and then waits for more, until the handle is closed.
+
+        This process's own writes arrive at once. It looks for those of others every `poll_seconds`.
+        """
+        args = given({}, since=since, scopes=scopes, session=session)
+        return self._subscription(args, poll_seconds).follow_async(self.call)
 
     async def export_lines(self) -> AsyncIterator[str]:
         """Streams the whole space as JSON Lines, without the line ends."""

@@ -59,6 +59,8 @@ class _Call:
             except Exception as fault:
                 error = fault
         self._cause = error or self._cause
+        if effect and effect["type"] == "commit":
+            self._host.commits.announce(effect["space"])
         if error is None:
             return self._task.step(reply)
         if isinstance(error, StoreError):

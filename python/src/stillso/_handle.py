@@ -12,6 +12,7 @@ from ._errors import StillsoError, closed
 from ._host import Host, check_space
 from ._messages import plain_messages
 from ._streams import Path, back_up
+from ._subscription import Subscription
 from ._wire import name, to_json
 
 H = TypeVar("H", bound="Handle")
@@ -98,6 +99,11 @@ class Handle:
             raise StillsoError(code, message.replace("`space`", "`backup`"), help=advice) from None
         back_up(self._host.store, path)
 
+    def _subscription(self, args: dict[str, Any], poll_seconds: float) -> Subscription:
+        self._require_open()
+        host = self._host
+        return Subscription(host.commits, self._space, lambda: self._closed or host.closed, args, poll_seconds)
+
     def _now(self) -> int:
         return self._host.now()
 
@@ -122,8 +128,10 @@ class Handle:
         """Refuses further calls. Returns whether the caller is the one to close the store."""
         self._closed = True
         if not self._owns_store or self._host.closed:
+            self._host.commits.announce(self._space)
             return False
         self._host.closed = True
+        self._host.commits.announce()
         return True
 
     def _closings(self, kind: type[C]) -> list[C]:

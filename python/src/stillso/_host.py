@@ -13,6 +13,7 @@ from ._errors import StillsoError
 from ._spaces import Spaces
 from ._stores.in_memory import InMemoryStore
 from ._stores.sqlite import SqliteStore
+from ._subscription import Commits
 from ._wire import name
 
 DEFAULT_MEMORY_LIMIT = 512 * 1024 * 1024
@@ -70,6 +71,7 @@ class Host:
         self.store = _store(target, blocking)
         self.embedder: Any = embedder
         self.closed = False
+        self.commits = Commits()
         self.running: dict[object, Any] = {}
         """The calls in flight, each with its thread or asyncio task."""
         self._clock = clock

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._call import Call, Model
-from ._convert import from_wire
+from ._convert import from_wire, given
 from ._generated.operations import Operations
-from ._generated.types import Exported, ImportArgs, Imported, SetPolicyArgs
+from ._generated.types import Exported, FeedEntry, ImportArgs, Imported, KnownAt, SetPolicyArgs
 from ._handle import Handle
 from ._host import DEFAULT_MEMORY_LIMIT, Clock, Embedder, Host
 from ._stores.contract import Store
@@ -80,6 +80,21 @@ class Memory(Handle, Operations):
     def call(self, op: str, args: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Runs an operation by name, taking and returning the wire form."""
         return self._start(Call, op, args).finish()
+
+    def subscribe(
+        self,
+        *,
+        since: KnownAt | None = None,
+        scopes: Sequence[str] | None = None,
+        session: str | None = None,
+        poll_seconds: float = 1,
+    ) -> Generator[FeedEntry, None, None]:
+        """Gives each change after `since`, as `changes` does, and then waits for more, until the handle is closed.
+
+        This process's own writes arrive at once. It looks for those of others every `poll_seconds`.
+        """
+        args = given({}, since=since, scopes=scopes, session=session)
+        return self._subscription(args, poll_seconds).follow(self.call)
 
     def export_lines(self) -> Iterator[str]:
         """Streams the whole space as JSON Lines, without the line ends."""

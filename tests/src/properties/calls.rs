@@ -121,7 +121,7 @@ pub fn arguments(dice: &mut Dice, op: &str) -> Value {
         "history" => key,
         "recall" => recall(dice),
         "why" => json!({"id": id, "query": "ferry", "scopes": [scope]}),
-        "list" | "report" | "inbox" | "sweep" => json!({}),
+        "list" | "report" | "inbox" | "changes" | "sweep" => json!({}),
         "get_policy" => json!({"scope": scope}),
         "inspect" | "retract" | "reject" | "revoke" => json!({"id": id}),
         "remember" => record(dice),

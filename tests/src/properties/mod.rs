@@ -12,6 +12,7 @@ macro_rules! ensure {
 mod agreement;
 mod calls;
 mod dice;
+mod feed;
 mod invariants;
 mod naive;
 mod probes;

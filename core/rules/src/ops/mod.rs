@@ -36,6 +36,7 @@ pub fn read(space: &Space, call: &Call, request: &Read, aids: &Aids) -> Result<A
         Read::List(request) => reading::list(lens, request)?.into(),
         Read::Report(request) => reading::report(lens, request, aids.head)?.into(),
         Read::Inbox(request) => review::inbox(lens, request)?.into(),
+        Read::ChangesSince(request) => review::changes(lens, request)?.into(),
         Read::GetPolicy(request) if space.position() == 0 => {
             let mut unborn = Space::default();
             begin(&mut unborn, call)?;

@@ -3,11 +3,13 @@
 mod approve;
 mod diff;
 mod drafts;
+mod feed;
 mod grant;
 mod inbox;
 mod policy;
 mod questions;
 mod quoted;
 
+pub(crate) use feed::changes;
 pub(crate) use inbox::inbox;
 pub(crate) use policy::get_policy;

@@ -86,7 +86,7 @@ pub(super) fn questions<'a>(judge: &Judge<'a>, scope: &'a str) -> Vec<Question<'
     found
 }
 
-fn about_record<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Option<Question<'a>> {
+pub(super) fn about_record<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Option<Question<'a>> {
     if !record.kind().is_claim() && !judge.support(record)?.needs_review() {
         return None;
     }
@@ -115,7 +115,7 @@ fn due_at<'a>(judge: &Judge<'a>, side: &Side<'a>) -> Option<Millis> {
     if side.unsound { Some(DAWN) } else { notice.filter(|&due| due <= now) }
 }
 
-fn about_key<'a>(judge: &Judge<'a>, scope: &'a str, key: &Key) -> Vec<Question<'a>> {
+pub(super) fn about_key<'a>(judge: &Judge<'a>, scope: &'a str, key: &Key) -> Vec<Question<'a>> {
     let family = judge.family(&[scope], key.clone());
     let mut groups: BTreeMap<String, Vec<&Rc<Claim>>> = BTreeMap::new();
     for claim in family.claims.iter().filter(|claim| claim.layer.scope == scope && !claim.hidden) {

@@ -1,6 +1,7 @@
 //! The wire form: every request and answer. The TypeScript and Python types are generated from these.
 
 mod authority;
+mod feed;
 mod ingest;
 mod keeping;
 mod operations;
@@ -13,6 +14,7 @@ mod values;
 mod writing;
 
 pub use authority::*;
+pub use feed::*;
 pub use ingest::*;
 pub use keeping::*;
 pub use operations::*;

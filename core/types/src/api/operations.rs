@@ -152,6 +152,8 @@ operations! {
         "report" Report() -> Situation, Anyone;
         /// Lists what awaits a person's ruling, most pressing first.
         "inbox" Inbox() -> InboxPage, Anyone;
+        /// Lists what has happened since a position, oldest first, with ids and no text.
+        "changes" ChangesSince() -> Feed, Anyone;
         /// Returns the policy in force in a scope.
         "get_policy" GetPolicy() -> Policy, Anyone;
     }
@@ -285,6 +287,7 @@ answer!(
     Drafted,
     Erasure,
     Explanation,
+    Feed,
     InboxPage,
     Inspection,
     Listing,

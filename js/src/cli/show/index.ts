@@ -48,8 +48,17 @@ function erasure({ message, erased, review }: T.Erasure, { dry_run }: Record<str
   return paragraphs(oneLine(message), fields({ [dry_run ? "wouldErase" : "erased"]: erased, toReview: review }));
 }
 
+function feed({ changes, more, position }: T.Feed): string {
+  const rows = changes.map((one) =>
+    [String(one.position), one.type, one.ids.join(" "), one.scope, one.actor, one.question].map((cell) => cell ?? ""),
+  );
+  const next = `${more ? "There are more" : "That is all for now"}: go on with --since ${position}`;
+  return paragraphs(table(["position", "change", "records", "scope", "by", "question"], rows), next);
+}
+
 const READABLE: Record<string, (answer: never, args: Record<string, unknown>) => string> = {
   ...reads,
+  changes: feed,
   remember: remembered,
   correct: remembered,
   decide: remembered,

@@ -19,6 +19,7 @@ _ANSWERS: dict[str, type] = {
     "alias": t.Changed,
     "approve": t.Changed,
     "batch": t.Batched,
+    "changes": t.Feed,
     "check": t.Checked,
     "confirm": t.Changed,
     "consolidate": t.Consolidated,
@@ -166,6 +167,32 @@ class Operations(ABC):
             calls=calls,
         )
         return from_wire(t.Batched, with_typed_results(self.call("batch", args), calls, _ANSWERS))
+
+    def changes(
+        self,
+        *,
+        limit: int | None = None,
+        scopes: Sequence[str] | None = None,
+        session: str | None = None,
+        since: t.KnownAt | None = None,
+        **unknown: NoReturn,
+    ) -> t.Feed:
+        """Lists what has happened since a position, oldest first, with ids and no text.
+
+        Args:
+            limit: 1,000 by default.
+            scopes: By default the handle's.
+            session: Also list what happened to this session's records.
+            since: Only what happened after this position, or at or after this time. By default, everything.
+        """
+        args = given(
+            unknown,
+            limit=limit,
+            scopes=scopes,
+            session=session,
+            since=since,
+        )
+        return from_wire(t.Feed, self.call("changes", args))
 
     def check(
         self,
@@ -1521,6 +1548,32 @@ class AsyncOperations(ABC):
             calls=calls,
         )
         return from_wire(t.Batched, with_typed_results(await self.call("batch", args), calls, _ANSWERS))
+
+    async def changes(
+        self,
+        *,
+        limit: int | None = None,
+        scopes: Sequence[str] | None = None,
+        session: str | None = None,
+        since: t.KnownAt | None = None,
+        **unknown: NoReturn,
+    ) -> t.Feed:
+        """Lists what has happened since a position, oldest first, with ids and no text.
+
+        Args:
+            limit: 1,000 by default.
+            scopes: By default the handle's.
+            session: Also list what happened to this session's records.
+            since: Only what happened after this position, or at or after this time. By default, everything.
+        """
+        args = given(
+            unknown,
+            limit=limit,
+            scopes=scopes,
+            session=session,
+            since=since,
+        )
+        return from_wire(t.Feed, await self.call("changes", args))
 
     async def check(
         self,

@@ -24,6 +24,7 @@ __all__ = [
     "ChangeType",
     "Changed",
     "ChangesArgs",
+    "ChangesSinceArgs",
     "CheckArgs",
     "Checked",
     "ConfirmArgs",
@@ -54,6 +55,9 @@ __all__ = [
     "ExportArgs",
     "ExportCsvArgs",
     "Exported",
+    "Feed",
+    "FeedEntry",
+    "FeedType",
     "GetPolicyArgs",
     "HeldAt",
     "HistoryArgs",
@@ -250,6 +254,43 @@ corrupt: The store is damaged, was changed from outside, or is not a stillso sto
 newer_format: A newer release wrote the store.
 storage: The store could not be read or written.
 closed: The handle was closed.
+"""
+
+FeedType: TypeAlias = Literal[
+    "confirmed",
+    "ended",
+    "retracted",
+    "approved",
+    "rejected",
+    "revoked",
+    "archived",
+    "suppressed",
+    "exception_added",
+    "policy_changed",
+    "session_ended",
+    "stated",
+    "proposed",
+    "corrected",
+    "resolved",
+    "settled",
+    "restored",
+    "doubted",
+    "erased",
+    "alias_changed",
+    "source_changed",
+]
+"""What happened, in the change feed.
+
+stated: A record was written.
+proposed: A record or a draft was written, and has no effect until a person approves it.
+corrected: A corrected copy of a record was written, or a task's new state.
+resolved: It won a conflict.
+settled: A proposal was closed by the approval of another.
+restored: It was made available again.
+doubted: What had displaced it was erased, so it needs confirming.
+erased: Records were erased, or swept once they had expired. Remove any copies of yours.
+alias_changed: Two names were joined or parted.
+source_changed: A source has a new version.
 """
 
 HeldAt: TypeAlias = str | date
@@ -749,6 +790,17 @@ class ChangesArgs(TypedDict, total=False):
     """The contexts that it is limited to, such as `{"env": "prod"}`."""
 
 
+class ChangesSinceArgs(TypedDict, total=False):
+    limit: int | None
+    """1,000 by default."""
+    scopes: Sequence[str] | None
+    """By default the handle's."""
+    session: str | None
+    """Also list what happened to this session's records."""
+    since: KnownAt | None
+    """Only what happened after this position, or at or after this time. By default, everything."""
+
+
 class _CheckArgs(TypedDict):
     attribute: str
     subject: str
@@ -1188,6 +1240,38 @@ class Exported(Result):
     position: int
     records: int
     """The records that it holds the content of."""
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Feed(Result):
+    """One page of what happened."""
+
+    changes: list[FeedEntry] = field(default_factory=list)
+    """Oldest first."""
+    more: bool
+    """Whether another page is ready."""
+    position: int
+    """Where this page ends. Pass it as `since` to go on."""
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class FeedEntry(Result):
+    """One thing that happened. It holds no record's text or value."""
+
+    actor: str | None
+    """Null for a name that was erased."""
+    ids: list[str] = field(default_factory=list)
+    """The record that it happened to, or all that an erasure took."""
+    kind: Kind | None
+    """The record's kind. Null once it is erased or has expired."""
+    position: int
+    """No other change has it. Pass it as `since` to go on after this one."""
+    question: ItemType | None
+    """The question that now waits in the inbox about this record, or about one that rests on it."""
+    recorded_at: datetime
+    scope: str | None
+    """Null for the whole space, for an erasure, and for a name that was erased."""
+    type: FeedType
 
 
 class GetPolicyArgs(TypedDict, total=False):
