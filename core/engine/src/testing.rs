@@ -7,10 +7,10 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use crate::Engine;
+use crate::api::Position;
 use crate::error::Result;
 use crate::handle::Handle;
 use crate::host::{Change, Effect, Fault, Pair, Reply, Role, Task};
-use crate::log::Ref;
 use crate::log::seal::Row;
 use crate::time::Millis;
 
@@ -19,7 +19,7 @@ use crate::time::Millis;
 pub struct StoredSpace {
     pub head: Vec<u8>,
     pub due: Option<Millis>,
-    pub rows: BTreeMap<Ref, Row>,
+    pub rows: BTreeMap<Position, Row>,
     pub side: BTreeMap<String, Vec<u8>>,
 }
 

@@ -43,7 +43,7 @@ pub(crate) struct View<'a> {
 impl<'a> Lens<'a> {
     /// The whole log, at the present.
     pub fn new(space: &'a Space, handle: &'a Handle, clock: Millis) -> Self {
-        let now = space.log.time(space.position()).map_or(clock, |last| last.max(clock));
+        let now = space.log.time_at(space.position()).map_or(clock, |last| last.max(clock));
         Self {
             space,
             handle,
@@ -125,7 +125,7 @@ impl<'a> Lens<'a> {
                 )
                 .help("pass the `position` of an earlier result from this space, or a time as text"));
             }
-            Some(KnownAt::Position(position)) => (position, log.time(position.max(1)).unwrap_or(self.now)),
+            Some(KnownAt::Position(position)) => (position, log.time_at(position.max(1)).unwrap_or(self.now)),
         };
         Ok(Self { known, known_time, valid_at: valid_at.map_or(known_time, |time| time.start), ..self })
     }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use super::head::{Head, corrupt, replaced};
 use super::state::{State, weight};
 use super::{Lock, Session};
+use crate::api::Position;
 use crate::error::Result;
+use crate::log::Entry;
 use crate::log::chain::Chain;
 use crate::log::seal::Tip;
-use crate::log::{Entry, Ref};
 
 /// The rows of one read. A space no larger loads in one round trip.
-pub(crate) const PAGE_ROWS: Ref = 2048;
+pub(crate) const PAGE_ROWS: Position = 2048;
 
 impl Session {
     /// After this, the state holds every commit that was acknowledged before it began.

@@ -80,7 +80,7 @@ impl Session {
         let unstarted = if embedder.is_some() { 0 } else { end };
         let through = state.head.vectors.as_ref().map_or(unstarted, |vectors| vectors.through);
         (through.saturating_add(1)..=end)
-            .filter_map(|at| state.space.record(at))
+            .filter_map(|at| state.space.record(Ref::new(at)))
             .filter(move |record| record.is_searchable() && !record.is_expired(now))
             .filter(move |record| sensitive || !record.is_sensitive())
     }
@@ -146,7 +146,7 @@ impl Session {
         let Embedded { vectors: embedded, fault } = self.embed(texts, Role::Document).await;
         progress.fault = fault.map(|fault| fault.message);
         let through = match positions.iter().take(embedded.len()).next_back() {
-            Some(&last) if progress.fault.is_some() || positions.len() == BATCH_TEXTS => last,
+            Some(&last) if progress.fault.is_some() || positions.len() == BATCH_TEXTS => last.position(),
             None if progress.fault.is_some() => return Ok(false),
             _ => known.tip.position,
         };

@@ -3,15 +3,14 @@
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::api::{Problem, ProblemCode};
+use crate::api::{Position, Problem, ProblemCode};
 use crate::error::{Code, Error, Result};
 use crate::limits;
-use crate::log::Ref;
 use crate::log::seal::{self, FORMAT, Hash, Tip};
 use crate::time::Millis;
 
 /// A full space can still be erased from, record by record, so its log may grow to this.
-pub(crate) const LONGEST_LOG: Ref = 8 * limits::SPACE_ENTRIES as Ref;
+pub(crate) const LONGEST_LOG: Position = 8 * limits::SPACE_ENTRIES as Position;
 
 #[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -60,7 +59,7 @@ pub(crate) struct Vectors {
     /// The revision at which this set of vectors was begun.
     pub epoch: u64,
     /// Every record up to here has had its turn.
-    pub through: Ref,
+    pub through: Position,
 }
 
 impl Head {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::scratch::Scratch;
 use super::transfer::{File, checked};
 use super::writing::is_record;
-use crate::api::{Erase, Origin, Write};
+use crate::api::{Erase, Origin, Position, Write};
 use crate::error::{Code, Error, Result};
 use crate::limits;
 use crate::log::seal::{self, Hash};
@@ -54,7 +54,7 @@ impl<'a> Merger<'a> {
         let erased_there = erased_there.filter_map(|at| Some(here.record(*merger.places.get(at)?)?.id().to_owned()));
         merger.erase(&erased_there.collect::<Vec<_>>(), call)?;
 
-        for ((at, entry), line) in (1..).zip(&file.entries).zip(&file.lines) {
+        for ((at, entry), line) in Ref::all().zip(&file.entries).zip(&file.lines) {
             if !merger.shared.contains(&at) {
                 merger.bring(at, checked(entry, at, *line)?)?;
             }
@@ -69,7 +69,7 @@ impl<'a> Merger<'a> {
     }
 
     fn entry(&self, at: Ref) -> Option<&'a Entry> {
-        self.file.entries.get(at.checked_sub(1)? as usize)
+        self.file.entries.get(at.position().checked_sub(1)? as usize)
     }
 
     /// Pairs the history that the two logs begin with, and after it the records that have the same id.
@@ -80,17 +80,17 @@ impl<'a> Merger<'a> {
                 && contents.is_none_or(|(ours, theirs)| ours == theirs)
         };
         let common = self.here.entries().zip(&self.file.entries).take_while(same).count();
-        self.places.extend((1..=common as Ref).map(|at| (at, at)));
+        self.places.extend(Ref::between(0, common as Position).map(|at| (at, at)));
 
         // A task has one entry for each of its states, all under one id.
         let mut by_id: BTreeMap<&str, Vec<Ref>> = BTreeMap::new();
         for (index, entry) in self.here.entries().enumerate().skip(common).rev() {
             match &entry.act {
-                Act::Assert(assertion) => by_id.entry(&assertion.id).or_default().push(index as Ref + 1),
-                _ => self.deeds.entry(deed(entry)).or_default().push(index as Ref + 1),
+                Act::Assert(assertion) => by_id.entry(&assertion.id).or_default().push(Ref::new(index as Position + 1)),
+                _ => self.deeds.entry(deed(entry)).or_default().push(Ref::new(index as Position + 1)),
             }
         }
-        for ((at, entry), line) in (1..).zip(&self.file.entries).zip(&self.file.lines).skip(common) {
+        for ((at, entry), line) in Ref::all().zip(&self.file.entries).zip(&self.file.lines).skip(common) {
             let Act::Assert(Assertion { id, .. }) = &entry.act else { continue };
             let Some(place) = by_id.get_mut(&**id).and_then(Vec::pop) else { continue };
             let ours = self.here.entry(place).and_then(|ours| ours.content.as_ref());
@@ -118,7 +118,7 @@ impl<'a> Merger<'a> {
             }
             (_, Some(&place)) => return Ok(place),
             (Some(erased_name @ Entry { act: Act::Name, .. }), None) => self.scratch.push(erased_name.clone())?,
-            _ => return Ok(0),
+            _ => return Ok(Ref::NONE),
         };
         self.places.insert(at, place);
         Ok(place)
@@ -197,9 +197,10 @@ impl<'a> Merger<'a> {
 
     fn tally(&self) -> Tally {
         let stays = |at: Ref| self.scratch.space.record(at).is_some();
-        let erased = (1..=self.here.position()).filter(|&at| self.here.record(at).is_some() && !stays(at)).count();
+        let erased =
+            Ref::between(0, self.here.position()).filter(|&at| self.here.record(at).is_some() && !stays(at)).count();
         let mut tally = Tally { erased: erased as u32, ..Tally::default() };
-        for (at, _) in (1..).zip(&self.file.entries).filter(|(_, entry)| is_record(entry)) {
+        for (at, _) in Ref::all().zip(&self.file.entries).filter(|(_, entry)| is_record(entry)) {
             match self.places.get(&at) {
                 Some(&place) if stays(place) && self.shared.contains(&at) => tally.unchanged += 1,
                 Some(&place) if stays(place) => tally.added += 1,
@@ -246,5 +247,5 @@ fn undated(body: &Body) -> Body {
 fn deed(entry: &Entry) -> [u8; 16] {
     let (time, mut entry) = (entry.time, entry.clone());
     pin(&mut entry, time);
-    Hash::of(&[&entry.actor.to_le_bytes(), &seal::to_json(&(&entry.act, &entry.content))]).0
+    Hash::of(&[&entry.actor.position().to_le_bytes(), &seal::to_json(&(&entry.act, &entry.content))]).0
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::api::Position;
 use crate::error::{Code, Error};
-use crate::log::Ref;
 use crate::log::seal::Row;
 use crate::time::Millis;
 
@@ -19,8 +19,8 @@ pub enum Effect {
     /// The head, and the rows with `after < position <= until`, as of one instant.
     Read {
         space: Arc<str>,
-        after: Ref,
-        until: Ref,
+        after: Position,
+        until: Position,
     },
     /// The first `limit` side values with `first <= key <= last`.
     Get {
@@ -105,7 +105,7 @@ pub struct Change {
     pub clear: bool,
     pub rows: Vec<Row>,
     /// The positions whose payloads go.
-    pub erase: Vec<Ref>,
+    pub erase: Vec<Position>,
     /// Inclusive ranges of side keys.
     pub remove: Vec<(String, String)>,
     pub put: Vec<Pair>,

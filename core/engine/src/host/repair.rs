@@ -8,7 +8,7 @@ use super::commit::Draft;
 use super::head::{Head, LONGEST_LOG, replaced};
 use super::scratch::Scratch;
 use super::turns::Contest;
-use crate::api::{Problem, ProblemCode, Repaired, Verification};
+use crate::api::{Position, Problem, ProblemCode, Repaired, Verification};
 use crate::error::Result;
 use crate::log::chain::Chain;
 use crate::log::seal::{Remark, Row};
@@ -23,7 +23,7 @@ struct Survey {
     head: Head,
     problems: Vec<Problem>,
     /// The length of the log, counting what is missing.
-    length: Ref,
+    length: Position,
     /// The entries whose envelopes are intact, if they were asked for.
     entries: BTreeMap<Ref, Entry>,
     /// What the edited payloads now say. It is not trusted, but shows which key they spoke of.
@@ -57,8 +57,9 @@ impl Session {
                 diverged |= *at == known.tip.position && entry.is_some() && chain.tip() != known.tip;
                 if keep_entries {
                     let lacks_content = entry.as_ref().is_none_or(|entry| entry.content.is_none());
-                    hints.extend(lacks_content.then(|| row.content()).flatten().map(|content| (*at, content)));
-                    entries.extend(entry.map(|entry| (*at, entry)));
+                    hints
+                        .extend(lacks_content.then(|| row.content()).flatten().map(|content| (Ref::new(*at), content)));
+                    entries.extend(entry.map(|entry| (Ref::new(*at), entry)));
                 }
             }
             after += PAGE_ROWS;
@@ -139,17 +140,18 @@ impl Session {
     /// positions that were lost, and the ids of the claims that this puts in doubt.
     fn salvage(&self, survey: &mut Survey) -> Result<(Scratch, Vec<Ref>, Vec<String>)> {
         if survey.remembered {
-            for (at, entry) in (1..=survey.length).zip(self.engine.peek().space.entries()) {
+            for (at, entry) in Ref::between(0, survey.length).zip(self.engine.peek().space.entries()) {
                 survey.entries.insert(at, entry.clone());
             }
         }
         let erased: BTreeSet<Ref> = survey.entries.values().flat_map(|entry| entry.act.erases()).copied().collect();
         let scopes: BTreeSet<Ref> = survey.entries.values().filter_map(scope_of).collect();
         let (mut scratch, mut lost) = (Scratch::default(), Vec::new());
-        for at in 1..=survey.length {
+        for at in Ref::between(0, survey.length) {
             let found = survey.entries.remove(&at);
             let whole = found.as_ref().is_some_and(|entry| entry.content.is_some() || !entry.act.has_content());
-            let mut entry = found.unwrap_or(Entry { time: scratch.time(), actor: 0, act: Act::Skip, content: None });
+            let mut entry =
+                found.unwrap_or(Entry { time: scratch.time(), actor: Ref::NONE, act: Act::Skip, content: None });
             if erased.contains(&at) {
                 entry.content = None;
             } else if !whole {
@@ -198,7 +200,7 @@ fn displaced(space: &Space, cause: Ref, hint: Option<&Content>) -> Vec<(Ref, Str
         && let Some(key) = body.key().map(folded)
     {
         let scope = lost.and_then(scope_of);
-        let earlier = (1..cause).filter_map(|at| space.record(at));
+        let earlier = Ref::between(0, cause.position_before()).filter_map(|at| space.record(at));
         let near = earlier.filter(|record| scope.is_none_or(|scope| scope == record.head.scope));
         claims.extend(near.filter(|record| record.key().map(folded).as_ref() == Some(&key)).map(|record| record.at));
     }

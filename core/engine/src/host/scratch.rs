@@ -29,18 +29,18 @@ impl Scratch {
         entry.time = entry.time.max(self.time());
         self.space.apply(entry.clone())?;
         self.added.push(entry);
-        Ok(self.space.position())
+        Ok(Ref::new(self.space.position()))
     }
 
     /// The entry that introduces a name, which is added if there is none.
     pub fn name(&mut self, name: &str, time: Millis) -> Result<Ref> {
-        let introduce = || Entry { time, actor: 0, act: Act::Name, content: Some(Content::Text(name.into())) };
+        let introduce = || Entry { time, actor: Ref::NONE, act: Act::Name, content: Some(Content::Text(name.into())) };
         self.space.find_name(name).map_or_else(|| self.push(introduce()), Ok)
     }
 
     /// The entries that lack their content although no erasure names them. A log with any would count as damaged.
     fn gaps(&self) -> Vec<Ref> {
-        let lacking = (1..).zip(self.space.entries()).filter(|(_, e)| e.act.has_content() && e.content.is_none());
+        let lacking = Ref::all().zip(self.space.entries()).filter(|(_, e)| e.act.has_content() && e.content.is_none());
         lacking.map(|(at, _)| at).filter(|&at| self.space.erased_by(at).is_none()).collect()
     }
 

@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::state::Shared;
 use super::task::{Port, Work};
 use super::{Effect, Fault, Lock, Pair, Reply, Shape};
+use crate::api::Position;
 use crate::error::{Error, Result};
 use crate::handle::Handle;
-use crate::log::Ref;
 use crate::log::seal::{Hash, Row};
 use crate::ops::Call;
 use crate::space::Space;
@@ -156,7 +156,7 @@ impl Session {
     }
 
     /// The head's bytes, and the `count` rows after a position.
-    pub(crate) async fn rows(&self, after: Ref, count: Ref) -> Result<(Option<Vec<u8>>, Vec<Row>)> {
+    pub(crate) async fn rows(&self, after: Position, count: Position) -> Result<(Option<Vec<u8>>, Vec<Row>)> {
         let read = Effect::Read { space: self.engine.name.clone(), after, until: after.saturating_add(count) };
         match self.ask_store(read).await? {
             Reply::Page(head, rows) => Ok((head, rows)),

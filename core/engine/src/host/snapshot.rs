@@ -10,7 +10,7 @@ use super::head::{Head, Snapshot};
 use super::side::{self, CACHE};
 use super::state::{State, weight};
 use super::{Pair, Session};
-use crate::api::{Kind, Origin, Standing};
+use crate::api::{Kind, Origin, Position, Standing};
 use crate::error::Result;
 use crate::log::seal::{self, Tip};
 use crate::log::{Act, Assertion, Body, Content, Entry, Ref};
@@ -126,7 +126,7 @@ struct Cutter<'a> {
     /// What is left of the index.
     index: &'a [u8],
     /// How many entries and pieces are done.
-    entries: Ref,
+    entries: Position,
     pieces: u32,
 }
 
@@ -139,7 +139,7 @@ impl Cutter<'_> {
         let (mut entries, mut size) = (Vec::new(), 0);
         while self.entries < self.tip.position && size < PIECE_BYTES {
             self.entries += 1;
-            let packed = Packed::of(space.entry(self.entries)?);
+            let packed = Packed::of(space.entry(Ref::new(self.entries))?);
             size += packed.size();
             entries.push(packed);
         }

@@ -5,10 +5,10 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::head::Head;
 use super::vectors::Loaded;
-use crate::api::{Receipt, Settings};
+use crate::api::{Position, Receipt, Settings};
 use crate::error::{Code, Error, Result};
 use crate::log::seal::{self, Tip};
-use crate::log::{Content, Details, Entry, Ref, Terms};
+use crate::log::{Content, Details, Entry, Terms};
 use crate::names;
 use crate::space::Space;
 
@@ -39,7 +39,7 @@ pub(crate) struct State {
     /// The last look at the store found another writer's commit.
     pub contended: bool,
     /// The entries that came from a snapshot, or went into one.
-    pub saved: Ref,
+    pub saved: Position,
     pub vectors: Loaded,
     /// The receipts that were fetched, and the number of the last.
     pub receipts: (Vec<Receipt>, u64),

@@ -13,9 +13,9 @@ use super::merge::{Merger, Tally};
 use super::turns::Contest;
 use super::writing::is_record;
 use super::{Lines, Session};
-use crate::api::Exported;
 use crate::api::Imported;
 use crate::api::Receipt;
+use crate::api::{Exported, Position};
 use crate::error::{Code, Error, Result};
 use crate::limits::{self, at_most};
 use crate::log::chain::Chain;
@@ -65,7 +65,7 @@ impl Session {
             for row @ Row(at, envelope, payload) in &rows {
                 let Some(mut entry) = chain.take(row)? else { continue };
                 // A restore of part of the store may have put back what was erased.
-                entry.content.take_if(|_| self.engine.peek().space.erased_by(*at).is_some());
+                entry.content.take_if(|_| self.engine.peek().space.erased_by(Ref::new(*at)).is_some());
                 records += u32::from(is_record(&entry));
                 // An entry of a later release that this one skips keeps its payload.
                 let kept = entry.content.is_some() || entry.act == Act::Skip;
@@ -179,7 +179,7 @@ fn line_of(name: &str, value: &impl Serialize) -> String {
 }
 
 /// The row that a line holds, as it was before any tool respaced or reordered its JSON.
-fn row_of(position: Ref, envelope: &RawValue, payload: Option<&RawValue>) -> Row {
+fn row_of(position: Position, envelope: &RawValue, payload: Option<&RawValue>) -> Row {
     #[derive(Deserialize)]
     struct Stamped {
         hash: Hash,
@@ -201,11 +201,11 @@ impl File {
 
     /// Adds the rest of the file to a log that it continues, byte for byte.
     fn append_to(&self, draft: &mut Draft, space: &Space) -> Result<Tally> {
-        let here = space.position() as usize;
+        let here = space.position();
         let erased: BTreeSet<Ref> = self.entries.iter().flat_map(|entry| entry.act.erases()).copied().collect();
         let mut tally = Tally::default();
-        for ((at, entry), line) in (1..).zip(&self.entries).zip(&self.lines) {
-            match (at as usize <= here, erased.contains(&at)) {
+        for ((at, entry), line) in Ref::all().zip(&self.entries).zip(&self.lines) {
+            match (at <= here, erased.contains(&at)) {
                 (true, true) => tally.erased += u32::from(space.record(at).is_some()),
                 (true, false) => tally.unchanged += u32::from(is_record(entry)),
                 (false, gone) => {

@@ -7,19 +7,18 @@ use super::embedding::BATCH_TEXTS;
 use super::head::replaced;
 use super::task::Work;
 use super::{Effect, Reply, Session};
-use crate::api::Resumed;
+use crate::api::{Position, Resumed};
 use crate::error::{Code, Error, Result};
-use crate::log::Ref;
 use crate::log::seal::{self, Tip};
 
 /// An erasure waits this long, in all, for readers to let go of the files.
 pub(crate) const SCRUB_PAUSES_MS: [u32; 5] = [5, 15, 40, 100, 200];
 /// Fewer entries than this are replayed about as quickly as a snapshot is fetched.
-const SNAPSHOT_ENTRIES: Ref = 256;
+const SNAPSHOT_ENTRIES: Position = 256;
 
 /// Whether a log of this length has outgrown a snapshot of `saved` entries: by a quarter if it is short, and by a
 /// fiftieth if it is long.
-fn outgrows(length: Ref, saved: Ref) -> bool {
+fn outgrows(length: Position, saved: Position) -> bool {
     length.saturating_sub(saved) >= (length / 4).clamp(SNAPSHOT_ENTRIES, PAGE_ROWS).max(length / 50)
 }
 

@@ -6,12 +6,13 @@ use super::commit::Draft;
 use super::head::Head;
 use super::side::{self, VECTORS};
 use super::{Lock, Pair, Session};
+use crate::api::Position;
 use crate::error::Result;
 use crate::log::Ref;
 use crate::time::Millis;
 
 /// No chunk reaches across a multiple of this, so an erasure knows where to look.
-const BLOCK_POSITIONS: Ref = 256;
+const BLOCK_POSITIONS: Position = 256;
 /// Chunks are cut to about this size, which every store can hold in one value.
 const CHUNK_BYTES: usize = 1 << 20;
 const CHUNKS_PER_GET: u32 = 64;
@@ -24,7 +25,7 @@ pub(crate) type Item<'a> = (Ref, &'a [u8]);
 pub(crate) struct Loaded {
     /// The generation and epoch that they belong to.
     set: (Millis, u64),
-    through: Ref,
+    through: Position,
     /// Some could not be read.
     pub damaged: bool,
 }
@@ -44,11 +45,11 @@ impl Loaded {
 /// Side values for vectors of one size, in ascending order of position.
 pub(crate) fn chunks(items: &[Item], epoch: u64) -> Vec<Pair> {
     let per_chunk = (CHUNK_BYTES / items.first().map_or(1, |item| item.1.len().max(1))).max(1);
-    let blocks = items.chunk_by(|a, b| a.0 / BLOCK_POSITIONS == b.0 / BLOCK_POSITIONS);
+    let blocks = items.chunk_by(|a, b| a.0.position() / BLOCK_POSITIONS == b.0.position() / BLOCK_POSITIONS);
     let encode = |chunk: &[Item]| {
         let items: Vec<_> = chunk.iter().map(|&(at, vector)| (at, serde_bytes::Bytes::new(vector))).collect();
         let bytes = postcard::to_allocvec(&items).ok()?;
-        Some(Pair(VECTORS.key(chunk.last()?.0.into()), side::frame(bytes, epoch)))
+        Some(Pair(VECTORS.key(chunk.last()?.0.position().into()), side::frame(bytes, epoch)))
     };
     blocks.flat_map(|block| block.chunks(per_chunk)).filter_map(encode).collect()
 }
@@ -100,7 +101,7 @@ impl Session {
             }
         }
         let last = page.last().filter(|_| page.len() >= CHUNKS_PER_GET as usize);
-        let reached = last.and_then(|Pair(key, _)| Ref::try_from(VECTORS.number(key)?).ok());
+        let reached = last.and_then(|Pair(key, _)| Position::try_from(VECTORS.number(key)?).ok());
         state.vectors.through = reached.filter(|&reached| reached > loaded.through).unwrap_or(wanted.through);
         Ok(state.vectors.through < wanted.through)
     }
@@ -110,7 +111,8 @@ impl Session {
         let Some(vectors) = draft.head.vectors.as_ref().filter(|vectors| vectors.dimensions.is_some()) else {
             return Ok(());
         };
-        let blocks: BTreeSet<Ref> = erased.range(..=vectors.through).map(|at| at / BLOCK_POSITIONS).collect();
+        let blocks: BTreeSet<Position> =
+            erased.range(..=Ref::new(vectors.through)).map(|at| at.position() / BLOCK_POSITIONS).collect();
         for block in blocks {
             let first = u64::from(block * BLOCK_POSITIONS);
             let range = VECTORS.range(first, first + u64::from(BLOCK_POSITIONS) - 1);

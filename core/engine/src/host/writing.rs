@@ -15,35 +15,71 @@ use crate::ops::{self, Call};
 use crate::space::Space;
 use crate::time::Millis;
 
-/// Decides a write, as [`ops::write`] does.
-type Decision<'a> = dyn Fn(&mut Space, &Call) -> Result<(Answer, Vec<Entry>)> + Sync + 'a;
+/// Decides which entries a write appends, and leaves the space as it was.
+type Decision<'a> = dyn FnMut(&mut Space, &Call) -> Result<Vec<Entry>> + Send + 'a;
+
+/// What the work after a commit needs to know of it.
+#[derive(Clone, Copy)]
+struct Committed {
+    records: usize,
+    /// This write was what loaded the space.
+    was_cold: bool,
+}
 
 impl Session {
     /// Runs a write as one atomic commit.
     pub async fn write(&self, request: &Write) -> Result<Answer> {
-        self.transact(&|space, call| ops::write(space, call, request)).await
-    }
-
-    /// Commits what `decide` returns. It is asked again whenever another writer gets in first.
-    pub async fn transact(&self, decide: &Decision<'_>) -> Result<Answer> {
-        let cold = !self.engine.peek().loaded;
-        let (mut answer, records) = self.in_turn(Box::pin(self.decide_and_commit(decide))).await?;
-        if !self.after_write(records, erases(&answer)).await {
+        let (mut answer, committed) = self.commit_outcome(|space, call| ops::write(space, call, request)).await?;
+        if !self.finish_write(committed, erases(&answer)).await {
             mark_incomplete(&mut answer);
-        }
-        if cold {
-            Box::pin(self.tidy()).await;
         }
         Ok(answer)
     }
 
-    /// Also returns how many records were written.
-    async fn decide_and_commit(&self, decide: &Decision<'_>) -> Result<(Answer, usize)> {
+    /// Commits the entries that `decide` returns, and gives back what it returns beside them. It is asked again
+    /// whenever another writer gets in first.
+    pub async fn transact<T: Send>(
+        &self,
+        decide: impl Fn(&mut Space, &Call) -> Result<(T, Vec<Entry>)> + Sync,
+    ) -> Result<T> {
+        let (outcome, committed) = self.commit_outcome(decide).await?;
+        self.finish_write(committed, false).await;
+        Ok(outcome)
+    }
+
+    /// Only this is compiled for each `T`, which keeps the WASM small.
+    async fn commit_outcome<T: Send>(
+        &self,
+        decide: impl Fn(&mut Space, &Call) -> Result<(T, Vec<Entry>)> + Sync,
+    ) -> Result<(T, Committed)> {
+        let was_cold = !self.engine.peek().loaded;
+        let mut last_outcome = None;
+        let mut decision = |space: &mut Space, call: &Call| {
+            let (outcome, entries) = decide(space, call)?;
+            last_outcome = Some(outcome);
+            Ok(entries)
+        };
+        let records = self.in_turn(Box::pin(self.decide_and_commit(&mut decision))).await?;
+        Ok((last_outcome.ok_or_else(unloaded)?, Committed { records, was_cold }))
+    }
+
+    /// False if erased bytes could not yet be removed from the files.
+    async fn finish_write(&self, committed: Committed, erases: bool) -> bool {
+        let is_scrubbed = self.after_write(committed.records, erases).await;
+        if committed.was_cold {
+            Box::pin(self.tidy()).await;
+        }
+        is_scrubbed
+    }
+
+    /// Returns how many records were written.
+    async fn decide_and_commit(&self, decide: &mut Decision<'_>) -> Result<usize> {
         let (rules_seed, salt_seed) = (self.draw(), self.draw());
         // A lone writer skips the read: if its state is behind, the commit says so.
         let mut current = {
             let mut state = self.engine.state_mut();
-            !state.loaded | std::mem::take(&mut state.contended)
+            let was_contended = std::mem::take(&mut state.contended);
+            was_contended || !state.loaded
         };
         if current {
             self.catch_up().await?;
@@ -55,20 +91,20 @@ impl Session {
                 let mut state = Some(self.engine.state_mut()).filter(|state| state.loaded).ok_or_else(unloaded)?;
                 (decide(&mut state.space, &self.rules_call(rules_seed)), Draft::on(&state))
             };
-            let decided = decided.and_then(|(answer, entries)| {
+            let decided = decided.and_then(|entries| {
                 let records = entries.iter().filter(|entry| is_record(entry)).count();
                 if records > 0 {
                     self.check_embedder(&draft.known)?;
                 }
-                Ok((answer, entries, records))
+                Ok((entries, records))
             });
             let known = draft.known.clone();
             match decided {
-                Ok((answer, entries, records)) if !entries.is_empty() => {
+                Ok((entries, records)) if !entries.is_empty() => {
                     let is_slow = is_slow(&entries);
                     draft.seal(entries, salt_seed);
                     if self.append(draft).await? {
-                        return Ok((answer, records));
+                        return Ok(records);
                     }
                     self.contend(&known, is_slow, &mut contest).await?;
                 }
@@ -78,7 +114,7 @@ impl Session {
                         self.catch_up().await?;
                     }
                     if current || self.engine.head().bytes == known.bytes {
-                        return outcome.map(|(answer, ..)| (answer, 0));
+                        return outcome.map(|_| 0);
                     }
                 }
             }
@@ -109,11 +145,11 @@ impl Draft {
     }
 
     fn erase(&mut self, erased: &BTreeSet<Ref>) {
-        for Row(_, _, payload) in self.change.rows.iter_mut().filter(|row| erased.contains(&row.0)) {
+        for Row(_, _, payload) in self.change.rows.iter_mut().filter(|row| erased.contains(&Ref::new(row.0))) {
             *payload = None;
         }
         if !self.change.clear {
-            self.change.erase.extend(erased.range(..=self.known.tip.position));
+            self.change.erase.extend(erased.range(..=Ref::new(self.known.tip.position)).map(|at| at.position()));
         }
         self.change.remove.push(side::CACHE.all());
         self.head.snapshot = None;

@@ -1,8 +1,6 @@
 //! Several ordinary operations, perhaps by several actors, decided one after the other and committed as one.
 
-use std::sync::{Mutex, PoisonError};
-
-use crate::api::{Answer, Changed, List, Listed, Listing, Position, Read, Remember, Remembered, Write};
+use crate::api::{Answer, List, Listed, Listing, Position, Read, Remember, Remembered, Write};
 use crate::error::{Error, Result};
 use crate::handle::Handle;
 use crate::host::Session;
@@ -62,30 +60,17 @@ pub async fn together<T: Send>(
     dry_run: bool,
     decide: &(dyn Fn(&mut Steps) -> Result<T> + Sync),
 ) -> Result<(T, Position)> {
-    let latest = Mutex::new(None);
-    let position = commit(session, dry_run, &|steps| {
-        *latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(decide(steps)?);
-        Ok(())
-    })
-    .await?;
-    let outcome = latest.into_inner().unwrap_or_else(PoisonError::into_inner);
-    Ok((outcome.ok_or_else(unexpected)?, position))
-}
-
-/// The part of [`together`] that is compiled only once.
-async fn commit(
-    session: &Session,
-    dry_run: bool,
-    decide: &(dyn Fn(&mut Steps) -> Result<()> + Sync),
-) -> Result<Position> {
-    let decide = |space: &mut Space, call: &Call| {
+    let in_steps = |space: &mut Space, call: &Call| {
         let start = space.position();
         let outcome = decide(&mut Steps { space, call: *call });
-        let entries = Some(space.truncate(start)).filter(|_| !dry_run).unwrap_or_default();
+        let mut entries = space.truncate(start);
+        if dry_run {
+            entries.clear();
+        }
         let position = start + entries.len() as Position;
-        outcome.map(|()| (Changed { id: None, related: Vec::new(), message: String::new(), position }.into(), entries))
+        Ok(((outcome?, position), entries))
     };
-    answer!(Changed, session.transact(&decide).await?).map(|changed| changed.position)
+    session.transact(in_steps).await
 }
 
 /// One page of records.

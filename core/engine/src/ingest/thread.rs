@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::messages::{Party, Turn};
-use crate::api::{Kind, Origin, Remember};
+use crate::api::{Kind, Origin, Position, Remember};
 use crate::handle::Handle;
 use crate::log::Ref;
 use crate::names::Role;
@@ -17,7 +17,7 @@ pub use stillso_rules::derived_ids::digest;
 /// A turn of this length is unlikely to be said again word for word, so it is known even when it comes out of order.
 const DISTINCT_BYTES: usize = 40;
 /// How far back in the log a speaker's latest turn is looked for.
-const RECENT_ENTRIES: Ref = 10_000;
+const RECENT_ENTRIES: Position = 10_000;
 /// The most turns in a row that may be missing from a stored history, as the results of parallel tool calls are.
 const GAP_TURNS: usize = 32;
 
@@ -102,7 +102,7 @@ fn line_up(space: &Space, turns: &[Turn], copies: &[&[Ref]]) -> Vec<Option<Ref>>
     let mut matched = FxHashSet::<Ref>::default();
     // By a content's first copy, how many of its copies can no longer be matched out of order.
     let mut passed = FxHashMap::<Ref, usize>::default();
-    let (mut lined_up, mut cursor) = (Vec::new(), 0);
+    let (mut lined_up, mut cursor) = (Vec::new(), Ref::NONE);
     let mut later_turns = turns.iter().zip(copies).skip(1);
     let second = later_turns.find(|(turn, stored)| turn.party != Party::Tool || !stored.is_empty());
     let is_followed = second.is_some_and(|(_, stored)| !stored.is_empty());
@@ -126,7 +126,7 @@ fn line_up(space: &Space, turns: &[Turn], copies: &[&[Ref]]) -> Vec<Option<Ref>>
         match known {
             Some(at) if !fills_gap(copies, index, at, cursor) => cursor = at,
             Some(_) => {}
-            None if cursor > 0 && (turn.party == Party::Tool || goes_on(copies, index, cursor)) => {}
+            None if cursor > Ref::NONE && (turn.party == Party::Tool || goes_on(copies, index, cursor)) => {}
             // What follows a new turn is new too, however often it was said before.
             None => cursor = Ref::MAX,
         }
@@ -146,13 +146,14 @@ fn goes_on(copies: &[&[Ref]], index: usize, cursor: Ref) -> bool {
 /// Whether the turn at `index` was stored at `at` to fill such a gap: one of the next few lies before it.
 fn fills_gap(copies: &[&[Ref]], index: usize, at: Ref, cursor: Ref) -> bool {
     let is_earlier = |stored: &&[Ref]| stored.last().is_some_and(|&last| cursor < last && last < at);
-    cursor > 0 && copies.iter().skip(index + 1).take(GAP_TURNS).any(is_earlier)
+    cursor > Ref::NONE && copies.iter().skip(index + 1).take(GAP_TURNS).any(is_earlier)
 }
 
 /// Whether the turn at `at` is its thread's latest, or its speaker's there. An erased one counts, and so stays out.
 fn is_last_word(space: &Space, at: Ref, of_speaker: bool) -> bool {
     let Some(turn) = space.record(at) else { return true };
-    let later = (at.max(space.position().saturating_sub(RECENT_ENTRIES)) + 1..=space.position()).rev();
+    let later =
+        Ref::between(at.position().max(space.position().saturating_sub(RECENT_ENTRIES)), space.position()).rev();
     !later.filter_map(|at| space.record(at)).any(|other| {
         other.kind() == Kind::Episode
             && other.head.scope == turn.head.scope

@@ -148,7 +148,7 @@ impl<'a> Reader<'a> {
         let lens = &self.judge.lens;
         match self.query() {
             Some(query) => lens.space.search(&query, k),
-            None => self.newest(1..=lens.known, k),
+            None => self.newest(Ref::between(0, lens.known), k),
         }
     }
 

@@ -38,13 +38,14 @@ impl<'a> Aliases<'a> {
         let find = || {
             let (log, mut partners) = (&self.space.log, BTreeSet::new());
             let entries: BTreeSet<Ref> = lists.flat_map(|(_, list)| list).copied().collect();
-            for &at in entries.range(..=self.known) {
+            for &at in entries.range(..=Ref::new(self.known)) {
                 let (Some(Act::Alias { undo, .. }), Some(Content::Alias(joined))) =
                     (log.entry(at).map(|entry| &entry.act), log.content(at))
                 else {
                     continue;
                 };
-                let reaches = |scope: &String| InForce::at(self.space, Some(scope), at).is_authority(log.actor(at));
+                let reaches =
+                    |scope: &String| InForce::at(self.space, Some(scope), at.position()).is_authority(log.actor(at));
                 if joined.attribute == attribute && self.scopes.iter().any(reaches) {
                     for other in joined.names.iter().map(String::as_str).filter(|&other| other != name) {
                         _ = if *undo { partners.remove(other) } else { partners.insert(other) };

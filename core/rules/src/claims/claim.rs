@@ -29,7 +29,7 @@ pub(crate) struct Stop {
 }
 
 impl Stop {
-    pub const OPEN: Self = Self { sure: NEVER, until: NEVER, cause: Cause::Open, by: 0, vouched: true };
+    pub const OPEN: Self = Self { sure: NEVER, until: NEVER, cause: Cause::Open, by: Ref::NONE, vouched: true };
 
     pub fn ended(when: Time, by: Ref, vouched: bool) -> Self {
         Self { sure: when.start, until: when.end(), cause: Cause::Ended, by, vouched }

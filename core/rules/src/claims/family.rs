@@ -121,7 +121,7 @@ pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Clai
         let rooted = repeated.map(|root| (root, lens.footing(root))).filter(|(_, footing)| footing.counts());
         let (timed, timed_footing) = rooted.unwrap_or((record, footing));
         let mut times = Times::of(lens, timed, &timed_footing);
-        let orphan = root.is_some() && rooted.is_none() && times.renewed == 0;
+        let orphan = root.is_some() && rooted.is_none() && times.renewed == Ref::NONE;
         if rooted.is_some() {
             let own = Times::of(lens, record, &footing);
             times.ends.extend(own.ends);
@@ -136,7 +136,7 @@ pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Clai
             value: 0,
             hidden,
             stop: Stop::OPEN,
-            horizon: (NEVER, 0),
+            horizon: (NEVER, Ref::NONE),
             under: Vec::new(),
             echoes: Vec::new(),
         });

@@ -39,7 +39,7 @@ pub(super) fn revise<'a>(lens: &Lens<'a>, claims: &mut [Claim<'a>]) {
 fn set_horizons(claims: &mut [Claim]) {
     let mut firsts: BTreeMap<(&str, Option<&str>), (Millis, Ref)> = BTreeMap::new();
     for claim in claims.iter().filter(|claim| claim.is_vouched()) {
-        let first = firsts.entry((claim.layer.scope, claim.layer.session)).or_insert((NEVER, 0));
+        let first = firsts.entry((claim.layer.scope, claim.layer.session)).or_insert((NEVER, Ref::NONE));
         *first = (*first).min((claim.start(), claim.at()));
     }
     for claim in claims.iter_mut().filter(|claim| claim.footing.standing == Standing::Reported) {

@@ -18,12 +18,12 @@ pub(crate) struct Moment {
 
 impl Moment {
     pub fn given(time: Millis) -> Self {
-        Self { time, order: 0 }
+        Self { time, order: Ref::NONE }
     }
 
     /// What another moment must exceed to come after this one.
     pub fn bound(self) -> Self {
-        Self { order: if self.order == 0 { Ref::MAX } else { self.order }, ..self }
+        Self { order: if self.order == Ref::NONE { Ref::MAX } else { self.order }, ..self }
     }
 
     pub fn is_after(self, other: Self) -> bool {
@@ -81,11 +81,11 @@ impl Times {
 
     pub fn given(record: Stored) -> Self {
         let terms = record.terms();
-        let order = if record.body.stated_at.is_some() { 0 } else { record.original() };
+        let order = if record.body.stated_at.is_some() { Ref::NONE } else { record.original() };
         let stated = Moment { time: record.stated_at(), order };
         let is_claim = record.kind().is_claim();
         let is_over = terms.valid_to.is_some_and(|end| end.start <= stated.time);
-        let undated_import = record.body.origin == Origin::Imported && order != 0;
+        let undated_import = record.body.origin == Origin::Imported && order != Ref::NONE;
         let held = match terms.held_at {
             Some(Held::At(time)) => Some(Moment::given(time.start.min(record.entry.time))),
             None if is_claim && terms.valid_from.is_none() && !is_over && !undated_import => Some(stated),
@@ -110,7 +110,7 @@ impl Times {
             stated,
             says_so: terms.held_at.is_none() && (terms.valid_from.is_some() || !is_claim),
             sighted: held,
-            renewed: 0,
+            renewed: Ref::NONE,
             ends: Vec::new(),
             doubts: Vec::new(),
         }

@@ -40,8 +40,8 @@ pub(super) struct Fate {
 }
 
 impl Fate {
-    const STANDS: Self = Self { from: NEVER, firm_from: NEVER, by: 0 };
-    const WITHDRAWN: Self = Self { from: DAWN, firm_from: DAWN, by: 0 };
+    const STANDS: Self = Self { from: NEVER, firm_from: NEVER, by: Ref::NONE };
+    const WITHDRAWN: Self = Self { from: DAWN, firm_from: DAWN, by: Ref::NONE };
 }
 
 impl<'a> Judge<'a> {
@@ -155,7 +155,7 @@ impl<'a> Judge<'a> {
             return Fate::WITHDRAWN;
         }
         if !footing.counts() && footing.closed == Some(Reason::ApprovalEnded) {
-            return Fate { from: self.lens.known_time, firm_from: self.lens.known_time, by: 0 };
+            return Fate { from: self.lens.known_time, firm_from: self.lens.known_time, by: Ref::NONE };
         }
         let family = judge.family_of(&[source.scope()], source);
         let Some(claim) = family.holder(source).filter(|claim| claim.counts()) else { return Fate::STANDS };

@@ -281,7 +281,7 @@ impl<'a> Comparer<'a> {
             };
             positions.extend(lens.neighbourhood(record).related(text, later, SHORTLIST, &accepts));
             // The records of this very write are not in the index yet.
-            let staged = (lens.space.indexed() + 1..=lens.known).rev().take(4 * SHORTLIST);
+            let staged = Ref::between(lens.space.indexed(), lens.known).rev().take(4 * SHORTLIST);
             let is_evidence_here = |other: Stored| other.is_searchable() && other.head.scope == record.head.scope;
             positions.extend(staged.filter(|&at| log.record(at).is_some_and(is_evidence_here)));
         } else {

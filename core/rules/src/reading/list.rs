@@ -2,7 +2,7 @@
 
 use super::paging::{cursor_parts, page_size};
 use super::show::show;
-use crate::api::{Kind, List, Listed, Listing, Status};
+use crate::api::{Kind, List, Listed, Listing, Position, Status};
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::lens::Lens;
@@ -22,16 +22,13 @@ pub(crate) fn list<'a>(lens: Lens<'a>, request: &'a List) -> Result<Listing> {
     lens.handle.scope(request.scope.as_deref())?;
     let judge = Judge::new(lens.in_setting(None, request.session.as_deref(), None)?);
     let (lens, newest_first) = (&judge.lens, request.newest_first == Some(true));
-    let after = cursor.map(|[at]| at.clamp(0, i64::from(lens.known) + 1) as Ref);
-    let range = if newest_first { 1..after.unwrap_or(lens.known + 1) } else { after.unwrap_or(0) + 1..lens.known + 1 };
-    let positions: Box<dyn DoubleEndedIterator<Item = Ref>> = match &request.ids {
-        Some(ids) => {
-            let named = ids.iter().filter_map(|id| lens.space.find(id)).filter(|at| range.contains(at));
-            Box::new(named.collect::<std::collections::BTreeSet<_>>().into_iter())
-        }
-        None => Box::new(range),
+    let end = Ref::new(lens.known).next();
+    let range = match cursor.map(|[at]| Ref::new(at.clamp(0, end.position().into()) as Position)) {
+        None => Ref::new(1)..end,
+        Some(last) if newest_first => Ref::new(1)..last,
+        Some(last) => last.next()..end,
     };
-    let positions = if newest_first { Box::new(positions.rev()) } else { positions };
+    let positions = super::narrowing::candidates(lens, request, range);
     let filter = Filter::new(request);
     let records = positions.filter_map(|at| lens.log().record(at)).filter(|&record| filter.admits(&judge, record));
     let is_wanted = |status: Status| request.statuses.as_ref().is_none_or(|statuses| statuses.contains(&status));
@@ -40,7 +37,7 @@ pub(crate) fn list<'a>(lens: Lens<'a>, request: &'a List) -> Result<Listing> {
     let assessed = assessed.filter(|found| is_wanted(found.status) || is_wanted(Status::Stale));
     let assessed = assessed.map(|found| Comparer::new(&judge.beside(found.record), None).with_changes(found));
     let mut wanted = assessed.filter(|found| is_wanted(found.status));
-    let (mut records, mut last) = (Vec::new(), 0);
+    let (mut records, mut last) = (Vec::new(), Ref::NONE);
     for found in wanted.by_ref().take(limit) {
         last = found.record.at;
         let (record, age_days) = (show(lens, found.record), found.age_days(lens.now));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::ops::Range;
 
-use crate::api::List;
+use crate::api::{List, Position};
 use crate::lens::Lens;
 use crate::log::Ref;
 use crate::names::{fold, fold_attribute};
@@ -19,10 +19,11 @@ type Lists<'a> = Vec<Cow<'a, [Ref]>>;
 /// The positions within `range` of all records that pass the filter and of some others, in the order that it asks for.
 pub(super) fn candidates<'a>(lens: &Lens<'a>, filter: &List, range: Range<Ref>) -> Box<dyn Iterator<Item = Ref> + 'a> {
     let newest_first = filter.newest_first == Some(true);
+    let every = Ref::between(range.start.position_before(), range.end.position_before());
     match narrowest(lens, filter) {
         Some(lists) => Box::new(merged(lists, range, newest_first)),
-        None if newest_first => Box::new(range.rev()),
-        None => Box::new(range),
+        None if newest_first => Box::new(every.rev()),
+        None => Box::new(every),
     }
 }
 
@@ -107,7 +108,7 @@ fn on_key(lens: &Lens, scopes: &[String], subjects: &BTreeSet<&str>, attribute: 
 
 /// The positions of all the lists within `range`, in order and each once.
 fn merged(lists: Lists<'_>, range: Range<Ref>, newest_first: bool) -> impl Iterator<Item = Ref> {
-    let rank = move |at: Ref| if newest_first { at } else { Ref::MAX - at };
+    let rank = move |at: Ref| if newest_first { at.position() } else { Position::MAX - at.position() };
     // The next position of each list, with the list's number and the position's place in it.
     let mut heads = BinaryHeap::new();
     for (number, list) in lists.iter().enumerate() {

@@ -10,7 +10,9 @@ use super::narrowing::candidates;
 use super::paging::{page_size, scopes_in};
 use super::show::{safe_value, show};
 use super::unwritten::unwritten_work;
-use crate::api::{Availability, Counts, Kind, List, Report, Situation, StandingFact, Status, TaskState, Warning};
+use crate::api::{
+    Availability, Counts, Kind, List, Position, Report, Situation, StandingFact, Status, TaskState, Warning,
+};
 use crate::claims::Claim;
 use crate::conditions::canonical;
 use crate::error::{Error, Result};
@@ -42,7 +44,7 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
         None => homes.iter().for_each(|scope| tally.add_scope(&judge, scope)),
         Some(summary) => {
             let facts = List { kind: Some(Kind::Fact), ..filter.clone() };
-            let later = candidates(lens, &facts, after.saturating_add(1)..lens.known + 1);
+            let later = candidates(lens, &facts, after.next()..Ref::new(lens.known).next());
             tally.add_page(&judge, later, &summary.warned, &in_scope);
         }
     }
@@ -59,7 +61,8 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
     tasks.sort_by_key(|task| task.at);
     let Tally { mut page, counts, stale, disputes, .. } = tally;
     let summary = summary.unwrap_or_else(|| {
-        let records = candidates(lens, &filter, 1..lens.known + 1).filter_map(|at| lens.log().record(at));
+        let records =
+            candidates(lens, &filter, Ref::new(1)..Ref::new(lens.known).next()).filter_map(|at| lens.log().record(at));
         let records = records.filter(in_scope).filter(is_listed).count() as u32;
         let warned = disputes.keys().take(CARRIED).chain(stale.keys().take(CARRIED)).copied().collect();
         Summary { counts: Counts { records, ..counts }, warned }
@@ -67,7 +70,7 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
     let mut next = None;
     if page.len() > limit {
         page.pop_last();
-        let after = page.last_key_value().map_or(0, |(&at, _)| at);
+        let after = page.last_key_value().map_or(Ref::NONE, |(&at, _)| at);
         let is_large = summary.counts.records as usize > PAGE;
         next = Some(Cursor { after, summary: is_large.then(|| summary.clone()) }.to_string());
     }
@@ -108,10 +111,13 @@ impl Cursor {
     fn parse(cursor: Option<&str>) -> Result<Self> {
         let parts = cursor.unwrap_or("0").split('.').take(7 + 2 * CARRIED).map(|part| part.parse().ok());
         match parts.collect::<Option<Vec<u32>>>().as_deref() {
-            Some(&[after]) => Ok(Self { after, summary: None }),
+            Some(&[after]) => Ok(Self { after: Ref::new(after), summary: None }),
             Some(&[after, records, facts, current, stale, conflicted, challenged, ref warned @ ..]) => {
                 let counts = Counts { records, facts, current, stale, conflicted, challenged, open_tasks: 0 };
-                Ok(Self { after, summary: Some(Summary { counts, warned: warned.iter().copied().collect() }) })
+                Ok(Self {
+                    after: Ref::new(after),
+                    summary: Some(Summary { counts, warned: warned.iter().copied().map(Ref::new).collect() }),
+                })
             }
             _ => Err(Error::invalid("cursor", "that is not a cursor of this read")
                 .help("pass the `next` of the page before")),
@@ -124,7 +130,11 @@ impl fmt::Display for Cursor {
         write!(f, "{}", self.after)?;
         if let Some(Summary { counts, warned }) = &self.summary {
             let Counts { records, facts, current, stale, conflicted, challenged, .. } = counts;
-            for part in [records, facts, current, stale, conflicted, challenged].into_iter().chain(warned) {
+            for part in [records, facts, current, stale, conflicted, challenged]
+                .into_iter()
+                .copied()
+                .chain(warned.iter().map(|at| at.position()))
+            {
                 write!(f, ".{part}")?;
             }
         }
@@ -244,13 +254,13 @@ impl<'a> Tally<'a> {
 }
 
 /// The entries that wrote or confirmed a claim.
-fn touches<'a>(claim: &Claim<'a>, known: Ref) -> impl Iterator<Item = Ref> + use<'a> {
+fn touches<'a>(claim: &Claim<'a>, known: Position) -> impl Iterator<Item = Ref> + use<'a> {
     let confirmations = claim.record.events(known).filter(|happening| matches!(happening.event, Event::Confirm { .. }));
     confirmations.map(|happening| happening.at).chain([claim.at()])
 }
 
 /// Twice the median time between a key's writes, once there are three at different times.
-fn cadence<'c, 'a: 'c>(claims: impl Iterator<Item = &'c Rc<Claim<'a>>>, known: Ref) -> Option<Duration> {
+fn cadence<'c, 'a: 'c>(claims: impl Iterator<Item = &'c Rc<Claim<'a>>>, known: Position) -> Option<Duration> {
     let when = |claim: &'c Rc<Claim<'a>>| {
         touches(claim, known).filter_map(move |at| {
             if at == claim.at() { Some(claim.record.stated_at()) } else { claim.record.log.time(at) }

@@ -136,24 +136,18 @@ pub(super) fn values<'s, 'a: 's>(sides: impl Iterator<Item = &'s Side<'a>>) -> O
 /// A record's writing and what was done to it since, oldest first.
 pub(super) fn changes(lens: &Lens, record: Stored) -> Vec<Change> {
     let log = lens.log();
-    let change = |position: Ref, r#type: ChangeType, at: Option<Millis>| {
+    let change = |entry: Ref, r#type: ChangeType, at: Option<Millis>| {
         let is_note = |&&note: &&Ref| matches!(log.entry(note).map(|entry| &entry.act), Some(Act::Note { .. }));
         Change {
             r#type,
             id: record.id().to_owned(),
             value: record.key().map(|key| key.value.clone()),
-            actor: log.actor(position).to_owned(),
-            recorded_at: Timestamp(log.time(position).unwrap_or_default()),
+            actor: log.actor(entry).to_owned(),
+            recorded_at: Timestamp(log.time(entry).unwrap_or_default()),
             at: at.map(Timestamp),
-            reason: log
-                .referrers(position)
-                .iter()
-                .take(1)
-                .find(is_note)
-                .and_then(|&note| log.text(note))
-                .map(Into::into),
-            policy_version: InForce::version(lens.space, position),
-            position,
+            reason: log.referrers(entry).iter().take(1).find(is_note).and_then(|&note| log.text(note)).map(Into::into),
+            policy_version: InForce::version(lens.space, entry.position()),
+            position: entry.position(),
         }
     };
     let written = match (record.links().corrects, record.head.standing) {

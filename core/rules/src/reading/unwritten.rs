@@ -51,7 +51,7 @@ pub(crate) fn unwritten_work<'a>(judge: &Judge<'a>, scopes: Option<&[String]>) -
         if let Some(session) =
             record.session().filter(is_last).filter(|_| lens.reads(record) && watched(record.scope()))
         {
-            work.entry(record.scope()).or_default().timeouts.insert(session, (time, 0));
+            work.entry(record.scope()).or_default().timeouts.insert(session, (time, Ref::NONE));
         }
     }
     for scope in scopes_in(lens, scopes) {
@@ -86,7 +86,7 @@ fn last_fact(judge: &Judge, scope: &str) -> Instant {
     let scopes = lens.space.scopes_within(Some(scope).filter(|scope| !scope.is_empty()));
     let last =
         scopes.iter().filter_map(|scope| lens.space.lookup(Lookup::FactWrites(scope)).iter().rfind(durable)).max();
-    last.and_then(|&at| Some((log.time(at)?, at))).unwrap_or((DAWN, 0))
+    last.and_then(|&at| Some((log.time(at)?, at))).unwrap_or((DAWN, Ref::NONE))
 }
 
 fn warn(scope: &str, mut work: Work, since: Instant) -> Option<Warning> {

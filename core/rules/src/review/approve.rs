@@ -16,7 +16,7 @@ pub(super) fn item_version<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Positio
         _ if record.key().is_none() => fellow_proposals(judge, record),
         _ => Vec::new(),
     };
-    others.into_iter().chain([record]).map(|other| last_touch(judge, other)).max().unwrap_or(record.at)
+    others.into_iter().chain([record]).map(|other| last_touch(judge, other)).max().unwrap_or(record.at.position())
 }
 
 impl Writer<'_> {

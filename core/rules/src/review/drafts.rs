@@ -190,7 +190,7 @@ impl Writer<'_> {
             message: format!("the draft can no longer be applied: {}", error.message),
             ..error
         })?;
-        related.extend(self.lens().ids(entry + 1..=self.space.position()));
+        related.extend(self.lens().ids(Ref::between(entry.position(), self.space.position())));
         let related = crate::wording::latest(&related).to_vec();
         Ok(Changed {
             id: Some(id),

@@ -30,10 +30,10 @@ pub(crate) fn changes<'a>(lens: Lens<'a>, request: &'a ChangesSince) -> Result<F
         questions: FxHashMap::default(),
     };
     let mut changes = Vec::new();
-    for at in start + 1..=end {
+    for at in Ref::between(start, end) {
         let Some(change) = reader.change(at) else { continue };
         if changes.len() == limit {
-            return Ok(Feed { changes, more: true, position: at - 1 });
+            return Ok(Feed { changes, more: true, position: at.position_before() });
         }
         changes.push(change);
     }
@@ -97,7 +97,7 @@ impl<'a> FeedReader<'a> {
             actor: log.text(entry.actor).map(Into::into),
             question: None,
             recorded_at: Timestamp(entry.time),
-            position: at,
+            position: at.position(),
         })
     }
 

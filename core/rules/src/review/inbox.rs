@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::Side;
 use crate::lens::Lens;
+use crate::log::Ref;
 use crate::reading::{candidate, cursor_parts, page_size, scopes_in};
 use crate::space::Stored;
 use crate::time::{Millis, Timestamp, age_days};
@@ -37,7 +38,7 @@ pub(crate) fn inbox<'a>(lens: Lens<'a>, request: &'a Inbox) -> Result<InboxPage>
         });
     }
     let order = |question: &Question| {
-        [question.rank().into(), question.due, question.records.first().map_or(0, |record| record.at.into())]
+        [question.rank().into(), question.due, question.records.first().map_or(0, |record| record.at.position().into())]
     };
     all.sort_by_key(order);
     let rest = all.get(all.partition_point(|question| Some(order(question)) <= after)..).unwrap_or_default();
@@ -61,14 +62,14 @@ fn changed<'a>(judge: &Judge<'a>, question: &Question<'a>) -> (Position, Millis)
         .filter_map(|&record| judge.support(record));
     let sources: BTreeSet<_> =
         supports.flat_map(|support| [support.withdrawn.clone(), support.outdated.clone()].concat()).collect();
-    let causes = sources
-        .into_iter()
-        .filter_map(|at| log.erased_by(at).or_else(|| Some(last_touch(judge, judge.lens.shown(at)?))));
+    let causes = sources.into_iter().filter_map(|at| {
+        log.erased_by(at).map(Ref::position).or_else(|| Some(last_touch(judge, judge.lens.shown(at)?)))
+    });
     let own = records.into_iter().map(|record| {
         if record.kind() == Kind::Draft { item_version(judge, record) } else { last_touch(judge, record) }
     });
     let version = own.chain(causes).max().unwrap_or(0);
-    (version, log.time(version).unwrap_or(question.due).max(question.due))
+    (version, log.time_at(version).unwrap_or(question.due).max(question.due))
 }
 
 fn item<'a>(judge: &Judge<'a>, question: &Question<'a>) -> Option<InboxItem> {

@@ -85,7 +85,11 @@ fn last_touch_of(record: Stored) -> Position {
     let log = record.log;
     let events = record.events(log.len()).next_back().map(|happening| happening.at);
     let replacements = record.linked_from(|links| &links.replaces).last().map(|other| other.at);
-    [events, replacements, log.correction(record.at, log.len())].into_iter().flatten().fold(record.at, Ref::max)
+    [events, replacements, log.correction(record.at, log.len())]
+        .into_iter()
+        .flatten()
+        .fold(record.at, Ref::max)
+        .position()
 }
 
 /// The last entry that the handle can read about a key, in one scope and under the same conditions.
@@ -105,12 +109,12 @@ pub(crate) fn last_touch<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Position 
 pub(super) fn last_touch_before<'a>(judge: &Judge<'a>, new: &'a Prepared, since: Position) -> Position {
     let (lens, when) = (&judge.lens, new.body.terms.as_ref().and_then(|terms| terms.when.as_ref()));
     let Some(key) = key_of(&new.body) else {
-        let mut later = (since.saturating_add(1)..=lens.known).filter_map(|at| lens.shown(at));
-        return later.find(|other| other.scope() == new.scope).map_or(0, |other| other.at);
+        let mut later = Ref::between(since, lens.known).filter_map(|at| lens.shown(at));
+        return later.find(|other| other.scope() == new.scope).map_or(0, |other| other.at.position());
     };
     // An erasure may have emptied the key, and nothing says which key it was.
     match last_touch_on(judge, &new.scope, &key, when) {
-        0 => lens.space.lookup(Lookup::Erasures).last().copied().unwrap_or(0),
+        0 => lens.space.lookup(Lookup::Erasures).last().map_or(0, |at| at.position()),
         touched => touched,
     }
 }

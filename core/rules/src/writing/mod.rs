@@ -76,7 +76,8 @@ impl Writer<'_> {
 
     /// The entry that introduces a name, staged if need be.
     pub fn name(&mut self, name: &str) -> Ref {
-        let entry = Entry { time: self.now, actor: 0, act: Act::Name, content: Some(Content::Text(name.into())) };
+        let entry =
+            Entry { time: self.now, actor: Ref::NONE, act: Act::Name, content: Some(Content::Text(name.into())) };
         self.space.find_name(name).unwrap_or_else(|| self.space.stage(entry))
     }
 

@@ -162,7 +162,8 @@ impl Writer<'_> {
             touched.records.extend(&new.links.based_on);
             touched.sensitive |= new.sensitive;
         }
-        let (scope, source) = (self.name(&new.scope), new.source.as_deref().map_or(0, |source| self.name(source)));
+        let (scope, source) =
+            (self.name(&new.scope), new.source.as_deref().map_or(Ref::NONE, |source| self.name(source)));
         self.name(&new.writer);
         let id = new.id.unwrap_or_else(|| self.fresh_id()).into();
         let head = Assertion { id, scope, source, standing, sensitive: new.sensitive, links: boxed(new.links) };
@@ -200,7 +201,7 @@ impl Writer<'_> {
         };
         drop(judge);
         if bearing.repeats.is_some() && at == self.space.position() {
-            for mut entry in self.space.truncate(at - 1) {
+            for mut entry in self.space.truncate(at.position_before()) {
                 if let Act::Assert(head) = &mut entry.act {
                     head.links.get_or_insert_default().repeats = bearing.repeats;
                 }

@@ -190,7 +190,8 @@ impl Act {
 
     /// Visits every reference, for checking them or for renumbering entries that move to another log.
     pub fn map_refs(&mut self, visit: &mut dyn FnMut(&mut Ref)) {
-        let mut each = |refs: &mut dyn Iterator<Item = &mut Ref>| refs.filter(|at| **at != 0).for_each(&mut *visit);
+        let mut each =
+            |refs: &mut dyn Iterator<Item = &mut Ref>| refs.filter(|at| **at != Ref::NONE).for_each(&mut *visit);
         match self {
             Self::Name | Self::Skip => {}
             Self::Assert(Assertion { scope, source, links, .. }) => {

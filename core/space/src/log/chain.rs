@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::seal::{Hash, Kept, Row, Tip, Unsealed};
 use super::{Act, Entry, Ref};
-use crate::api::{Problem, ProblemCode};
+use crate::api::{Position, Problem, ProblemCode};
 use crate::error::Result;
 
 const PROBLEMS_KEPT: usize = 1000;
@@ -12,13 +12,13 @@ const PROBLEMS_KEPT: usize = 1000;
 /// The state of one pass over a log.
 #[derive(Debug)]
 pub struct Chain {
-    position: Ref,
+    position: Position,
     /// `None` after an entry whose hash is unknown.
     hash: Option<Hash>,
     /// The entries with no payload that no erasure has accounted for yet, with their records' ids.
-    gone: BTreeMap<Ref, Option<String>>,
+    gone: BTreeMap<Position, Option<String>>,
     /// If it is set, the entries with a payload are gathered here, to find erased content that has come back.
-    present: Option<BTreeSet<Ref>>,
+    present: Option<BTreeSet<Position>>,
     pub problems: Vec<Problem>,
 }
 
@@ -33,7 +33,7 @@ impl Chain {
         Self { present: Some(BTreeSet::new()), ..Self::after(Tip::default()) }
     }
 
-    pub fn position(&self) -> Ref {
+    pub fn position(&self) -> Position {
         self.position
     }
 
@@ -41,14 +41,14 @@ impl Chain {
         Tip { position: self.position, hash: self.hash.unwrap_or_default() }
     }
 
-    fn note(&mut self, code: ProblemCode, position: Ref, id: Option<String>, message: String) {
+    fn note(&mut self, code: ProblemCode, position: Position, id: Option<String>, message: String) {
         if self.problems.len() < PROBLEMS_KEPT {
             self.problems.push(Problem { code, position, id, message });
         }
     }
 
     /// Moves on to `position`, noting that the entries up to it are absent.
-    fn skip_to(&mut self, position: Ref, code: ProblemCode) {
+    fn skip_to(&mut self, position: Position, code: ProblemCode) {
         if position > self.position {
             let first = self.position + 1;
             let message = match position - first {
@@ -88,16 +88,21 @@ impl Chain {
             }
         }
         for &erased in entry.act.erases() {
-            self.gone.remove(&erased);
-            if self.present.as_mut().is_some_and(|present| present.remove(&erased)) {
-                self.note(ProblemCode::Unerased, erased, None, format!("entry {erased} was erased, yet has content"));
+            self.gone.remove(&erased.position());
+            if self.present.as_mut().is_some_and(|present| present.remove(&erased.position())) {
+                self.note(
+                    ProblemCode::Unerased,
+                    erased.position(),
+                    None,
+                    format!("entry {erased} was erased, yet has content"),
+                );
             }
         }
         Ok(Some(entry))
     }
 
     /// For a reader that accepts no damage: ends a page that should reach `page_end`, and says if the log ends in it.
-    pub fn end_page(&mut self, page_end: Ref, end: Tip) -> Result<bool, &Problem> {
+    pub fn end_page(&mut self, page_end: Position, end: Tip) -> Result<bool, &Problem> {
         let last_page = end.position <= page_end;
         match last_page {
             true => self.finish(Some(end)),

@@ -6,22 +6,21 @@
 mod act;
 pub mod chain;
 mod content;
+mod reference;
 pub mod seal;
 
 pub use act::*;
 pub use content::*;
+pub use reference::Ref;
 
 use crate::time::Millis;
-
-/// The position of an entry, from 1. Entries refer to one another, and to names, by it.
-pub type Ref = u32;
 
 /// One entry, decoded.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
     /// When it was recorded. It never decreases along the log.
     pub time: Millis,
-    /// The name entry of who did it. 0 on a name entry itself.
+    /// The name entry of who did it. None on a name entry itself.
     pub actor: Ref,
     pub act: Act,
     /// `None` if the act has none, or it was erased.

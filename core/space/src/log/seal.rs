@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::act::is_default;
 use super::{Act, Content, Entry, Ref};
+use crate::api::Position;
 use crate::error::{Code, Error, Result};
 use crate::time::Millis;
 
@@ -44,14 +45,18 @@ impl Serialize for Hash {
 /// The end of a log.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tip {
-    pub position: Ref,
+    pub position: Position,
     /// Of the last envelope; zeros for an empty log.
     pub hash: Hash,
 }
 
 /// A position, an envelope, and a payload unless the entry has none or it was erased.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Row(pub Ref, #[serde(with = "serde_bytes")] pub Vec<u8>, #[serde(with = "serde_bytes")] pub Option<Vec<u8>>);
+pub struct Row(
+    pub Position,
+    #[serde(with = "serde_bytes")] pub Vec<u8>,
+    #[serde(with = "serde_bytes")] pub Option<Vec<u8>>,
+);
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -59,7 +64,7 @@ struct Envelope<A> {
     #[serde(rename = "hash", skip_serializing)]
     _hash: IgnoredAny,
     format: u32,
-    position: Ref,
+    position: Position,
     time: Millis,
     actor: Ref,
     act: A,
@@ -74,7 +79,7 @@ struct Envelope<A> {
 /// The fields that an envelope has in every format.
 #[derive(Deserialize)]
 struct Outline {
-    position: Ref,
+    position: Position,
     time: Millis,
     #[serde(default)]
     ignorable: bool,
@@ -189,7 +194,7 @@ impl Row {
         let unknown = || newer_format(&format!("entry {position}"));
         let Some(envelope) = parse::<Envelope<Act>>(envelope).filter(|envelope| envelope.format == FORMAT) else {
             let outline = parse::<Outline>(envelope).filter(|outline| outline.ignorable).ok_or_else(unknown)?;
-            let entry = Entry { time: outline.time, actor: 0, act: Act::Skip, content: None };
+            let entry = Entry { time: outline.time, actor: Ref::NONE, act: Act::Skip, content: None };
             let unsealed = Unsealed { tip, previous: outline.previous, entry, payload: Kept::Intact };
             return Ok((outline.position == *position).then_some(unsealed));
         };

@@ -60,8 +60,8 @@ impl Space {
         let at = self.stage(entry);
         doomed.iter().for_each(|&at| self.log.drop_content(at));
         self.searchable.push(self.log.record(at));
-        for veiled in self.log.veiled_by(at).into_iter().filter_map(|at| self.log.record(at)) {
-            self.searchable.move_to_its_partition(veiled);
+        for hidden in self.log.made_sensitive_by(at).into_iter().filter_map(|at| self.log.record(at)) {
+            self.searchable.move_to_its_partition(hidden);
         }
         Ok(())
     }
@@ -83,7 +83,7 @@ impl Space {
         for gone in self.log.deleted_by(at).into_iter().rev() {
             if self.log.erased_by(gone).is_none() {
                 self.catalog.file_content(&self.log, gone, false);
-                self.log.set_erased_by(gone, at);
+                self.log.set_erased_by(gone, Some(at));
             }
         }
         at
@@ -92,10 +92,10 @@ impl Space {
     /// Takes back the entries that were staged after `position`, and returns them in order.
     pub fn truncate(&mut self, position: Position) -> Vec<Entry> {
         let mut taken = Vec::new();
-        for at in (position + 1..=self.position()).rev() {
+        for at in Ref::between(position, self.position()).rev() {
             for gone in self.log.deleted_by(at) {
                 if self.log.erased_by(gone) == Some(at) {
-                    self.log.set_erased_by(gone, 0);
+                    self.log.set_erased_by(gone, None);
                     self.catalog.file_content(&self.log, gone, true);
                 }
             }

@@ -23,11 +23,11 @@ pub struct Neighbourhood<'a> {
 }
 
 pub(super) fn doc_of(at: Ref) -> Doc {
-    at.wrapping_sub(1)
+    at.position_before()
 }
 
 fn entry_of(doc: Doc) -> Ref {
-    doc + 1
+    Ref::new(doc + 1)
 }
 
 fn scored(hits: Vec<Hit>) -> Vec<(Ref, f32)> {

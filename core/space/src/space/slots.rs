@@ -28,9 +28,9 @@ struct Slot {
 struct Later {
     /// Ascending.
     referrers: Vec<Ref>,
-    erased_by: Ref,
+    erased_by: Option<Ref>,
     /// The correction that made it sensitive after the fact.
-    veiled_by: Ref,
+    made_sensitive_by: Option<Ref>,
 }
 
 impl Log {
@@ -39,11 +39,11 @@ impl Log {
     }
 
     fn slot(&self, at: Ref) -> Option<&Slot> {
-        self.slots.get(at.checked_sub(1)? as usize)
+        self.slots.get(place_of(at))
     }
 
     fn slot_mut(&mut self, at: Ref) -> Option<&mut Slot> {
-        self.slots.get_mut(at.checked_sub(1)? as usize)
+        self.slots.get_mut(place_of(at))
     }
 
     fn later(&self, at: Ref) -> Option<&Later> {
@@ -69,6 +69,11 @@ impl Log {
         self.entry(at).map(|entry| entry.time)
     }
 
+    /// When the log reached this length. `None` for an empty log.
+    pub fn time_at(&self, position: Position) -> Option<Millis> {
+        self.time(Ref::new(position))
+    }
+
     /// The length of the log at a time.
     pub fn position_at(&self, time: Millis) -> Position {
         self.slots.partition_point(|slot| slot.entry.time <= time) as Position
@@ -92,7 +97,7 @@ impl Log {
 
     /// Who did what the entry at `at` holds.
     pub fn actor(&self, at: Ref) -> &str {
-        self.name(self.entry(at).map_or(0, |entry| entry.actor))
+        self.name(self.entry(at).map_or(Ref::NONE, |entry| entry.actor))
     }
 
     /// What remains of a record even after erasure.
@@ -114,7 +119,7 @@ impl Log {
 
     /// A number that is the same for any two records whose texts are the same once folded.
     pub fn fingerprint(&self, at: Ref) -> u32 {
-        let Some(kept) = self.fingerprints.get(at.wrapping_sub(1) as usize) else { return 0 };
+        let Some(kept) = self.fingerprints.get(place_of(at)) else { return 0 };
         if kept.load(Relaxed) == 0
             && let Some(record) = self.record(at)
         {
@@ -125,7 +130,7 @@ impl Log {
 
     /// Every record that is not erased, in log order.
     pub fn records(&self) -> impl DoubleEndedIterator<Item = Stored<'_>> {
-        (1..=self.len()).filter_map(|at| self.record(at))
+        Ref::between(0, self.len()).filter_map(|at| self.record(at))
     }
 
     /// The later entries that link to the one at `at`, act on it or give its reason.
@@ -134,11 +139,11 @@ impl Log {
     }
 
     pub fn erased_by(&self, at: Ref) -> Option<Ref> {
-        self.later(at).map(|later| later.erased_by).filter(|&by| by != 0)
+        self.later(at)?.erased_by
     }
 
-    pub(super) fn is_veiled(&self, at: Ref) -> bool {
-        self.later(at).is_some_and(|later| later.veiled_by != 0)
+    pub(super) fn was_made_sensitive(&self, at: Ref) -> bool {
+        self.later(at).is_some_and(|later| later.made_sensitive_by.is_some())
     }
 
     /// The entries whose content the entry at `at` deletes.
@@ -149,7 +154,7 @@ impl Log {
         }
     }
 
-    pub(super) fn set_erased_by(&mut self, at: Ref, by: Ref) {
+    pub(super) fn set_erased_by(&mut self, at: Ref, by: Option<Ref>) {
         self.change_later(at, |later| later.erased_by = by);
     }
 
@@ -157,21 +162,22 @@ impl Log {
         if let Some(slot) = self.slot_mut(at) {
             slot.entry.content = None;
         }
-        self.fingerprints.get(at.wrapping_sub(1) as usize).inspect(|kept| kept.store(0, Relaxed));
+        self.fingerprints.get(place_of(at)).inspect(|kept| kept.store(0, Relaxed));
     }
 
     pub(super) fn push(&mut self, entry: Entry) -> Ref {
         let targets = targets(&entry.act);
         self.slots.push(Slot { entry, later: None });
         self.fingerprints.push(AtomicU32::default());
-        let at = self.len();
+        let at = Ref::new(self.len());
         targets.into_iter().for_each(|target| self.change_later(target, |later| later.referrers.push(at)));
-        self.veil(at, 0, at);
+        self.spread_sensitivity(at, None, Some(at));
         at
     }
 
     pub(super) fn pop(&mut self) -> Option<Entry> {
-        self.veil(self.len(), self.len(), 0);
+        let last = Ref::new(self.len());
+        self.spread_sensitivity(last, Some(last), None);
         self.fingerprints.pop();
         let entry = self.slots.pop()?.entry;
         for target in targets(&entry.act) {
@@ -181,11 +187,11 @@ impl Log {
     }
 
     /// The records that the entry at `correction` has made sensitive.
-    pub(super) fn veiled_by(&self, correction: Ref) -> Vec<Ref> {
+    pub(super) fn made_sensitive_by(&self, correction: Ref) -> Vec<Ref> {
         let mut found = BTreeSet::new();
         let mut open: Vec<Ref> = self.links(correction).corrects.into_iter().collect();
         while let Some(at) = open.pop() {
-            if self.later(at).is_some_and(|later| later.veiled_by == correction) && found.insert(at) {
+            if self.later(at).is_some_and(|later| later.made_sensitive_by == Some(correction)) && found.insert(at) {
                 open.extend(self.links(at).corrects);
                 open.extend(self.referrers(at));
             }
@@ -194,7 +200,8 @@ impl Log {
     }
 
     /// When a correction makes a record sensitive, its earlier versions and what is based on them are hidden too.
-    fn veil(&mut self, correction: Ref, from: Ref, to: Ref) {
+    /// Their mark goes `from` one value `to` another, so that this can also be undone.
+    fn spread_sensitivity(&mut self, correction: Ref, from: Option<Ref>, to: Option<Ref>) {
         let links = |log: &Self, at: Ref| log.assertion(at).and_then(|head| head.links.clone()).unwrap_or_default();
         if !self.assertion(correction).is_some_and(|head| head.sensitive) {
             return;
@@ -202,13 +209,18 @@ impl Log {
         let mut open: Vec<Ref> = links(self, correction).corrects.into_iter().collect();
         while let Some(at) = open.pop() {
             let plain = self.assertion(at).is_some_and(|head| !head.sensitive);
-            if plain && self.later(at).map_or(0, |later| later.veiled_by) == from {
-                self.change_later(at, |later| later.veiled_by = to);
+            if plain && self.later(at).and_then(|later| later.made_sensitive_by) == from {
+                self.change_later(at, |later| later.made_sensitive_by = to);
                 open.extend(links(self, at).corrects);
                 open.extend(self.referrers(at).iter().filter(|&&other| links(self, other).based_on.contains(&at)));
             }
         }
     }
+}
+
+/// Where an entry lies in the lists. No entry lies past their ends.
+fn place_of(at: Ref) -> usize {
+    at.position().wrapping_sub(1) as usize
 }
 
 /// The entries that an act makes itself known to.

@@ -66,7 +66,7 @@ impl Log {
     pub fn each_name(&self, at: Ref, visit: &mut dyn FnMut(Ref)) {
         let Some(entry) = self.entry(at) else { return };
         let mut visit = |name: Ref| {
-            if name != 0 {
+            if name != Ref::NONE {
                 visit(name);
             }
         };
@@ -75,7 +75,7 @@ impl Log {
             Act::Assert(head) => [head.scope, head.source].into_iter().for_each(visit),
             Act::Event { event, .. } => {
                 if let Event::Doubt(doubt) = &**event {
-                    visit(doubt.scope.unwrap_or(0));
+                    visit(doubt.scope.unwrap_or(Ref::NONE));
                 }
             }
             Act::Policy(change) => {
@@ -125,11 +125,11 @@ impl<'a> Stored<'a> {
     }
 
     pub fn source(self) -> Option<&'a str> {
-        (self.head.source != 0).then(|| self.log.name(self.head.source))
+        (self.head.source != Ref::NONE).then(|| self.log.name(self.head.source))
     }
 
     pub fn is_sensitive(self) -> bool {
-        self.head.sensitive || self.log.is_veiled(self.at)
+        self.head.sensitive || self.log.was_made_sensitive(self.at)
     }
 
     pub fn terms(self) -> &'a Terms {

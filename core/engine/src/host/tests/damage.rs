@@ -1,6 +1,7 @@
 //! A store that was changed from outside is noticed, described and repaired.
 
 use super::*;
+use crate::api::Position;
 use crate::log::seal::{self, Row};
 
 fn filled() -> TestHost {
@@ -13,7 +14,7 @@ fn replace(bytes: &mut Vec<u8>, from: &str, to: &str) {
     *bytes = String::from_utf8_lossy(bytes).replace(from, to).into_bytes();
 }
 
-fn row(space: &mut StoredSpace, at: Ref) -> &mut Row {
+fn row(space: &mut StoredSpace, at: Position) -> &mut Row {
     space.rows.get_mut(&at).unwrap()
 }
 
@@ -25,7 +26,7 @@ fn problems(host: &mut TestHost) -> Vec<Value> {
 }
 
 /// What it does, given the position of `b`; the problem that is reported; the records that a fresh process saves.
-type Damage = (fn(&mut StoredSpace, Ref), &'static str, &'static [&'static str]);
+type Damage = (fn(&mut StoredSpace, Position), &'static str, &'static [&'static str]);
 
 const DAMAGE: [Damage; 7] = [
     (|space, b| replace(row(space, b).2.as_mut().unwrap(), "note", "nose"), "edited", &["a", "c"]),
@@ -77,7 +78,7 @@ fn a_process_that_had_read_the_log_repairs_it_with_no_loss() {
 #[test]
 fn whichever_entry_is_lost_the_rest_can_be_read_and_written() {
     let whole = transfer::varied();
-    for at in 1..=whole.entries().len() as Ref {
+    for at in 1..=whole.entries().len() as Position {
         let mut host = whole.fork();
         host.edit(|space| space.rows.remove(&at));
         host.ok("repair", json!({}));

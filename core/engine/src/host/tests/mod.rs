@@ -18,9 +18,10 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::{Effect, Fault, Reply};
+use crate::api::Position;
 use crate::error::{Code, Error};
 use crate::handle::Handle;
-use crate::log::{Entry, Ref};
+use crate::log::Entry;
 use crate::testing::{MemoryStore, StoredSpace, TestHost};
 
 /// Another process on the same store, with seeds of its own.
@@ -102,8 +103,8 @@ impl TestHost {
         self.engine.0.peek().space.entries().cloned().collect()
     }
 
-    fn position_of(&self, id: &str) -> Ref {
-        self.engine.0.peek().space.find(id).unwrap()
+    fn position_of(&self, id: &str) -> Position {
+        self.engine.0.peek().space.find(id).unwrap().position()
     }
 
     /// Changes the store from outside.

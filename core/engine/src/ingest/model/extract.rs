@@ -12,6 +12,7 @@ use crate::host::Session;
 use crate::ingest::messages::cut;
 use crate::ingest::steps::{Steps, answer};
 use crate::ingest::thread::digest;
+use crate::log::Ref;
 use crate::names::{fold, fold_attribute};
 use crate::secret::{self, REDACTED};
 use crate::time::{Held, Millis, Time, Timestamp};
@@ -136,7 +137,10 @@ async fn said_in<'a>(agent: &Session, episodes: &'a [Record]) -> Result<Vec<Said
     for episode in episodes {
         let found = agent.look(|space| {
             let own = space.record(space.find(&episode.id)?)?;
-            let earlier = (own.at.saturating_sub(CONTEXT_ENTRIES)..own.at).rev().filter_map(|at| space.record(at));
+            let earlier =
+                Ref::between(own.at.position_before().saturating_sub(CONTEXT_ENTRIES), own.at.position_before())
+                    .rev()
+                    .filter_map(|at| space.record(at));
             let mut turns = earlier.filter(|other| other.kind() == Kind::Episode && other.head.scope == own.head.scope);
             let before = turns.find(|other| own.body.thread.is_some() && other.body.thread == own.body.thread);
             let before = before.filter(|other| other.head.source != own.head.source).map(|other| other.id().to_owned());

@@ -7,6 +7,7 @@ use crate::api::Record;
 use crate::error::Result;
 use crate::handle::Handle;
 use crate::host::Session;
+use crate::log::Ref;
 
 /// How a record was derived.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,7 +91,8 @@ pub async fn resume(session: &Session) -> Result<(u32, Vec<String>)> {
         let Some(recipe) = field("recipe").as_str().and_then(Recipe::named) else { continue };
         let ids = field("ids").as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect();
         let job = Job { recipe, ids, depth: field("depth").as_u64().unwrap_or_default() as usize };
-        let named = session.look(|space| Some(space.log.text(field("actor").as_u64()? as u32)?.to_owned())).await?;
+        let named =
+            session.look(|space| Some(space.log.text(Ref::new(field("actor").as_u64()? as u32))?.to_owned())).await?;
         let actor = named.filter(|actor| actor.starts_with("agent:")).unwrap_or_else(|| AGENT.to_owned());
         let agent = session.acting_as(Handle { actor, scopes: None, sensitive: *field("sensitive") == true });
         job.perform(&agent, &[], &mut work).await?;

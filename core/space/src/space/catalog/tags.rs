@@ -144,7 +144,7 @@ fn each_erasure_tag(log: &Log, at: Ref, visit: &mut dyn FnMut(Tag)) {
             }
         }
         (Some((actor, Act::Assert(head))), None) => {
-            if log.text(actor).is_none() || (head.source != 0 && log.text(head.source).is_none()) {
+            if log.text(actor).is_none() || (head.source != Ref::NONE && log.text(head.source).is_none()) {
                 visit(Tag::Nameless);
             }
         }
@@ -185,7 +185,7 @@ impl Tags {
     fn get_for_erasure(&self, log: &Log, tag: Tag) -> &[Ref] {
         let lists = self.for_erasure.get_or_init(|| {
             let mut lists = Lists::default();
-            for at in 1..=log.len() {
+            for at in Ref::between(0, log.len()) {
                 each_erasure_tag(log, at, &mut |tag| file(&mut lists, tag, at, true));
             }
             lists
