@@ -140,11 +140,8 @@ fn method(model: &Model, operation: &Operation, asynchronous: bool) -> String {
         format!("        {}: {}{tail},\n", field.name, spell(&field.of, true, "t."))
     };
     let star = if rest.is_empty() && operation.requires_model.is_none() { "" } else { "        *,\n" };
-    let takes_model = match operation.requires_model {
-        Some(true) => "        model: Model,\n",
-        Some(false) => "        model: Model | None = None,\n",
-        None => "",
-    };
+    // A model that is needed may have been given to `open`.
+    let takes_model = if operation.requires_model.is_some() { "        model: Model | None = None,\n" } else { "" };
     let parameters =
         first.iter().map(parameter).chain([star.into(), takes_model.into()]).chain(rest.iter().map(parameter));
     let parameters: String = parameters.collect();

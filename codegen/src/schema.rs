@@ -2,7 +2,7 @@
 
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
-use stillso_types::api::OPERATIONS;
+use stillso_types::api::{OPERATIONS, Options, Preset};
 use stillso_types::error::Code;
 use stillso_types::handle::View;
 
@@ -11,6 +11,8 @@ pub fn build() -> Value {
     let mut inputs = SchemaSettings::draft2020_12().for_deserialize().into_generator();
     let mut outputs = SchemaSettings::draft2020_12().for_serialize().into_generator();
     inputs.subschema_for::<View>();
+    inputs.subschema_for::<Options>();
+    inputs.subschema_for::<Preset>();
     outputs.subschema_for::<Code>();
 
     let mut operations = Map::new();

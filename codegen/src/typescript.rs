@@ -93,12 +93,12 @@ fn method(model: &Model, operation: &Operation) -> String {
         if count < first.len() || !rest.is_empty() || operation.requires_model.is_some() {
             let taken: Vec<_> = quoted(given);
             let of = if count == 0 { format!("T.{args}") } else { format!("Omit<T.{args}, {}>", taken.join(" | ")) };
-            let of = match operation.requires_model.map(|must| if must { "WithModel" } else { "MaybeModel" }) {
+            let of = match operation.requires_model.map(|_| "MaybeModel") {
                 Some(with_model) if count == first.len() && rest.is_empty() => with_model.to_owned(),
                 Some(with_model) => format!("{of} & {with_model}"),
                 None => of,
             };
-            let must = rest.iter().any(|f| f.required) || operation.requires_model == Some(true);
+            let must = rest.iter().any(|f| f.required);
             parameters.push(format!("options{}: {of}", if must { "" } else { "?" }));
         }
         out += &format!("{}  {name}({}): Promise<T.{answer}>;\n", doc(&operation.doc, "  "), parameters.join(", "));
@@ -118,7 +118,6 @@ import {{ gather }} from \"../convert.ts\";
 import type {{ Model }} from \"../host/effects.ts\";
 import type * as T from \"./types.ts\";
 
-type WithModel = {{ model: Model }};
 type MaybeModel = {{ model?: Model | undefined }};
 
 /** The typed methods of a handle. */

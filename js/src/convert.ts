@@ -57,7 +57,7 @@ export function gather(names: string[], required: number, given: unknown[]): obj
   return args;
 }
 
-function inputToWire(type: string, value: unknown): unknown {
+export function inputToWire(type: string, value: unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => (isFields(item) ? inputToWire(type, item) : item));
   if (!isFields(value)) return value;
   const shape = shapes[type];

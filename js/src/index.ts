@@ -4,6 +4,7 @@ import { Buffer } from "node:buffer";
 import { gunzipSync } from "node:zlib";
 import { invalid } from "./errors.ts";
 import * as files from "./host/files.ts";
+import { localEmbedder } from "./host/local-embedder.ts";
 import { schemeOf, setPlatform } from "./host/platform.ts";
 import { PostgresStore } from "./postgres.ts";
 import { SqliteStore } from "./sqlite.ts";
@@ -23,5 +24,6 @@ setPlatform({
     throw invalid("target", `no store reads ${scheme}:// URLs`, "give a file's path, a postgres:// URL or a store");
   },
   memoryLimit: 512 * 2 ** 20,
+  localEmbedder,
   files,
 });

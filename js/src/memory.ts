@@ -9,7 +9,7 @@ import { core, guarded, loadCore } from "./host/core.ts";
 import type { Extras, Model } from "./host/effects.ts";
 import { Host } from "./host/host.ts";
 import { toJson } from "./host/json.ts";
-import { checkOptions, type OpenOptions, storeOf } from "./host/options.ts";
+import { checkOptions, embedderOf, type OpenOptions, storeOf } from "./host/options.ts";
 import { files } from "./host/platform.ts";
 import type { Source } from "./host/source.ts";
 import type { Store } from "./stores/contract.ts";
@@ -78,12 +78,13 @@ export class Memory extends Operations {
    */
   static async open(target?: string | URL | Store | null, options: OpenOptions = {}): Promise<Memory> {
     checkOptions(options);
+    const embedder = await embedderOf(options);
     const store = storeOf(target);
     await loadCore();
     const space = options.space ?? "default";
     const handle = guarded(() => core.rootHandle());
     checkSpace(handle, space);
-    const host = new Host(store, options);
+    const host = new Host(store, options, embedder);
     try {
       await host.open(space, options.expect);
     } catch (error) {

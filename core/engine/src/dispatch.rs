@@ -17,8 +17,11 @@ use crate::limits::{self, at_most};
 pub(crate) async fn run(session: &Session, op: &str, text: String) -> Result<String> {
     let args = json(&text)?;
     drop(text);
-    let request = Request::parse(op, &args)?;
+    let mut request = Request::parse(op, &args)?;
     drop(args);
+    if let Some(options) = session.options() {
+        options.fill(&mut request);
+    }
     session.handle.check_whole_space(request.permit(), op)?;
     match request {
         Request::Read(read) => session.read(&read).await.map(wire),

@@ -23,7 +23,12 @@ impl Engine {
     /// Does no IO. `settings` is the JSON of [`Settings`].
     pub fn new(space: &str, settings: &str) -> Result<Self> {
         check_space_name("space", space)?;
-        let settings: Settings = api::parse(&dispatch::json(settings)?)?;
+        let mut given = dispatch::json(settings)?;
+        let mut settings: Settings = api::parse(&given)?;
+        if let Some(preset) = settings.preset {
+            preset.fill(&mut given);
+            settings = api::parse(&given)?;
+        }
         if let Some(embedder) = &settings.embedder {
             names::check_name("embedder.name", &embedder.name)?;
         }

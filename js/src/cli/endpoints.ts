@@ -35,6 +35,7 @@ export function modelOf({ model, modelUrl }: EndpointFlags): Model | undefined {
   return model ? openAIModel(model, endpoint("model", modelUrl)) : undefined;
 }
 
-export function embedderOf({ embedder, embedderUrl }: EndpointFlags): Embedder | undefined {
+export function embedderOf({ embedder, embedderUrl }: EndpointFlags): Embedder | "local" | undefined {
+  if (embedder === "local" && !embedderUrl) return embedder;
   return embedder ? new OpenAIEmbedder(embedder, endpoint("embedder", embedderUrl)) : undefined;
 }

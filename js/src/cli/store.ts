@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { type Command, Option } from "commander";
 import { invalid, StillsoError } from "../errors.ts";
-import { Memory } from "../index.ts";
+import { Memory, type Preset } from "../index.ts";
 import { addEndpoint, type EndpointFlags, embedderOf } from "./endpoints.ts";
 import { note } from "./terminal.ts";
 
@@ -12,6 +12,7 @@ import { note } from "./terminal.ts";
 export interface Globals extends EndpointFlags {
   db?: string;
   space?: string;
+  preset?: Preset;
   as?: string;
   json?: boolean;
 }
@@ -23,9 +24,10 @@ export function addGlobals(program: Command): void {
   program
     .addOption(new Option("--db <target>", "A SQLite file, or a postgres:// URL.").env("STILLSO_DB"))
     .addOption(new Option("--space <id>", "The space, if not the default one.").env("STILLSO_SPACE"))
+    .addOption(new Option("--preset <name>", "Options and policy for one kind of use.").env("STILLSO_PRESET"))
     .option("--as <actor>", "Act as person:NAME, agent:NAME or host:NAME. By default, host.")
     .option("--json", "Print the answer, or the error, in the wire form.");
-  addEndpoint(program, "embedder", "An embedding model, so that recall also matches by meaning.");
+  addEndpoint(program, "embedder", "Match by meaning too: `local`, or the name of an embedding model.");
 }
 
 /** The path of the store, or null for a database server. */
@@ -39,7 +41,7 @@ export async function withHost<T>(
   ifMissing: IfMissing,
   work: (host: Memory) => Promise<T>,
 ): Promise<T> {
-  const { db, space, json } = globals;
+  const { db, space, preset, json } = globals;
   if (!db) throw invalid("db", "no store was named", "add --db memory.db, or set STILLSO_DB");
   const file = storeFile(db);
   const missing = file !== null && !existsSync(file);
@@ -49,6 +51,7 @@ export async function withHost<T>(
   }
   const host = await Memory.open(missing && ifMissing === "pretend" ? undefined : db, {
     space,
+    preset,
     embedder: embedderOf(globals),
   });
   try {

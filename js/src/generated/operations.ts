@@ -4,7 +4,6 @@ import { gather } from "../convert.ts";
 import type { Model } from "../host/effects.ts";
 import type * as T from "./types.ts";
 
-type WithModel = { model: Model };
 type MaybeModel = { model?: Model | undefined };
 
 /** The typed methods of a handle. */
@@ -57,9 +56,9 @@ export abstract class Operations {
   }
 
   /** Has a model propose patterns that several independent episodes show. */
-  consolidate(scope: string, options: Omit<T.ConsolidateArgs, "scope"> & WithModel): Promise<T.Consolidated>;
+  consolidate(scope: string, options?: Omit<T.ConsolidateArgs, "scope"> & MaybeModel): Promise<T.Consolidated>;
   /** Has a model propose patterns that several independent episodes show. */
-  consolidate(options: T.ConsolidateArgs & WithModel): Promise<T.Consolidated>;
+  consolidate(options?: T.ConsolidateArgs & MaybeModel): Promise<T.Consolidated>;
   async consolidate(...given: unknown[]): Promise<unknown> {
     return this.invokeWithModel("consolidate", gather(["scope"], 0, given));
   }
@@ -77,7 +76,7 @@ export abstract class Operations {
   }
 
   /** Has a model turn a change in plain words into a proposal with a diff. */
-  draft(text: string, options: Omit<T.DraftArgs, "text"> & WithModel): Promise<T.Suggestion>;
+  draft(text: string, options?: Omit<T.DraftArgs, "text"> & MaybeModel): Promise<T.Suggestion>;
   async draft(...given: unknown[]): Promise<unknown> {
     return this.invokeWithModel("draft", gather(["text"], 1, given));
   }
@@ -155,7 +154,7 @@ export abstract class Operations {
   }
 
   /** Has a model derive again the summaries, patterns and extracted facts whose sources have changed. */
-  rebuild(options: WithModel): Promise<T.Rebuilt>;
+  rebuild(options?: MaybeModel): Promise<T.Rebuilt>;
   async rebuild(...given: unknown[]): Promise<unknown> {
     return this.invokeWithModel("rebuild", gather([], 0, given));
   }
@@ -279,9 +278,9 @@ export abstract class Operations {
   }
 
   /** Has a model compact a thread's older turns into summaries. The turns stay as they are. */
-  summarise(thread: string, options: Omit<T.SummariseArgs, "thread"> & WithModel): Promise<T.Summarised>;
+  summarise(thread: string, options?: Omit<T.SummariseArgs, "thread"> & MaybeModel): Promise<T.Summarised>;
   /** Has a model compact a thread's older turns into summaries. The turns stay as they are. */
-  summarise(options: T.SummariseArgs & WithModel): Promise<T.Summarised>;
+  summarise(options?: T.SummariseArgs & MaybeModel): Promise<T.Summarised>;
   async summarise(...given: unknown[]): Promise<unknown> {
     return this.invokeWithModel("summarise", gather(["thread"], 0, given));
   }

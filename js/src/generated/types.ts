@@ -1212,6 +1212,14 @@ export interface MemoryRecord {
   when?: Record<string, Values>;
 }
 
+/** How the calls of one `open` behave when their own arguments do not say. None of it is stored. */
+export interface OptionsArgs {
+  /** The default `budget` of `recall`. */
+  budget?: number | undefined;
+  /** The default `lean` of `recall`. */
+  lean?: boolean | undefined;
+}
+
 /**
  * How a record came about. It never changes.
  * - `declared`: A person or the host said so.
@@ -1285,6 +1293,13 @@ export interface Policy {
 export type Precision =
   | "month"
   | "year";
+
+/**
+ * Options and policy for one kind of use.
+ * - `assistant`: A personal assistant: one user to a scope or a space, and nobody who reads an inbox.
+ */
+export type Preset =
+  | "assistant";
 
 /** One piece of damage. */
 export interface Problem {
@@ -1408,6 +1423,8 @@ export interface RecallArgs {
   kinds?: readonly Kind[] | undefined;
   /** Use only the evidence that was recorded by this time or position. */
   knownAt?: KnownAt | undefined;
+  /** Write a short text, which says of each record only what departs from the ordinary. */
+  lean?: boolean | undefined;
   /** The most items of evidence. */
   limit?: number | undefined;
   /** Keep a receipt of ids and reasons, for `inspect` and `why`. */
@@ -2053,6 +2070,8 @@ export interface WhyArgs {
   kinds?: readonly Kind[] | undefined;
   /** Use only the evidence that was recorded by this time or position. */
   knownAt?: KnownAt | undefined;
+  /** Write a short text, which says of each record only what departs from the ordinary. */
+  lean?: boolean | undefined;
   /** The most items of evidence. */
   limit?: number | undefined;
   /** Call anything stale that was last confirmed longer ago than this. */

@@ -4,7 +4,7 @@ import { invalid, memoryClosed, messageOf, StillsoError } from "../errors.ts";
 import type { Store } from "../stores/contract.ts";
 import { Commits } from "./commits.ts";
 import { type core, generation, guarded, seeds } from "./core.ts";
-import type { Extras, World } from "./effects.ts";
+import type { Embedder, Extras, World } from "./effects.ts";
 import { Engines, type Loaded } from "./engines.ts";
 import { toJson } from "./json.ts";
 import { plainMessages } from "./messages.ts";
@@ -27,10 +27,10 @@ export class Host {
   readonly #running = new Set<Promise<unknown>>();
   #closing: Promise<void> | undefined;
 
-  constructor(store: Store, options: OpenOptions) {
-    this.#world = { store, embedder: options.embedder, commits: this.commits };
+  constructor(store: Store, options: OpenOptions, embedder: Embedder | undefined) {
+    this.#world = { store, embedder, model: options.model ?? undefined, commits: this.commits };
     this.#clock = options.clock;
-    this.#settings = settingsOf(options);
+    this.#settings = settingsOf(options, embedder);
     this.#settingsJson = toJson(this.#settings);
     this.#engines = new Engines(options.memoryLimit ?? platform.memoryLimit);
   }
@@ -45,7 +45,7 @@ export class Host {
     if (typeof op !== "string") throw invalid("op", "expected the name of an operation");
     const hasMessages = op === "ingest" && typeof args === "object" && args !== null && "messages" in args;
     const text = toJson(hasMessages ? { ...args, messages: plainMessages(args.messages) } : args);
-    const model = extras?.model ?? undefined;
+    const model = extras?.model ?? this.#world.model;
     if (model !== undefined && typeof model !== "function") {
       throw invalid("model", "a model is a function", "make one with `openAIModel` or `aiSdkModel`");
     }

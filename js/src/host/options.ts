@@ -1,20 +1,26 @@
 // The arguments of `Memory.open`, and their checks.
 
-import { toWire } from "../convert.ts";
+import { inputToWire, toWire } from "../convert.ts";
 import { invalid } from "../errors.ts";
-import type { SetPolicyArgs } from "../generated/types.ts";
+import type { OptionsArgs, Preset, SetPolicyArgs } from "../generated/types.ts";
 import type { Store } from "../stores/contract.ts";
 import { InMemoryStore } from "../stores/in-memory.ts";
-import type { Embedder } from "./effects.ts";
+import type { Embedder, Model } from "./effects.ts";
 import { platform } from "./platform.ts";
 
 export interface OpenOptions {
+  /** Sets `options` and `defaults` for one kind of use. What you give in those wins. */
+  preset?: Preset | undefined;
+  /** The model of every call that takes one and is given none. */
+  model?: Model | undefined;
+  /** How calls behave when their own arguments do not say. */
+  options?: OptionsArgs | undefined;
   /** The space to open: one tenant's, or one user's. By default, `default`. */
   space?: string | undefined;
   /** Gives the present time. By default, the system's. */
   clock?: (() => Date) | undefined;
-  /** Lets recall match by meaning as well as by words. */
-  embedder?: Embedder | undefined;
+  /** Lets recall match by meaning as well as by words. `local` needs `@huggingface/transformers`. */
+  embedder?: Embedder | "local" | undefined;
   /** The policy of each new space. */
   defaults?: SetPolicyArgs | undefined;
   /** A `head` token from `report`. Opening fails with `corrupt` if the store no longer holds that state. */
@@ -26,11 +32,15 @@ export interface OpenOptions {
 const STORE_METHODS = ["read", "get", "commit", "spaces", "scrub", "close"];
 
 const CHECKS: Record<keyof OpenOptions, [expected: string, passes: (value: unknown) => boolean]> = {
+  preset: ["the name of a preset", (value) => typeof value === "string"],
+  model: ["a function, such as `openAIModel` and `aiSdkModel` make", (value) => typeof value === "function"],
+  options: ["an object", (value) => typeof value === "object"],
   space: ["text", (value) => typeof value === "string"],
   clock: ["a function that returns a Date", (value) => typeof value === "function"],
   embedder: [
-    "an object with a `name` and an `embed` method",
-    (value) => typeof Object(value).name === "string" && typeof Object(value).embed === "function",
+    '"local", or an object with a `name` and an `embed` method',
+    (value) =>
+      value === "local" || (typeof Object(value).name === "string" && typeof Object(value).embed === "function"),
   ],
   defaults: ["an object with the fields of a policy", (value) => typeof value === "object"],
   expect: ["text", (value) => typeof value === "string"],
@@ -49,9 +59,19 @@ export function checkOptions(options: OpenOptions): void {
   }
 }
 
+/** @internal */
+export async function embedderOf({ embedder }: OpenOptions): Promise<Embedder | undefined> {
+  if (embedder !== "local") return embedder;
+  if (platform.localEmbedder) return platform.localEmbedder();
+  const help = "pass `new TransformersEmbedder()` from stillso/transformers";
+  throw invalid("embedder", '"local" is for Node, Bun and Deno', help);
+}
+
 /** @internal The options that the core needs to know, in the wire form. */
-export function settingsOf({ embedder, defaults }: OpenOptions): object {
+export function settingsOf({ preset, options, defaults }: OpenOptions, embedder: Embedder | undefined): object {
   return {
+    preset,
+    options: options && inputToWire("OptionsArgs", options),
     embedder: embedder && { name: embedder.name, sensitive: embedder.sensitive },
     defaults: defaults && toWire("set_policy", defaults),
   };

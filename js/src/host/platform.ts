@@ -2,6 +2,7 @@
 
 import { invalid } from "../errors.ts";
 import type { Store } from "../stores/contract.ts";
+import type { Embedder } from "./effects.ts";
 
 export interface Platform {
   compile(): Promise<WebAssembly.Module>;
@@ -9,6 +10,8 @@ export interface Platform {
   openNamed(target: string | URL): Store;
   /** The default for the option of that name. */
   memoryLimit: number;
+  /** What `embedder: "local"` stands for. */
+  localEmbedder?(): Promise<Embedder>;
   files?: {
     /** Checks a caller's path, which must not be one of the store's own files. */
     pathOf(given: string | URL, store: Store): string;

@@ -15,13 +15,13 @@ from collections.abc import (
     Mapping,
     Sequence,
 )
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
 from ._call import AsyncCall, Model
 from ._convert import from_wire, given
 from ._generated.operations import AsyncOperations
-from ._generated.types import Exported, FeedEntry, ImportArgs, Imported, KnownAt, SetPolicyArgs
+from ._generated.types import Exported, FeedEntry, ImportArgs, Imported, KnownAt, OptionsArgs, Preset, SetPolicyArgs
 from ._handle import Handle
 from ._host import DEFAULT_MEMORY_LIMIT, AsyncEmbedder, Clock, Embedder, Host
 from ._stores.contract import AsyncStore, Store
@@ -54,9 +54,12 @@ class AsyncMemory(Handle, AsyncOperations):
         cls,
         target: Path | Store | AsyncStore | None = None,
         *,
+        preset: Preset | None = None,
+        model: Model | None = None,
+        options: OptionsArgs | None = None,
         space: str = "default",
         clock: Clock | None = None,
-        embedder: Embedder | AsyncEmbedder | None = None,
+        embedder: Embedder | AsyncEmbedder | Literal["local"] | None = None,
         defaults: SetPolicyArgs | None = None,
         expect: str | None = None,
         memory_limit: int = DEFAULT_MEMORY_LIMIT,
@@ -65,8 +68,9 @@ class AsyncMemory(Handle, AsyncOperations):
 
         async def opened() -> AsyncMemory:
             # Making the host may import a database driver.
-            settings = (space, clock, embedder, defaults, expect, memory_limit)
-            host = await asyncio.to_thread(Host, target, *settings, blocking=False)
+            settings = {"preset": preset, "options": options, "defaults": defaults}
+            arguments = (space, clock, embedder, model, settings, expect, memory_limit)
+            host = await asyncio.to_thread(Host, target, *arguments, blocking=False)
             memory = cls(host, space, _native.root_handle(), owns_store=True)
             try:
                 await memory._opening(AsyncCall).finish()

@@ -11,11 +11,11 @@ from typing import Any
 from . import _native
 from ._errors import StillsoError, StoreError
 from ._host import Host
+from ._host import Model as Model
 from ._spaces import Loaded
 from ._wire import to_json
 
 Effect = dict[str, Any]
-Model = Callable[[str, dict[str, Any]], Any]
 
 _POLL_SECONDS = 0.005
 

@@ -1,6 +1,5 @@
 """What `Memory` and `AsyncMemory` share: whose handle it is, on which space, and how to narrow it."""
 
-import inspect
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn, TypeVar
@@ -9,7 +8,7 @@ from . import _native
 from ._call import AsyncCall, Call, Model
 from ._convert import given
 from ._errors import StillsoError, closed
-from ._host import Host, check_space
+from ._host import Host, check_model, check_space
 from ._messages import plain_messages
 from ._streams import Path, back_up
 from ._subscription import Subscription
@@ -109,10 +108,10 @@ class Handle:
 
     def _start(self, kind: type[C], op: str, args: Mapping[str, Any] | None, model: Model | None = None) -> C:
         self._require_open()
-        if model is not None and not callable(model):
-            raise StillsoError("invalid", "a model is a function", "model", "see `stillso.models`")
-        if model is not None and kind is Call and inspect.iscoroutinefunction(model):
-            raise StillsoError("invalid", "`Memory` cannot await a model", "model", "use `AsyncMemory`")
+        if model is None:
+            model = self._host.model
+        else:
+            check_model(model, blocking=kind is Call)
         if op == "ingest" and isinstance(args, Mapping) and "messages" in args:
             args = {**args, "messages": plain_messages(args["messages"])}
         host, request = self._host, to_json({} if args is None else args)

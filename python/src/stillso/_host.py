@@ -1,4 +1,4 @@
-"""What the handles of one `open` share: the store, the embedder, the clock and the loaded spaces."""
+"""What the handles of one `open` share: the store, the embedder, the model, the clock and the loaded spaces."""
 
 import inspect
 import os
@@ -19,6 +19,7 @@ from ._wire import name
 DEFAULT_MEMORY_LIMIT = 512 * 1024 * 1024
 
 Clock = Callable[[], datetime]
+Model = Callable[[str, dict[str, Any]], Any]
 Role = Literal["query", "document"]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
@@ -51,8 +52,9 @@ class Host:
         target: object,
         space: str,
         clock: Clock | None,
-        embedder: Embedder | AsyncEmbedder | None,
-        defaults: Mapping[str, object] | None,
+        embedder: Embedder | AsyncEmbedder | Literal["local"] | None,
+        model: Model | None,
+        settings: Mapping[str, object],
         expect: str | None,
         memory_limit: int,
         *,
@@ -62,14 +64,17 @@ class Host:
             raise StillsoError("invalid", "expected a function that returns a datetime", "clock")
         if not isinstance(memory_limit, int) or memory_limit < 0:
             raise StillsoError("invalid", "expected a number of bytes", "memory_limit")
-        settings = {"embedder": _describe(embedder), "defaults": defaults}
+        check_model(model, blocking=blocking)
+        if isinstance(embedder, str):
+            embedder = _named_embedder(embedder)
         check_space(_native.root_handle(), space, "space")
         try:
-            self.spaces = Spaces(space, dict(settings), expect, memory_limit)
+            self.spaces = Spaces(space, {**settings, "embedder": _describe(embedder)}, expect, memory_limit)
         except _native.Refusal as refusal:
             raise StillsoError(*refusal.args) from None
         self.store = _store(target, blocking)
         self.embedder: Any = embedder
+        self.model = model
         self.closed = False
         self.commits = Commits()
         self.running: dict[object, Any] = {}
@@ -100,6 +105,25 @@ def check_space(handle: str, space: object, path: str) -> None:
     except _native.Refusal as refusal:
         code, message, at, advice = refusal.args
         raise StillsoError(code, message, at and path, advice) from None
+
+
+def check_model(model: object, *, blocking: bool) -> None:
+    if model is not None and not callable(model):
+        raise StillsoError("invalid", "a model is a function", "model", "see `stillso.models`")
+    if blocking and inspect.iscoroutinefunction(model):
+        raise StillsoError("invalid", "`Memory` cannot await a model", "model", "use `AsyncMemory`")
+
+
+def _named_embedder(word: str) -> Embedder:
+    from .embedders import FastEmbedEmbedder
+
+    if word != "local":
+        raise StillsoError("invalid", 'the only embedder with a name is "local"', "embedder", "see stillso.embedders")
+    try:
+        return FastEmbedEmbedder()
+    except ImportError as error:
+        advice = 'run `pip install "stillso[fastembed]"`'
+        raise StillsoError("invalid", "the local embedder needs fastembed", "embedder", advice) from error
 
 
 def _describe(embedder: Embedder | AsyncEmbedder | None) -> dict[str, object] | None:

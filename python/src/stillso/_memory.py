@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
 from ._call import Call, Model
 from ._convert import from_wire, given
 from ._generated.operations import Operations
-from ._generated.types import Exported, FeedEntry, ImportArgs, Imported, KnownAt, SetPolicyArgs
+from ._generated.types import Exported, FeedEntry, ImportArgs, Imported, KnownAt, OptionsArgs, Preset, SetPolicyArgs
 from ._handle import Handle
 from ._host import DEFAULT_MEMORY_LIMIT, Clock, Embedder, Host
 from ._stores.contract import Store
@@ -34,9 +34,12 @@ class Memory(Handle, Operations):
         cls,
         target: Path | Store | None = None,
         *,
+        preset: Preset | None = None,
+        model: Model | None = None,
+        options: OptionsArgs | None = None,
         space: str = "default",
         clock: Clock | None = None,
-        embedder: Embedder | None = None,
+        embedder: Embedder | Literal["local"] | None = None,
         defaults: SetPolicyArgs | None = None,
         expect: str | None = None,
         memory_limit: int = DEFAULT_MEMORY_LIMIT,
@@ -45,14 +48,18 @@ class Memory(Handle, Operations):
 
         Args:
             target: The path of a SQLite file, a ``postgres://`` URL or a store. With none, memory is kept in RAM.
+            preset: Sets `options` and `defaults` for one kind of use. What you give in those wins.
+            model: The model of every call that takes one and is given none.
+            options: How calls behave when their own arguments do not say.
             space: The space to open. `space()` reaches the others.
             clock: Returns the present time. By default, the system's clock.
-            embedder: Adds search by meaning; see `stillso.embedders`.
+            embedder: Adds search by meaning: ``"local"``, or see `stillso.embedders`.
             defaults: The policy of new spaces, as the arguments of `set_policy`.
             expect: The `head` of an earlier `report`. A store that no longer holds it was reset or restored.
             memory_limit: The bytes that loaded spaces may take before idle ones are evicted.
         """
-        host = Host(target, space, clock, embedder, defaults, expect, memory_limit, blocking=True)
+        settings = {"preset": preset, "options": options, "defaults": defaults}
+        host = Host(target, space, clock, embedder, model, settings, expect, memory_limit, blocking=True)
         memory = cls(host, space, _native.root_handle(), owns_store=True)
         try:
             memory._opening(Call).finish()

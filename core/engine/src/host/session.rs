@@ -39,6 +39,11 @@ impl Session {
         Self { handle: Handle::default(), now, has_model: false, patient: true, engine, port, seed }
     }
 
+    /// The options of `open`, with those of its preset.
+    pub fn options(&self) -> Option<&crate::api::Options> {
+        self.engine.settings.options.as_ref()
+    }
+
     /// The same task under another handle. It is the caller's job to see that this is allowed.
     pub fn acting_as(&self, handle: Handle) -> Self {
         Self { handle, ..self.clone() }

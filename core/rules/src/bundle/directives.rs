@@ -19,8 +19,9 @@ impl<'a> Selection<'a> {
     pub(super) fn admit_directives(&mut self) -> Result<()> {
         let (governing, disputed) = self.judge_directives();
         let lens = self.reader.present.lens.clone();
+        let lean = self.reader.lean;
         let items = governing.into_iter().map(|found| Item {
-            line: lines::directive(&lens, &found),
+            line: lines::directive(&lens, &found, lean),
             found,
             score: 0.0,
             excerpt: None,

@@ -8,6 +8,7 @@ use crate::statements::best_passage;
 
 /// No line is shorter than this, in tokens.
 const SHORTEST_LINE: u32 = 25;
+const SHORTEST_LEAN_LINE: u32 = 10;
 /// No token covers more bytes of ordinary text than this, so a longer text need not be measured.
 const LONGEST_TOKEN: usize = 32;
 /// A text of more bytes is long: it may be shown in part, and waits its turn for the last of the room.
@@ -31,7 +32,8 @@ pub(super) struct Bounds {
 impl<'a> Selection<'a> {
     /// At most this many more items can come in.
     pub(super) fn free_places(&self, bounds: Bounds) -> usize {
-        bounds.items.saturating_sub(self.evidence.len()).min((self.page.room / SHORTEST_LINE) as usize)
+        let shortest = if self.reader.lean { SHORTEST_LEAN_LINE } else { SHORTEST_LINE };
+        bounds.items.saturating_sub(self.evidence.len()).min((self.page.room / shortest) as usize)
     }
 
     /// Admits all of these records, or none.

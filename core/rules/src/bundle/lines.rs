@@ -1,5 +1,6 @@
 //! One line for each item: what it is and its status, its quoted text, and where it comes from.
 
+use super::lean;
 use super::reader::Reader;
 use crate::api::{Conditions, Kind, NamedValues, Reason, Standing, Status};
 use crate::judge::Assessment;
@@ -21,7 +22,10 @@ pub(super) fn authoriser<'a>(found: &Assessment<'a>) -> &'a str {
     found.footing.grant.map_or(found.record.writer(), |grant| found.record.log.actor(grant.at))
 }
 
-pub(super) fn directive(lens: &Lens, found: &Assessment) -> String {
+pub(super) fn directive(lens: &Lens, found: &Assessment, is_lean: bool) -> String {
+    if is_lean {
+        return lean::line(found, &found.record.text(), conditions(found).collect());
+    }
     let approval = found.footing.grant.map(|_| format!("approved by {}", name(authoriser(found))));
     let status = if found.stale { "stale, but still in force" } else { found.status.word() };
     line(found, None, status, lens.now, approval.into_iter().collect())
@@ -49,9 +53,6 @@ pub(super) fn evidence<'a>(
         format!("{label} {}", each.join(" "))
     };
     let notes = [
-        passage.map(|_| "an excerpt".to_owned()),
-        is_report.then(|| "an agent's unreviewed report".to_owned()),
-        found.footing.grant.map(|_| format!("approved by {}", name(authoriser(found)))),
         details.prediction.as_ref().map(|values| listed("predicted", values)),
         details.result.as_ref().map(|values| listed("measured", values)),
         details.outcome.map(|outcome| outcome.word().to_owned()),
@@ -63,19 +64,18 @@ pub(super) fn evidence<'a>(
         (reader.scopes.is_none_or(|scopes| *scopes != [record.scope()]) && record.scope() != DEFAULT_SCOPE)
             .then(|| format!("in {}", name(record.scope()))),
     ];
-    line(
-        found,
-        passage,
-        status,
-        reader.judge.lens.known_time,
-        notes
-            .into_iter()
-            .flatten()
-            .chain(exceptions_to(reader, record))
-            .chain(changes_since(reader, record))
-            .chain(relations.iter().cloned())
-            .collect(),
-    )
+    let notes = notes.into_iter().flatten().chain(exceptions_to(reader, record)).chain(changes_since(reader, record));
+    let notes = notes.chain(relations.iter().cloned());
+    if reader.lean {
+        let text = passage.map_or_else(|| record.text(), |passage| lean::marked(passage, &record.text()).into());
+        return lean::line(found, &text, conditions(found).chain(notes).collect());
+    }
+    let provenance = [
+        passage.map(|_| "an excerpt".to_owned()),
+        is_report.then(|| "an agent's unreviewed report".to_owned()),
+        found.footing.grant.map(|_| format!("approved by {}", name(authoriser(found)))),
+    ];
+    line(found, passage, status, reader.judge.lens.known_time, provenance.into_iter().flatten().chain(notes).collect())
 }
 
 fn line(found: &Assessment, passage: Option<&str>, status: &str, now: Millis, notes: Vec<String>) -> String {
@@ -91,8 +91,6 @@ fn line(found: &Assessment, passage: Option<&str>, status: &str, now: Millis, no
         .as_ref()
         .map(|(_, claim)| claim.until())
         .filter(|&until| until < NEVER && (is_upcoming || found.status != Status::Unknown));
-    let conditions =
-        [record.when(), found.footing.grant.and_then(|grant| grant.when)].into_iter().flatten().map(condition);
     let about = [
         Some(match found.age_days(now) {
             _ if is_upcoming => format!("said on {}", Timestamp(record.stated_at()).day()),
@@ -115,8 +113,12 @@ fn line(found: &Assessment, passage: Option<&str>, status: &str, now: Millis, no
         record.source().map(|source| format!("from {}", name(source))),
         Some(format!("{} by {}", record.body.origin, name(record.writer()))),
     ];
-    let about: Vec<String> = about.into_iter().flatten().chain(conditions).chain(notes).collect();
+    let about: Vec<String> = about.into_iter().flatten().chain(conditions(found)).chain(notes).collect();
     format!("- [{}] {}, {status}: {}{key} ({})", name(record.id()), record.kind(), quote(&text), about.join(", "))
+}
+
+fn conditions<'a>(found: &Assessment<'a>) -> impl Iterator<Item = String> + use<'a> {
+    [found.record.when(), found.footing.grant.and_then(|grant| grant.when)].into_iter().flatten().map(condition)
 }
 
 fn condition(when: &Conditions) -> String {

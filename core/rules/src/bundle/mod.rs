@@ -5,6 +5,7 @@ mod evidence;
 mod fitting;
 mod kin;
 mod later;
+mod lean;
 mod lines;
 mod page;
 mod reader;
@@ -64,7 +65,7 @@ struct Selection<'a> {
 impl<'a> Selection<'a> {
     fn run(lens: Lens<'a>, request: &'a Recall, aids: &Aids<'a>) -> Result<Self> {
         let reader = Reader::new(lens, request, aids.vector)?;
-        let page = Page::new(reader.budget, &reader.judge.lens);
+        let page = Page::new(reader.budget, &reader.judge.lens, reader.lean);
         let (directives, evidence, upcoming, postponed, changed, decided, misses, unplaced, places) =
             Default::default();
         let mut selection = Self {

@@ -33,6 +33,7 @@ pub(super) struct Reader<'a> {
     pub governed: Vec<&'a str>,
     pub budget: u32,
     pub history: bool,
+    pub lean: bool,
     /// For each outdated record that was followed, what stands in its place.
     pub heirs: RefCell<FxHashMap<Ref, Option<Ref>>>,
     vector: Option<&'a [f32]>,
@@ -63,6 +64,7 @@ impl<'a> Reader<'a> {
             governed: scopes.map_or_else(|| vec![DEFAULT_SCOPE], |scopes| scopes.iter().map(String::as_str).collect()),
             budget,
             history: request.include_history == Some(true),
+            lean: request.lean == Some(true),
             heirs: RefCell::default(),
             vector,
             partitions,

@@ -10,4 +10,5 @@ mod wording;
 
 pub(crate) use comparer::{Comparer, Related, Relation};
 pub(crate) use freshness::freshness_by_words;
+pub(crate) use speaker::is_statement;
 pub(crate) use wording::explain_change;

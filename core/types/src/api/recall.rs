@@ -121,6 +121,8 @@ macro_rules! with_recall_arguments {
                 pub exclude_thread: Option<String>,
                 /// Also admit what is superseded, ended or archived.
                 pub include_history: Option<bool>,
+                /// Write a short text, which says of each record only what departs from the ordinary.
+                pub lean: Option<bool>,
                 $($last)*
             }
         }
@@ -156,6 +158,7 @@ impl Why {
             session: why.session,
             exclude_thread: why.exclude_thread,
             include_history: why.include_history,
+            lean: why.lean,
             log: None,
         }
     }

@@ -131,6 +131,8 @@ answers! {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub struct Settings {
+    pub preset: Option<super::Preset>,
+    pub options: Option<super::Options>,
     pub embedder: Option<EmbedderSettings>,
     /// The policy of a new space.
     pub defaults: Option<crate::api::SetPolicy>,

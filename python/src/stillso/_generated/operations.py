@@ -256,7 +256,7 @@ class Operations(ABC):
         self,
         scope: str | None = None,
         *,
-        model: Model,
+        model: Model | None = None,
         persist: bool | None = None,
         **unknown: NoReturn,
     ) -> t.Consolidated:
@@ -371,7 +371,7 @@ class Operations(ABC):
         self,
         text: str,
         *,
-        model: Model,
+        model: Model | None = None,
         scope: str | None = None,
         **unknown: NoReturn,
     ) -> t.Suggestion:
@@ -708,7 +708,7 @@ class Operations(ABC):
     def rebuild(
         self,
         *,
-        model: Model,
+        model: Model | None = None,
         **unknown: NoReturn,
     ) -> t.Rebuilt:
         """Has a model derive again the summaries, patterns and extracted facts whose sources have changed."""
@@ -727,6 +727,7 @@ class Operations(ABC):
         include_history: bool | None = None,
         kinds: Sequence[t.Kind] | None = None,
         known_at: t.KnownAt | None = None,
+        lean: bool | None = None,
         limit: int | None = None,
         log: bool | None = None,
         max_age: t.Duration | None = None,
@@ -747,6 +748,7 @@ class Operations(ABC):
             include_history: Also admit what is superseded, ended or archived.
             kinds: Only evidence of these kinds. Directives govern regardless.
             known_at: Use only the evidence that was recorded by this time or position.
+            lean: Write a short text, which says of each record only what departs from the ordinary.
             limit: The most items of evidence.
             log: Keep a receipt of ids and reasons, for `inspect` and `why`.
             max_age: Call anything stale that was last confirmed longer ago than this.
@@ -766,6 +768,7 @@ class Operations(ABC):
             include_history=include_history,
             kinds=kinds,
             known_at=known_at,
+            lean=lean,
             limit=limit,
             log=log,
             max_age=max_age,
@@ -1309,7 +1312,7 @@ class Operations(ABC):
         self,
         thread: str | None = None,
         *,
-        model: Model,
+        model: Model | None = None,
         ids: Sequence[str] | None = None,
         keep_recent: int | None = None,
         scope: str | None = None,
@@ -1393,6 +1396,7 @@ class Operations(ABC):
         include_history: bool | None = None,
         kinds: Sequence[t.Kind] | None = None,
         known_at: t.KnownAt | None = None,
+        lean: bool | None = None,
         limit: int | None = None,
         max_age: t.Duration | None = None,
         query: str | None = None,
@@ -1413,6 +1417,7 @@ class Operations(ABC):
             include_history: Also admit what is superseded, ended or archived.
             kinds: Only evidence of these kinds. Directives govern regardless.
             known_at: Use only the evidence that was recorded by this time or position.
+            lean: Write a short text, which says of each record only what departs from the ordinary.
             limit: The most items of evidence.
             max_age: Call anything stale that was last confirmed longer ago than this.
             query: What the agent needs to know. With none, the newest evidence is admitted.
@@ -1433,6 +1438,7 @@ class Operations(ABC):
             include_history=include_history,
             kinds=kinds,
             known_at=known_at,
+            lean=lean,
             limit=limit,
             max_age=max_age,
             query=query,
@@ -1637,7 +1643,7 @@ class AsyncOperations(ABC):
         self,
         scope: str | None = None,
         *,
-        model: Model,
+        model: Model | None = None,
         persist: bool | None = None,
         **unknown: NoReturn,
     ) -> t.Consolidated:
@@ -1752,7 +1758,7 @@ class AsyncOperations(ABC):
         self,
         text: str,
         *,
-        model: Model,
+        model: Model | None = None,
         scope: str | None = None,
         **unknown: NoReturn,
     ) -> t.Suggestion:
@@ -2089,7 +2095,7 @@ class AsyncOperations(ABC):
     async def rebuild(
         self,
         *,
-        model: Model,
+        model: Model | None = None,
         **unknown: NoReturn,
     ) -> t.Rebuilt:
         """Has a model derive again the summaries, patterns and extracted facts whose sources have changed."""
@@ -2108,6 +2114,7 @@ class AsyncOperations(ABC):
         include_history: bool | None = None,
         kinds: Sequence[t.Kind] | None = None,
         known_at: t.KnownAt | None = None,
+        lean: bool | None = None,
         limit: int | None = None,
         log: bool | None = None,
         max_age: t.Duration | None = None,
@@ -2128,6 +2135,7 @@ class AsyncOperations(ABC):
             include_history: Also admit what is superseded, ended or archived.
             kinds: Only evidence of these kinds. Directives govern regardless.
             known_at: Use only the evidence that was recorded by this time or position.
+            lean: Write a short text, which says of each record only what departs from the ordinary.
             limit: The most items of evidence.
             log: Keep a receipt of ids and reasons, for `inspect` and `why`.
             max_age: Call anything stale that was last confirmed longer ago than this.
@@ -2147,6 +2155,7 @@ class AsyncOperations(ABC):
             include_history=include_history,
             kinds=kinds,
             known_at=known_at,
+            lean=lean,
             limit=limit,
             log=log,
             max_age=max_age,
@@ -2690,7 +2699,7 @@ class AsyncOperations(ABC):
         self,
         thread: str | None = None,
         *,
-        model: Model,
+        model: Model | None = None,
         ids: Sequence[str] | None = None,
         keep_recent: int | None = None,
         scope: str | None = None,
@@ -2774,6 +2783,7 @@ class AsyncOperations(ABC):
         include_history: bool | None = None,
         kinds: Sequence[t.Kind] | None = None,
         known_at: t.KnownAt | None = None,
+        lean: bool | None = None,
         limit: int | None = None,
         max_age: t.Duration | None = None,
         query: str | None = None,
@@ -2794,6 +2804,7 @@ class AsyncOperations(ABC):
             include_history: Also admit what is superseded, ended or archived.
             kinds: Only evidence of these kinds. Directives govern regardless.
             known_at: Use only the evidence that was recorded by this time or position.
+            lean: Write a short text, which says of each record only what departs from the ordinary.
             limit: The most items of evidence.
             max_age: Call anything stale that was last confirmed longer ago than this.
             query: What the agent needs to know. With none, the newest evidence is admitted.
@@ -2814,6 +2825,7 @@ class AsyncOperations(ABC):
             include_history=include_history,
             kinds=kinds,
             known_at=known_at,
+            lean=lean,
             limit=limit,
             max_age=max_age,
             query=query,

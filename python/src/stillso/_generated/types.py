@@ -80,6 +80,7 @@ __all__ = [
     "Listed",
     "Listing",
     "MemoryRecord",
+    "OptionsArgs",
     "Origin",
     "Others",
     "Outcome",
@@ -87,6 +88,7 @@ __all__ = [
     "Period",
     "Policy",
     "Precision",
+    "Preset",
     "Problem",
     "ProblemCode",
     "ProposeArgs",
@@ -399,6 +401,14 @@ Precision: TypeAlias = Literal[
     "year",
 ]
 """How coarsely a date is known, when it is not an instant."""
+
+Preset: TypeAlias = Literal[
+    "assistant",
+]
+"""Options and policy for one kind of use.
+
+assistant: A personal assistant: one user to a scope or a space, and nobody who reads an inbox.
+"""
 
 ProblemCode: TypeAlias = Literal[
     "edited",
@@ -1687,6 +1697,15 @@ class MemoryRecord(Result):
     when: dict[str, Values] | None = None
 
 
+class OptionsArgs(TypedDict, total=False):
+    """How the calls of one `open` behave when their own arguments do not say. None of it is stored."""
+
+    budget: int | None
+    """The default `budget` of `recall`."""
+    lean: bool | None
+    """The default `lean` of `recall`."""
+
+
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Pattern(Result):
     """Something that several independent episodes show."""
@@ -1791,6 +1810,8 @@ class RecallArgs(TypedDict, total=False):
     """Only evidence of these kinds. Directives govern regardless."""
     known_at: KnownAt | None
     """Use only the evidence that was recorded by this time or position."""
+    lean: bool | None
+    """Write a short text, which says of each record only what departs from the ordinary."""
     limit: int | None
     """The most items of evidence."""
     log: bool | None
@@ -2428,6 +2449,8 @@ class WhyArgs(_WhyArgs, total=False):
     """Only evidence of these kinds. Directives govern regardless."""
     known_at: KnownAt | None
     """Use only the evidence that was recorded by this time or position."""
+    lean: bool | None
+    """Write a short text, which says of each record only what departs from the ordinary."""
     limit: int | None
     """The most items of evidence."""
     max_age: Duration | None

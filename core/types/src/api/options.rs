@@ -1,0 +1,69 @@
+//! The options of `open`, and the presets: each is a row of options and of policy, and nothing more.
+
+use serde_json::{Value, json};
+
+use super::{Read, Request};
+
+words! {
+    /// Options and policy for one kind of use.
+    pub enum Preset {
+        /// A personal assistant: one user to a scope or a space, and nobody who reads an inbox.
+        Assistant = "assistant",
+    }
+}
+
+impl Preset {
+    /// Its `options`, and in `defaults` the policy of a new space, both in the wire form.
+    fn row(self) -> Value {
+        match self {
+            Self::Assistant => json!({
+                "options": {"lean": true, "budget": 1000},
+                "defaults": {},
+            }),
+        }
+    }
+
+    /// Adds what the preset sets to the JSON of [`Settings`](super::Settings), wherever that says nothing.
+    pub fn fill(self, settings: &mut Value) {
+        fill_gaps(settings, self.row());
+    }
+}
+
+fn fill_gaps(given: &mut Value, preset: Value) {
+    match (given, preset) {
+        (Value::Object(given), Value::Object(preset)) => {
+            for (name, value) in preset {
+                fill_gaps(given.entry(name).or_insert(Value::Null), value);
+            }
+        }
+        (given @ Value::Null, preset) => *given = preset,
+        _ => {}
+    }
+}
+
+requests! {
+    /// How the calls of one `open` behave when their own arguments do not say. None of it is stored.
+    pub struct Options {
+        /// The default `budget` of `recall`.
+        pub budget: Option<u32>,
+        /// The default `lean` of `recall`.
+        pub lean: Option<bool>,
+    }
+}
+
+impl Options {
+    /// Gives a caller's request the arguments that it left out.
+    pub fn fill(&self, request: &mut Request) {
+        macro_rules! fill {
+            ($request:ident) => {{
+                $request.budget = $request.budget.or(self.budget);
+                $request.lean = $request.lean.or(self.lean);
+            }};
+        }
+        match request {
+            Request::Read(Read::Recall(recall)) => fill!(recall),
+            Request::Read(Read::Why(why)) => fill!(why),
+            _ => {}
+        }
+    }
+}
