@@ -214,7 +214,7 @@ impl File {
                 }
             }
         }
-        draft.change.rows.extend(self.rows.iter().skip(here).cloned());
+        draft.change.rows.extend(self.rows.iter().skip(here as usize).cloned());
         draft.head.tip = self.tip;
         Ok(tally)
     }
