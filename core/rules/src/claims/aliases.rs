@@ -23,7 +23,8 @@ pub(crate) struct Aliases<'a> {
 impl<'a> Aliases<'a> {
     /// A scope has its own aliases and those of the scopes above it. The latest word on a pair holds.
     ///
-    /// One from above does not reach a scope in which its author had no authority.
+    /// One from above does not reach a scope in which its author had no authority. If "NYC" was joined to "New York" in
+    /// March and parted from it in May, a read with `known_at` in April still takes them for one subject.
     pub fn of(space: &'a Space, scopes: &[&str], known: Position) -> Self {
         let above = scopes.iter().flat_map(|scope| upwards(scope));
         let homes: Vec<String> =

@@ -5,7 +5,7 @@ use crate::api::{Conditions, Kind, Origin, Standing};
 use crate::authority::Footing;
 use crate::conditions::strictly_includes;
 use crate::log::{Doubt, Ref};
-use crate::names::within;
+use crate::names::{Role, within};
 use crate::space::Stored;
 use crate::time::{Millis, NEVER, Time};
 
@@ -16,7 +16,9 @@ pub(crate) enum Cause {
     Open,
 }
 
-/// When a claim stops holding. Between `sure` and `until`, nobody knows whether it still did.
+/// When a claim stops holding. It surely held before `sure`, and no longer did from `until`. Between them nobody knows.
+///
+/// With `valid_to` 1 June, both are 1 June. With `valid_to` "June", `sure` is 1 June and `until` is 1 July.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Stop {
     pub sure: Millis,
@@ -37,13 +39,18 @@ impl Stop {
 
     /// Adds another way of stopping. The earliest holds, and of equals the first that was added.
     pub fn add(&mut self, other: Self) {
+        debug_assert!(other.sure <= other.until);
         let sure = self.sure.min(other.sure);
         let first = std::cmp::min_by_key(*self, other, |stop| (stop.until, stop.cause, !stop.vouched));
         *self = Self { sure, ..first };
     }
 }
 
-/// Claims revise one another only within a layer. Between layers, one outranks the other or they conflict.
+/// The claims on a key that share a scope, conditions, a session and a rank. Claims supersede and end one another only
+/// within a layer. Between layers, one outranks the other or they conflict.
+///
+/// "Path A" for all, and "path B" from March `when` env is staging, are in two layers. So path A never stops: from March
+/// on it is outranked in staging, and holds elsewhere.
 #[derive(Clone, Copy)]
 pub(crate) struct Layer<'a> {
     /// Equal within a family for equal layers.
@@ -54,11 +61,15 @@ pub(crate) struct Layer<'a> {
     pub rank: Rank,
 }
 
+/// What sort of claim it is, as far as precedence goes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Rank {
+    /// Anything but a directive.
     Evidence,
     Constraint,
+    /// An instruction or a preference that a person or the host declared.
     Declared,
+    /// One that was proposed, and then approved.
     Approved,
 }
 
@@ -73,17 +84,21 @@ impl<'a> Layer<'a> {
         Self { number: 0, scope: record.scope(), when: record.when(), session: record.session(), rank }
     }
 
-    /// The order of precedence. The first difference decides.
+    /// The order of precedence, as "Directives" in docs/concepts.md lists it. The first difference decides.
     pub fn outranks(&self, other: &Self) -> bool {
-        let constraints = (self.rank == Rank::Constraint, other.rank == Rank::Constraint);
-        let steps = [
-            constraints,
-            (self.session.is_some(), other.session.is_some()),
-            (self.rank == Rank::Declared, other.rank == Rank::Declared),
-            (within(self.scope, other.scope), within(other.scope, self.scope)),
-        ];
-        let decided = steps.into_iter().find(|(own, theirs)| own != theirs);
-        constraints != (true, true) && decided.map_or_else(|| strictly_includes(self.when, other.when), |(own, _)| own)
+        if self.rank == Rank::Constraint || other.rank == Rank::Constraint {
+            return other.rank != Rank::Constraint;
+        }
+        if self.session.is_some() != other.session.is_some() {
+            return self.session.is_some();
+        }
+        if (self.rank == Rank::Declared) != (other.rank == Rank::Declared) {
+            return self.rank == Rank::Declared;
+        }
+        if within(self.scope, other.scope) != within(other.scope, self.scope) {
+            return within(self.scope, other.scope);
+        }
+        strictly_includes(self.when, other.when)
     }
 }
 
@@ -99,6 +114,13 @@ pub(crate) enum Phase {
     After,
 }
 
+/// The numbers of a layer and of a value.
+pub(super) type ValueInLayer = (u32, u32);
+
+/// A writer, and the source that they name. A person who names none is their own source.
+pub(super) type Voice<'a> = (&'a str, &'a str);
+
+/// A record on a key, with all that the rules of time have worked out for it.
 #[derive(Clone)]
 pub(crate) struct Claim<'a> {
     pub record: Stored<'a>,
@@ -111,15 +133,17 @@ pub(crate) struct Claim<'a> {
     pub hidden: bool,
     pub stop: Stop,
     /// For a report, the start of the first vouched claim, and that claim. From there on it is a proposal.
-    pub horizon: (Millis, Ref),
-    /// It is stale throughout, and gives way to any other claim.
-    pub weak: bool,
-    /// The exceptions that name it as what they stand above.
-    pub under: Vec<Ref>,
+    pub first_vouched: (Millis, Ref),
+    /// Nobody knows when it held: it was imported with no date, or echoes a claim that is gone. It is stale throughout,
+    /// and gives way to any other claim.
+    pub has_no_start: bool,
+    /// The `temporary` records that name it in `replaces`. It gives way to each while that lasts.
+    pub paused_by: Vec<Ref>,
+    /// The records that only repeat it, and are based on it.
     pub echoes: Vec<Stored<'a>>,
 }
 
-impl Claim<'_> {
+impl<'a> Claim<'a> {
     pub fn at(&self) -> Ref {
         self.record.at
     }
@@ -128,9 +152,27 @@ impl Claim<'_> {
         self.times.start.time
     }
 
+    pub(super) fn value_in_layer(&self) -> ValueInLayer {
+        (self.layer.number, self.value)
+    }
+
+    /// Its own voice, if it has one, and that of the record which it corrects.
+    pub(super) fn voices(&self) -> impl Iterator<Item = Voice<'a>> + use<'a> {
+        let record = self.record;
+        let original = record.links().original.and_then(|at| record.log.record(at));
+        [record].into_iter().chain(original).filter_map(|record| {
+            let writer = record.writer();
+            match record.source() {
+                Some(source) => Some((writer, source)),
+                None if Role::of(writer) == Role::Person => Some((writer, writer)),
+                None => None,
+            }
+        })
+    }
+
     /// When it stops counting.
     pub fn until(&self) -> Millis {
-        self.stop.until.min(self.horizon.0)
+        self.stop.until.min(self.first_vouched.0)
     }
 
     pub fn is_vouched(&self) -> bool {
@@ -139,12 +181,12 @@ impl Claim<'_> {
 
     /// Whether it counts for any time at all, other claims' revisions aside.
     pub fn counts(&self) -> bool {
-        self.footing.counts() && self.start() < self.horizon.0
+        self.footing.counts() && self.start() < self.first_vouched.0
     }
 
     /// Whether it is only a proposal at `time`.
     pub fn is_proposal(&self, time: Millis) -> bool {
-        !self.counts() || (self.horizon.0 <= time && self.horizon.0 < self.stop.until)
+        !self.counts() || (self.first_vouched.0 <= time && self.first_vouched.0 < self.stop.until)
     }
 
     /// For breaking ties in a way that does not depend on the order of writing.
@@ -170,16 +212,20 @@ impl Claim<'_> {
         self.start().max(other.start()) < self.until().min(other.until())
     }
 
-    /// An exception stands above what held when it began, above an exception that encloses it, and above what it names.
+    /// A `temporary` claim stands above what held when it began, above a temporary one that encloses it, and above what
+    /// it names. It stops none of them.
+    ///
+    /// The limit is 5 from 1 January, and temporarily 7 for the first week of March. On 3 March it is 7, and on 10 March
+    /// it is 5 again. A limit of 6 from 2 March began later than the 7, so those two conflict until the week is over.
     pub fn stands_above(&self, other: &Self) -> bool {
         let began_first = match other.is_temporary() {
             true => self.times.start.is_after(other.times.start) && self.stop.until <= other.stop.until,
-            false if other.times.dated => other.start() <= self.start(),
+            false if other.times.has_valid_from => other.start() <= self.start(),
             false => other.start() <= self.start() || !other.times.stated.is_after(self.times.stated),
         };
         let same_layer = self.layer.number == other.layer.number && self.layer.rank != Rank::Constraint;
         self.is_temporary()
-            && (other.under.contains(&self.at()) || (same_layer && began_first && self.disagrees(other)))
+            && (other.paused_by.contains(&self.at()) || (same_layer && began_first && self.disagrees(other)))
     }
 
     pub fn phase(&self, time: Millis) -> Phase {
@@ -187,7 +233,7 @@ impl Claim<'_> {
             Phase::After
         } else if time < self.start() {
             Phase::Before
-        } else if time < self.times.certain {
+        } else if time < self.times.started_by {
             Phase::Opening
         } else if time < self.stop.sure {
             Phase::Firm
@@ -202,7 +248,7 @@ impl Claim<'_> {
     }
 
     pub fn yields(&self, time: Millis) -> bool {
-        self.weak || self.doubts(time).any(|doubt| doubt.yields)
+        self.has_no_start || self.doubts(time).any(|doubt| doubt.yields)
     }
 
     /// When it was last known to hold, within its own period.
@@ -214,6 +260,8 @@ impl Claim<'_> {
     /// The record that took over from it by `time`.
     pub fn successor(&self, time: Millis) -> Option<Ref> {
         let superseded = (self.stop.cause == Cause::Superseded && self.stop.sure <= time).then_some(self.stop.by);
-        superseded.or((self.horizon.0 <= time && self.horizon.0 < self.stop.until).then_some(self.horizon.1))
+        superseded
+            .or((self.first_vouched.0 <= time && self.first_vouched.0 < self.stop.until)
+                .then_some(self.first_vouched.1))
     }
 }

@@ -1,4 +1,7 @@
 //! What claims leave behind when they are erased or expire, so that nothing which they had displaced comes back.
+//!
+//! "Berlin" from 1 March superseded "Paris", and is then erased. Paris does not become current again: it gets a
+//! [`Doubt`] from 1 March on, which makes it stale until someone confirms it. The doubt holds no word of Berlin.
 
 use super::claim::{Claim, Rank};
 use crate::conditions::{compatible, includes};
@@ -71,8 +74,8 @@ impl<'c, 'a> Periods<'c, 'a> {
 fn stopped(was: &Claim, is: &Claim, is_gone: &dyn Fn(Ref) -> bool, any: Option<Ref>) -> impl Iterator<Item = Doubt> {
     let revived = was.stop.until < is.stop.until || was.stop.sure < is.stop.sure;
     let cause = Some(was.stop.by).filter(|&by| is_gone(by)).or(any.filter(|_| revived));
-    let horizon = Some(was.horizon).filter(|&(time, by)| is_gone(by) && time < is.horizon.0);
-    let causes = cause.map(|cause| (was.stop.sure, cause)).into_iter().chain(horizon);
+    let made_proposal = Some(was.first_vouched).filter(|&(time, by)| is_gone(by) && time < is.first_vouched.0);
+    let causes = cause.map(|cause| (was.stop.sure, cause)).into_iter().chain(made_proposal);
     causes.map(|(from, cause)| Doubt { cause, from, until: NEVER, yields: true, scope: None })
 }
 

@@ -39,17 +39,7 @@ impl<'a> Family<'a> {
             record.is_expired(lens.now) || (record.is_referred_to() && lost_a_replacement(lens, record))
         };
         if !lens.counts_expired() && records.iter().any(expired) {
-            let before = claims_of(&lens.clone().with_expired(true), records);
-            let is_gone = |at: Ref| lens.log().record(at).is_some_and(|record| record.is_expired(lens.now));
-            for (at, doubt) in
-                displaced(lens, &before.iter().collect::<Vec<_>>(), &claims.iter().collect::<Vec<_>>(), &is_gone)
-            {
-                let place = claims.binary_search_by_key(&at, Claim::at).ok();
-                place
-                    .and_then(|place| claims.get_mut(place))
-                    .into_iter()
-                    .for_each(|claim| claim.times.doubts.push(doubt));
-            }
+            add_doubts_from_expiry(lens, records, &mut claims);
         }
         let reaches = |doubt: &Doubt| {
             doubt.scope.is_none_or(|below| scopes.iter().any(|scope| within(scope, lens.log().name(below))))
@@ -57,7 +47,7 @@ impl<'a> Family<'a> {
         let mut seen = FxHashMap::default();
         for claim in &mut claims {
             claim.times.doubts.retain(reaches);
-            let sound = claim.counts() && !claim.hidden && !claim.weak && claim.start() < claim.until();
+            let sound = claim.counts() && !claim.hidden && !claim.has_no_start && claim.start() < claim.until();
             if let Some(time) = claim.last_known().filter(|&time| sound && time <= lens.known_time) {
                 let latest = seen.entry((claim.layer.number, claim.value)).or_insert(time);
                 *latest = time.max(*latest);
@@ -100,6 +90,25 @@ impl<'a> Family<'a> {
     }
 }
 
+/// An erasure writes its doubts to the log. Expiry writes nothing, so its doubts are worked out on each read.
+fn add_doubts_from_expiry<'a>(lens: &Lens<'a>, records: &[Stored<'a>], claims: &mut [Claim<'a>]) {
+    let with_expired = claims_of(&lens.clone().with_expired(true), records);
+    let before: Vec<&Claim> = with_expired.iter().collect();
+    let after: Vec<&Claim> = claims.iter().collect();
+    let is_gone = |at: Ref| lens.log().record(at).is_some_and(|record| record.is_expired(lens.now));
+    for (at, doubt) in displaced(lens, &before, &after, &is_gone) {
+        if let Ok(index) = claims.binary_search_by_key(&at, Claim::at)
+            && let Some(claim) = claims.get_mut(index)
+        {
+            claim.times.doubts.push(doubt);
+        }
+    }
+}
+
+/// Makes claims of the records that count or await review, and revises them.
+///
+/// An echo is folded into the claim that it repeats. If an agent reads January's "Paris" and writes it back in June,
+/// `based_on` it, Paris was still last known to hold in January.
 pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Claim<'a>> {
     let mut claims: Vec<Claim> = Vec::with_capacity(records.len());
     for &record in records.iter().filter(|&&record| lens.in_session(record)) {
@@ -130,14 +139,14 @@ pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Clai
         claims.push(Claim {
             record,
             footing,
-            weak: times.undated || orphan,
+            has_no_start: times.has_no_start || orphan,
             times,
             layer: Layer::of(record),
             value: 0,
             hidden,
             stop: Stop::OPEN,
-            horizon: (NEVER, Ref::NONE),
-            under: Vec::new(),
+            first_vouched: (NEVER, Ref::NONE),
+            paused_by: Vec::new(),
             echoes: Vec::new(),
         });
     }

@@ -1,7 +1,9 @@
-//! Time: when each claim holds, which supersedes which, and what a key's claims add up to at a given time.
+//! When each claim on a key holds, and which supersedes which.
 //!
-//! A [`Family`] holds the claims on one subject and attribute, each with the period that the others leave it. A
-//! [`Verdict`] reads a family at one time. A record with no key is a family of one.
+//! A [`Family`] is the claims on one subject and attribute. It is built afresh for each read, in three steps:
+//! `times.rs` reads what each record says of itself, `revision.rs` shortens each claim by what the others say, and
+//! `doubts.rs` adds what expired claims have left behind. `judge/verdict.rs` then reads the result at one time, and gives
+//! the status. A record with no key is a family of one.
 
 mod aliases;
 mod claim;
@@ -10,6 +12,8 @@ mod doubts;
 mod family;
 mod replacing;
 mod revision;
+mod successors;
+mod takeovers;
 mod times;
 
 pub(crate) use aliases::Aliases;

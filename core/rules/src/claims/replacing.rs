@@ -32,23 +32,25 @@ fn links<'a>(lens: &Lens<'a>, record: Stored<'a>) -> impl Iterator<Item = (Store
     })
 }
 
-/// What replaces this record. A report never replaces a vouched record, nor an agent's report a person's words. Of
-/// two that name each other, the later word holds.
+/// What replaces this record.
+///
+/// A report never replaces a vouched record, nor an agent's report a person's words. Of two records that name each
+/// other, the later word holds: if B replaced A in March, and a conflict was resolved for A in April, A stands.
 pub(crate) fn replaced_by<'a>(lens: &Lens<'a>, record: Stored<'a>, footing: &Footing) -> Vec<Replacement<'a>> {
-    let holds = |&(by, theirs, link): &(Stored<'a>, Footing<'a>, Ref)| {
-        let answered = || links(lens, by).any(|(other, own, at)| other.at == record.at && at > link && own.counts());
-        theirs.counts()
-            && (theirs.is_vouched() || !footing.is_vouched() && (record.is_by_agent() || !by.is_by_agent()))
-            && by.session().is_none_or(|session| record.session() == Some(session) || lens.session == Some(session))
-            && !lens.ignores(by)
-            && !answered()
-    };
-    let replacement = |(by, theirs, _): (Stored<'a>, Footing<'a>, Ref)| Replacement {
-        by,
-        vouched: theirs.is_vouched(),
-        times: Times::of(lens, by, &theirs),
-    };
-    links(lens, record).filter(holds).map(replacement).collect()
+    let mut found = Vec::new();
+    for (by, theirs, link) in links(lens, record) {
+        let is_agent_over_other = by.is_by_agent() && !record.is_by_agent();
+        let has_authority = theirs.is_vouched() || (!footing.is_vouched() && !is_agent_over_other);
+        let is_in_session = by.session().is_none() || by.session() == record.session() || by.session() == lens.session;
+        if !theirs.counts() || !has_authority || !is_in_session || lens.ignores(by) {
+            continue;
+        }
+        let was_answered = links(lens, by).any(|(other, own, at)| other.at == record.at && at > link && own.counts());
+        if !was_answered {
+            found.push(Replacement { by, vouched: theirs.is_vouched(), times: Times::of(lens, by, &theirs) });
+        }
+    }
+    found
 }
 
 /// Whether something that named this record has expired.

@@ -1,300 +1,173 @@
-//! Revision: where each claim of a family stops, given the others.
+//! Revision: when each claim on a key stops holding, given the others.
+//!
+//! Take three claims on where Ana lives:
+//!
+//! | | value | written by | given |
+//! |---|---|---|---|
+//! | A | Paris | the host | `valid_from` 1 January |
+//! | B | Berlin | the host | `valid_from` 1 March, and later an `end` on 1 June |
+//! | C | Rome | an agent, unreviewed | `valid_from` 1 December of the year before |
+//!
+//! [`revise`] goes through them three times, and each pass can only shorten a claim:
+//!
+//! 1. **Reports give way.** C counts until 1 January, when the first vouched claim starts. Then it is a proposal.
+//! 2. **Ends.** B stops on 1 June.
+//! 3. **Takeovers.** B supersedes A, so A stops on 1 March. It does not come back when B ends.
+//!
+//! Nothing is stored, and nothing here decides a status. Claims that still overlap afterwards are in conflict, which
+//! `judge/verdict.rs` finds when it reads the claims at one time. The rules for when one claim takes over from another
+//! are in `takeovers.rs`.
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::claim::{Cause, Claim, Rank, Stop};
-use super::replacing::{Replacement, replaced_by};
-use super::times::{Ending, Moment, Times};
+use super::claim::{Cause, Claim, Stop, ValueInLayer};
+use super::takeovers::{Takeover, Takeovers};
+use super::times::{Ending, Moment};
 use crate::api::Standing;
 use crate::lens::Lens;
 use crate::log::Ref;
-use crate::names::{Role, within};
-use crate::time::{DAY, Millis, NEVER};
+use crate::names::within;
+use crate::time::{Millis, NEVER};
 
-/// Who gave an account, and from what source.
-type Account<'a> = (&'a str, &'a str);
-
-/// Sets the horizon and the stop of each claim. They are in log order.
+/// Sets `first_vouched`, `stop` and `paused_by` on each claim. They are in log order.
 pub(super) fn revise<'a>(lens: &Lens<'a>, claims: &mut [Claim<'a>]) {
-    set_horizons(claims);
-    end_values(claims);
-    let mut changes = Changes::default();
-    let mut named = Vec::new();
-    for (place, claim) in claims.iter_mut().enumerate().filter(|(_, claim)| claim.record.is_referred_to()) {
-        for replacement in replaced_by(lens, claim.record, &claim.footing) {
-            match replacement.by.terms().temporary {
-                true => claim.under.push(replacement.by.at),
-                false => named.push((place, replacement)),
-            }
-        }
-    }
-    changes.replace(claims, named);
-    changes.supersede(claims);
-    changes.apply(claims);
+    debug_assert!(claims.is_sorted_by_key(Claim::at));
+    limit_reports(claims);
+    stop_at_ends(claims);
+    let takeovers = Takeovers::find(lens, claims);
+    stop_at_takeovers(claims, takeovers);
 }
 
-/// A report counts only before the first vouched claim starts, in its scope or above.
-fn set_horizons(claims: &mut [Claim]) {
-    let mut firsts: BTreeMap<(&str, Option<&str>), (Millis, Ref)> = BTreeMap::new();
+/// A report, which is an agent's unreviewed observation, counts only until the first vouched claim starts in its scope
+/// or above. That holds even if the report is the later of the two.
+///
+/// The host vouches for "Paris" from 1 January. An agent's "Rome" from 1 May never counts: it is a proposal.
+fn limit_reports(claims: &mut [Claim]) {
+    let mut first_by_scope_and_session: BTreeMap<(&str, Option<&str>), (Millis, Ref)> = BTreeMap::new();
     for claim in claims.iter().filter(|claim| claim.is_vouched()) {
-        let first = firsts.entry((claim.layer.scope, claim.layer.session)).or_insert((NEVER, Ref::NONE));
+        let setting = (claim.layer.scope, claim.layer.session);
+        let first = first_by_scope_and_session.entry(setting).or_insert((NEVER, Ref::NONE));
         *first = (*first).min((claim.start(), claim.at()));
     }
-    for claim in claims.iter_mut().filter(|claim| claim.footing.standing == Standing::Reported) {
-        let reaching = firsts.iter().filter(|&(&(scope, session), _)| {
-            within(claim.layer.scope, scope) && session.is_none_or(|session| claim.layer.session == Some(session))
-        });
-        claim.horizon = reaching.map(|(_, &first)| first).min().unwrap_or(claim.horizon);
+    for report in claims.iter_mut().filter(|claim| claim.footing.standing == Standing::Reported) {
+        for (&(scope, session), &first) in &first_by_scope_and_session {
+            let is_same_session = session.is_none() || session == report.layer.session;
+            if is_same_session && within(report.layer.scope, scope) {
+                report.first_vouched = report.first_vouched.min(first);
+            }
+        }
     }
 }
 
-/// A `valid_to` bounds its own claim. An `end` also stops the others of its value that had started by then.
-fn end_values(claims: &mut [Claim]) {
-    let mut ends: BTreeMap<(u32, u32), Vec<(Ending, Ref)>> = BTreeMap::new();
-    for claim in claims.iter().filter(|claim| claim.counts() && !claim.times.ends.is_empty()) {
-        let own = claim.times.ends.iter().map(|&end| (end, claim.at()));
-        ends.entry((claim.layer.number, claim.value)).or_default().extend(own);
+/// A `valid_to` stops only its own claim. An `end` says that the value itself is over, so it also stops the other
+/// claims of that value, in the same layer, that had started by then. Only an authority's `end` stops another's
+/// vouched claim.
+///
+/// Two sources say "Paris", from 1 January and 1 February. An `end` on the first, dated 1 June, stops both then. A
+/// third "Paris" from 1 September is a return, and stands.
+fn stop_at_ends(claims: &mut [Claim]) {
+    let mut ends_by_value: BTreeMap<ValueInLayer, Vec<(Ending, Ref)>> = BTreeMap::new();
+    for claim in claims.iter().filter(|claim| claim.counts()) {
+        for &end in &claim.times.ends {
+            ends_by_value.entry(claim.value_in_layer()).or_default().push((end, claim.at()));
+        }
     }
-    ends.values_mut().for_each(|ends| ends.sort_by_key(|(end, _)| (end.when.start, end.at)));
+    for ends in ends_by_value.values_mut() {
+        ends.sort_by_key(|(end, _)| (end.when.start, end.at));
+    }
+
     for claim in claims {
-        let (at, start) = (claim.at(), claim.times.start);
-        claim.record.terms().valid_to.into_iter().for_each(|end| claim.stop.add(Stop::ended(end, at, true)));
-        claim.times.ends.iter().for_each(|end| claim.stop.add(Stop::ended(end.when, at, end.authority)));
-        let Some(ends) = ends.get(&(claim.layer.number, claim.value)).filter(|_| claim.counts()) else { continue };
-        let earlier = ends.partition_point(|(end, _)| !Moment { time: end.when.start, order: end.at }.is_after(start));
-        if let Some((end, by)) = ends.iter().skip(earlier).find(|(end, _)| end.authority || !claim.is_vouched()) {
-            claim.stop.add(Stop::ended(end.when, *by, end.authority));
+        let own = claim.at();
+        if let Some(valid_to) = claim.record.terms().valid_to {
+            claim.stop.add(Stop::ended(valid_to, own, true));
+        }
+        for end in &claim.times.ends {
+            claim.stop.add(Stop::ended(end.when, own, end.authority));
+        }
+        if claim.counts()
+            && let Some(ends) = ends_by_value.get(&claim.value_in_layer())
+            && let Some(stop) = first_end_that_reaches(claim, ends)
+        {
+            claim.stop.add(stop);
         }
     }
 }
 
-/// One record taking over from a claim.
-#[derive(Clone, Copy)]
-struct Change {
-    by: Ref,
-    vouched: bool,
-    start: Millis,
-    certain: Millis,
-    /// Nobody said when it happened, so it may have been any time since the claim was last known to hold.
-    undated: bool,
+/// `ends` are in order of time, each with the claim that it was made on.
+fn first_end_that_reaches(claim: &Claim, ends: &[(Ending, Ref)]) -> Option<Stop> {
+    let is_after_start = |end: &Ending| Moment { time: end.when.start, order: end.at }.is_after(claim.times.start);
+    let too_early = ends.partition_point(|(end, _)| !is_after_start(end));
+    let (end, made_on) = ends.iter().skip(too_early).find(|(end, _)| end.authority || !claim.is_vouched())?;
+    Some(Stop::ended(end.when, *made_on, end.authority))
 }
 
-impl Change {
-    fn to(by: Ref, vouched: bool, times: &Times) -> Self {
-        let (start, certain) = times.takeover();
-        Self { by, vouched, start: start.time, certain, undated: !times.dated }
+/// A claim stops when the first record that takes over from it starts. If nobody said when the change happened, it may
+/// have been any time since the old value was last known to hold, and that gap is unknown.
+///
+/// Ana says "Paris" on 1 January, confirms it on 1 February, and says "Berlin" on 1 May with no `valid_from`. Paris is
+/// the answer up to 1 February, Berlin from 1 May, and in between it is `unknown`. Had she said "Berlin from 1 April",
+/// Paris would be the answer right up to 1 April.
+fn stop_at_takeovers(claims: &mut [Claim], mut takeovers: Takeovers) {
+    if takeovers.found.is_empty() {
+        return;
+    }
+    let held =
+        TimesHeld::of(claims.iter().filter(|claim| claim.counts() && !takeovers.never_held.contains(&claim.at())));
+
+    // For each claim, dated takeovers go first: once one has said when the claim stopped, a later undated one opens no
+    // gap before that. Between takeovers at one time the new value's text decides, so the order of writing does not.
+    let order = |takeover: &Takeover| (takeover.old, takeover.has_no_date, takeover.started_by);
+    let new_value = |takeover: &Takeover| {
+        let index = claims.binary_search_by_key(&takeover.by, Claim::at).ok()?;
+        claims.get(index).map(Claim::value_text)
+    };
+    takeovers
+        .found
+        .sort_by(|one, other| order(one).cmp(&order(other)).then_with(|| new_value(one).cmp(&new_value(other))));
+
+    for takeover in takeovers.found {
+        let Some(old) = claims.get_mut(takeover.old) else { continue };
+        let mut sure_until = takeover.start;
+        if leaves_gap(&takeover, old)
+            && let Some(last_held) = held.last_before(old.value_in_layer(), takeover.start)
+        {
+            // A period does not include its end, and the value did hold at `last_held`.
+            sure_until = last_held + 1;
+        }
+        let Takeover { by, vouched, started_by, .. } = takeover;
+        old.stop.add(Stop { sure: sure_until, until: started_by, cause: Cause::Superseded, by, vouched });
     }
 }
 
-/// What supersedes what, by the claims' places in the family.
-#[derive(Default)]
-struct Changes {
-    found: Vec<(usize, Change)>,
-    /// The claims that are replaced from their very start.
-    void: FxHashSet<Ref>,
-    /// Each replacing record with a claim that it replaces.
-    replaced: FxHashSet<(Ref, Ref)>,
+/// Whether nothing says how long the old claim held before a takeover.
+fn leaves_gap(takeover: &Takeover, old: &Claim) -> bool {
+    let had_stopped_already = old.stop.until <= takeover.start;
+    let gives_its_own_end = old.record.terms().valid_to.is_some();
+    let was_seen_since = old.times.last_known(NEVER) >= Some(takeover.start);
+    // A turn or a summary is not about a period, and a claim with no start has no time at which it held.
+    let has_period = old.record.kind().is_claim() && !old.has_no_start;
+    takeover.has_no_date && has_period && !had_stopped_already && !gives_its_own_end && !was_seen_since
 }
 
-impl Changes {
-    fn add_replacement(&mut self, place: usize, claim: &Claim, replacement: &Replacement) {
-        let change = Change::to(replacement.by.at, replacement.vouched, &replacement.times);
-        // A value that is restated has no gap before its restatement.
-        let restated = replacement.by.key().zip(claim.record.key()).is_some_and(|(new, old)| new.value == old.value);
-        self.found.push((place, Change { undated: change.undated && !restated, ..change }));
-        self.replaced.insert((replacement.by.at, claim.at()));
-        if !replacement.times.takeover().0.is_after(claim.times.start) {
-            self.void.insert(claim.at());
-        }
-    }
+/// The times at which each value is known to have held, by any claim of it: starts, sightings and statements. Sorted.
+struct TimesHeld(Vec<(ValueInLayer, Millis)>);
 
-    /// Rule 1: a replacement takes the claim that it names, and the others of that value that it could have known of.
-    fn replace(&mut self, claims: &[Claim], mut named: Vec<(usize, Replacement)>) {
-        if named.is_empty() {
-            return;
-        }
-        // Latest start first, so that the claims which a replacement can reach are at the end of their list.
-        let mut untaken: FxHashMap<(u32, u32), Vec<(usize, &Claim)>> = FxHashMap::default();
-        for (place, claim) in claims.iter().enumerate().filter(|(_, claim)| claim.counts()) {
-            untaken.entry((claim.layer.number, claim.value)).or_default().push((place, claim));
-        }
-        untaken.values_mut().for_each(|list| list.sort_by_key(|(_, claim)| std::cmp::Reverse(claim.times.start)));
-        let pairs = named.iter().filter_map(|(place, replacement)| Some((replacement.by.at, claims.get(*place)?.at())));
-        let pairs: FxHashSet<(Ref, Ref)> = pairs.collect();
-        named.sort_by_key(|(_, replacement)| (replacement.times.takeover(), replacement.by.at));
-        for (place, replacement) in &named {
-            let Some(claim) = claims.get(*place) else { continue };
-            self.add_replacement(*place, claim, replacement);
-            let differs = replacement.by.key().map(|key| &key.value) != claim.record.key().map(|key| &key.value);
-            let others = untaken.get_mut(&(claim.layer.number, claim.value));
-            let Some(others) = others.filter(|_| differs && claim.counts()) else { continue };
-            let limit = claim.times.start.bound().max(replacement.times.takeover().0.bound());
-            let mut reached = others.split_off(others.partition_point(|(_, other)| other.times.start > limit));
-            reached.retain(|&(place, other)| {
-                let taken = !other.times.stated.is_after(replacement.times.stated)
-                    && (replacement.vouched || !other.is_vouched())
-                    && !pairs.contains(&(other.at(), replacement.by.at));
-                taken.then(|| self.add_replacement(place, other, replacement)).is_none()
-            });
-            others.append(&mut reached);
-        }
-    }
-
-    fn can_supersede(&self, claim: &Claim) -> bool {
-        claim.counts()
-            && !claim.weak
-            && !claim.is_temporary()
-            && claim.layer.rank != Rank::Constraint
-            && !self.void.contains(&claim.at())
-    }
-
-    /// Rules 2 and 3, for one pair.
-    fn supersedes(&self, new: &Claim, old: &Claim) -> bool {
-        let (was, is) = (&old.times, &new.times);
-        let rivals = self.can_supersede(new)
-            && new.layer.number == old.layer.number
-            && new.is_vouched() == old.is_vouched()
-            && new.disagrees(old)
-            && !self.replaced.contains(&(old.at(), new.at()));
-        if !rivals || old.weak {
-            return rivals;
-        }
-        let own_account = || accounts(old).any(|account| accounts(new).any(|other| other == account));
-        old.record.terms().valid_to.is_none()
-            && is.start.is_after(was.start)
-            && is.start.time >= was.certain
-            && was.sighted.is_none_or(|sighted| is.start.is_after(sighted) || sighted.time < is.certain)
-            && (is.dated || (own_account() && !(was.dated && was.stated.is_after(is.stated))))
-    }
-
-    /// Finds each claim's earliest successor without trying every pair.
-    fn supersede(&mut self, claims: &[Claim]) {
-        let mut rising: Vec<&Claim> = claims.iter().filter(|claim| self.can_supersede(claim)).collect();
-        if rising.is_empty() || claims.len() < 2 {
-            return;
-        }
-        rising.sort_by_key(|claim| (claim.times.start, claim.at()));
-        let (any_weak, any_many) = (claims.iter().any(|claim| claim.weak), claims.iter().any(Claim::is_many));
-        let mut queues: FxHashMap<(u32, bool, Ground, bool), Queue> = FxHashMap::default();
-        for claim in rising {
-            let dated = if claim.times.certain > claim.start() { Ground::Window } else { Ground::Date };
-            let grounds = [claim.times.dated.then_some(dated), any_weak.then_some(Ground::Any)].into_iter().flatten();
-            for ground in grounds.chain(accounts(claim).map(Ground::Account)) {
-                for for_many in [false, true].into_iter().take(if any_many && !claim.is_many() { 2 } else { 1 }) {
-                    queues.entry((claim.layer.number, claim.is_vouched(), ground, for_many)).or_default().push(claim);
-                }
+impl TimesHeld {
+    fn of<'c, 'a: 'c>(claims: impl Iterator<Item = &'c Claim<'a>>) -> Self {
+        let mut held = Vec::new();
+        for claim in claims {
+            let sighted = claim.times.sighted.map(|moment| moment.time);
+            for time in [Some(claim.start()), sighted, claim.last_known()].into_iter().flatten() {
+                held.push((claim.value_in_layer(), time));
             }
         }
-        for (place, old) in claims.iter().enumerate().filter(|(_, claim)| claim.counts()) {
-            let after = old.times.sighted.into_iter().map(Moment::bound).fold(old.times.start.bound(), Moment::max);
-            let grounds = if old.weak { &[Ground::Any][..] } else { &[Ground::Date, Ground::Window] };
-            for ground in grounds.iter().copied().chain(accounts(old).map(Ground::Account)) {
-                let Some(queue) = queues.get(&(old.layer.number, old.is_vouched(), ground, old.is_many())) else {
-                    continue;
-                };
-                // A sighting inside a window does not contradict it, and no window is longer than a year.
-                let after = match ground {
-                    Ground::Any => Moment::given(-NEVER),
-                    Ground::Window => Moment::given(after.time - 367 * DAY).max(old.times.start),
-                    _ => after,
-                };
-                let mut until = NEVER;
-                for new in queue.after(after, old.value) {
-                    if new.start() > until {
-                        break;
-                    }
-                    if self.supersedes(new, old) {
-                        self.found.push((place, Change::to(new.at(), new.is_vouched(), &new.times)));
-                        until = until.min(new.times.certain);
-                    }
-                }
-            }
-        }
+        held.sort_unstable();
+        Self(held)
     }
 
-    /// Turns changes into stops. After an undated change, the time since the value was last known to hold is a gap.
-    fn apply(mut self, claims: &mut [Claim]) {
-        if self.found.is_empty() {
-            return;
-        }
-        let mut known: Vec<(u32, u32, Millis)> = Vec::new();
-        for claim in claims.iter().filter(|claim| claim.counts() && !self.void.contains(&claim.at())) {
-            let times = [Some(claim.start()), claim.times.sighted.map(|seen| seen.time), claim.last_known()];
-            known.extend(times.into_iter().flatten().map(|time| (claim.layer.number, claim.value, time)));
-        }
-        known.sort_unstable();
-        // Dated changes go first: once one has said when a claim stopped, a later undated one casts no doubt back.
-        // Of changes at one time the value decides, so that the order of arrival does not.
-        let value = |at: Ref| claims.get(claims.binary_search_by_key(&at, Claim::at).ok()?).map(Claim::value_text);
-        let order = |(place, change): &(usize, Change)| (*place, change.undated, change.certain);
-        self.found
-            .sort_by(|one, other| order(one).cmp(&order(other)).then_with(|| value(one.1.by).cmp(&value(other.1.by))));
-        for (place, change) in self.found {
-            let Some(claim) = claims.get_mut(place) else { continue };
-            let (layer, value) = (claim.layer.number, claim.value);
-            let before = known.partition_point(|&entry| entry < (layer, value, change.start)).checked_sub(1);
-            let last = before.and_then(|place| known.get(place)).filter(|entry| (entry.0, entry.1) == (layer, value));
-            let outlasts =
-                claim.times.last_known(NEVER) >= Some(change.start) || claim.record.terms().valid_to.is_some();
-            let has_gap = change.undated
-                && change.start < claim.stop.until
-                && claim.record.kind().is_claim()
-                && !claim.weak
-                && !outlasts;
-            let sure = last.filter(|_| has_gap).map_or(change.start, |&(.., time)| time + 1);
-            let Change { by, vouched, certain: until, .. } = change;
-            claim.stop.add(Stop { sure, until, cause: Cause::Superseded, by, vouched });
-        }
+    fn last_before(&self, value: ValueInLayer, limit: Millis) -> Option<Millis> {
+        let earlier = self.0.partition_point(|&entry| entry < (value, limit));
+        let &(found, time) = self.0.get(earlier.checked_sub(1)?)?;
+        (found == value).then_some(time)
     }
-}
-
-/// On what ground a claim could supersede another.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Ground<'a> {
-    Date,
-    Window,
-    Account(Account<'a>),
-    /// It has a start, which is all that it takes against a claim that has none.
-    Any,
-}
-
-/// Claims by their start, in runs of one value, so that a search can step over its own value.
-#[derive(Default)]
-struct Queue<'c, 'a> {
-    claims: Vec<&'c Claim<'a>>,
-    /// Where each run begins.
-    runs: Vec<usize>,
-}
-
-impl<'c, 'a> Queue<'c, 'a> {
-    fn push(&mut self, claim: &'c Claim<'a>) {
-        if self.claims.last().is_none_or(|last| last.value != claim.value) {
-            self.runs.push(self.claims.len());
-        }
-        self.claims.push(claim);
-    }
-
-    /// The claims of other values that start after a moment.
-    fn after(&self, moment: Moment, value: u32) -> impl Iterator<Item = &'c Claim<'a>> {
-        let mut place = self.claims.partition_point(|claim| claim.times.start <= moment);
-        std::iter::from_fn(move || {
-            if self.claims.get(place)?.value == value {
-                place = *self.runs.get(self.runs.partition_point(|&start| start <= place))?;
-            }
-            place += 1;
-            self.claims.get(place - 1).copied()
-        })
-    }
-}
-
-/// The accounts that a claim belongs to: its own, and that of the original whose place it took.
-fn accounts<'a>(claim: &Claim<'a>) -> impl Iterator<Item = Account<'a>> + use<'a> {
-    let record = claim.record;
-    let original = record.links().original.and_then(|at| record.log.record(at));
-    [record].into_iter().chain(original).filter_map(|record| {
-        let writer = record.writer();
-        Some((writer, record.source().or((Role::of(writer) == Role::Person).then_some(writer))?))
-    })
 }

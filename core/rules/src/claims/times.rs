@@ -12,7 +12,7 @@ use crate::time::{DAWN, Held, Millis, Time};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Moment {
     pub time: Millis,
-    /// 0 if the time was given.
+    /// [`Ref::NONE`] if the time was given.
     pub order: Ref,
 }
 
@@ -40,22 +40,23 @@ pub(crate) struct Ending {
     pub authority: bool,
 }
 
+/// "Paris since March", said on 10 March, has `start` 1 March and `started_by` 10 March. A bare "Paris", said then,
+/// starts and is sighted on 10 March, and says nothing of the time before.
 #[derive(Clone)]
 pub(crate) struct Times {
     /// [`DAWN`] if it has none.
     pub start: Moment,
-    /// The end of the window in which it started.
-    pub certain: Millis,
-    /// It has a `valid_from`.
-    pub dated: bool,
+    /// When it had surely started. This is later than `start` if that was given only as a month or a year.
+    pub started_by: Millis,
+    pub has_valid_from: bool,
     /// A claim of which nobody knows when it held.
-    pub undated: bool,
+    pub has_no_start: bool,
     pub stated: Moment,
     /// Whether saying it is evidence that it held when it was said.
-    says_so: bool,
+    saying_is_evidence: bool,
     /// Its latest sighting.
     pub sighted: Option<Moment>,
-    /// The entry that last confirmed or approved it, or 0.
+    /// The entry that last confirmed or approved it, or [`Ref::NONE`].
     pub renewed: Ref,
     pub ends: Vec<Ending>,
     /// Those that no later confirmation has cleared.
@@ -63,6 +64,8 @@ pub(crate) struct Times {
 }
 
 impl Times {
+    /// A claim with no start gets one from its first confirmation or approval: an import with no date that is confirmed
+    /// on 1 May holds from 1 May.
     pub fn of(lens: &Lens, record: Stored, footing: &Footing) -> Self {
         let mut times = Self::given(record);
         let first_confirmed = times.read_events(lens, record);
@@ -71,14 +74,16 @@ impl Times {
         }
         let approved = footing.grant.map(|grant| Moment { time: grant.time, order: grant.at });
         let in_time = |moment: &Moment| record.terms().valid_to.is_none_or(|end| moment.time < end.start);
-        if let Some(first) = first_confirmed.into_iter().chain(approved).filter(in_time).min().filter(|_| times.undated)
+        if let Some(first) =
+            first_confirmed.into_iter().chain(approved).filter(in_time).min().filter(|_| times.has_no_start)
         {
-            (times.start, times.certain, times.undated) = (first, first.time, false);
+            (times.start, times.started_by, times.has_no_start) = (first, first.time, false);
             times.sight(first);
         }
         times
     }
 
+    /// By the record alone.
     pub fn given(record: Stored) -> Self {
         let terms = record.terms();
         let order = if record.body.stated_at.is_some() { Ref::NONE } else { record.original() };
@@ -99,16 +104,16 @@ impl Times {
         let start = window.map(|window| Moment::given(window.start)).or(held).unwrap_or(Moment::given(DAWN));
         let exactly_held = held.filter(|_| matches!(terms.held_at, Some(Held::At(Time { precision: None, .. }))));
         let witnesses = exactly_held.into_iter().chain([stated]).map(|moment| moment.time);
-        let certain = window.map_or(start.time, |window| {
+        let started_by = window.map_or(start.time, |window| {
             witnesses.filter(|&time| time >= window.start).fold(window.end(), Millis::min)
         });
         Self {
             start,
-            certain,
-            dated: terms.valid_from.is_some(),
-            undated: is_claim && start.time == DAWN,
+            started_by,
+            has_valid_from: terms.valid_from.is_some(),
+            has_no_start: is_claim && start.time == DAWN,
             stated,
-            says_so: terms.held_at.is_none() && (terms.valid_from.is_some() || !is_claim),
+            saying_is_evidence: terms.held_at.is_none() && (terms.valid_from.is_some() || !is_claim),
             sighted: held,
             renewed: Ref::NONE,
             ends: Vec::new(),
@@ -152,14 +157,14 @@ impl Times {
 
     fn sight(&mut self, moment: Moment) {
         self.sighted = self.sighted.into_iter().chain([moment]).max_by_key(|moment| moment.bound());
-        if (self.start.time..self.certain).contains(&moment.time) {
-            self.certain = moment.time;
+        if (self.start.time..self.started_by).contains(&moment.time) {
+            self.started_by = moment.time;
         }
     }
 
     /// The last time before `limit` at which it is known to have held.
     pub fn last_known(&self, limit: Millis) -> Option<Millis> {
-        let stated = Some(self.stated).filter(|stated| self.says_so && stated.time >= self.start.time);
+        let stated = Some(self.stated).filter(|stated| self.saying_is_evidence && stated.time >= self.start.time);
         let moments = [Some(self.start), self.sighted, stated].into_iter().flatten();
         moments.map(|moment| moment.time).filter(|&time| time < limit && time != DAWN).max()
     }
@@ -171,6 +176,6 @@ impl Times {
 
     /// The window in which it takes over from what it replaces. With no start, that is when it was said.
     pub fn takeover(&self) -> (Moment, Millis) {
-        if self.start.time == DAWN { (self.stated, self.stated.time) } else { (self.start, self.certain) }
+        if self.start.time == DAWN { (self.stated, self.stated.time) } else { (self.start, self.started_by) }
     }
 }

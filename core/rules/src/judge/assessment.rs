@@ -94,7 +94,7 @@ impl<'a> Assessment<'a> {
         match claim.phase(time) {
             _ if !claim.counts() => self.successor = None,
             Phase::Before => self.bar(Reason::NotYetValid, Status::Unknown),
-            Phase::After if claim.stop.cause == Cause::Ended && claim.stop.until <= claim.horizon.0 => {
+            Phase::After if claim.stop.cause == Cause::Ended && claim.stop.until <= claim.first_vouched.0 => {
                 self.bar(Reason::Ended, Status::Ended);
             }
             Phase::After => self.bar(Reason::Superseded, Status::Superseded),
@@ -118,7 +118,7 @@ impl<'a> Assessment<'a> {
         match side.status {
             _ if !kind.is_directive() => {}
             // A directive that is merely old still governs. One whose rival was erased does not.
-            _ if doubted && !claim.times.undated => self.reasons.push(Reason::Superseded),
+            _ if doubted && !claim.times.has_no_start => self.reasons.push(Reason::Superseded),
             Status::Conflicted | Status::Unknown if kind != Kind::Constraint => self.reasons.push(Reason::Conflicted),
             _ => {}
         }

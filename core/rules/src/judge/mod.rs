@@ -188,7 +188,7 @@ impl<'a> Judge<'a> {
 
     /// Whether nothing but age can be held against a claim.
     pub fn is_sound(&self, claim: &Claim<'a>, time: Millis) -> bool {
-        !claim.weak
+        !claim.has_no_start
             && claim.doubts(time).next().is_none()
             && !self.source_moved_on(claim, time)
             && self.support(claim.record).is_none_or(|support| time < support.out_from)

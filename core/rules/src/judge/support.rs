@@ -170,9 +170,9 @@ impl<'a> Judge<'a> {
             });
         }
         let lost = last.times.doubts.iter().filter(|doubt| doubt.yields && doubt.until > self.lens.known_time);
-        let firm = lost.map(|doubt| doubt.from).fold(last.horizon.0, Millis::min).max(DAWN + 1);
+        let firm = lost.map(|doubt| doubt.from).fold(last.first_vouched.0, Millis::min).max(DAWN + 1);
         let stop = last.stop.sure.max(DAWN + 1);
-        let by = if last.stop.cause == Cause::Superseded { last.stop.by } else { last.horizon.1 };
+        let by = if last.stop.cause == Cause::Superseded { last.stop.by } else { last.first_vouched.1 };
         Fate { from: firm.min(stop), firm_from: if last.stop.vouched { firm.min(stop) } else { firm }, by }
     }
 }

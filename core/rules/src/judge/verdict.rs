@@ -30,7 +30,7 @@ impl<'a> Scene<'a> {
     pub fn add(&mut self, claim: &Rc<Claim<'a>>, time: Millis) {
         if (claim.start()..claim.stop.until).contains(&time) {
             self.present.push(claim.clone());
-        } else if claim.start() <= time && claim.counts() && claim.stop.until <= claim.horizon.0 {
+        } else if claim.start() <= time && claim.counts() && claim.stop.until <= claim.first_vouched.0 {
             let held = claim.start() < claim.stop.until || claim.stop.cause == Cause::Ended;
             let weight = |claim: &Rc<Claim>| {
                 let ended = claim.stop.cause == Cause::Ended;
@@ -206,7 +206,7 @@ impl<'a> Verdict<'a> {
 fn can_challenge(proposal: &Claim) -> bool {
     proposal.footing.is_open()
         && proposal.record.body.origin != Origin::Inferred
-        && !proposal.weak
+        && !proposal.has_no_start
         && proposal.record.links().echoes.is_none()
 }
 

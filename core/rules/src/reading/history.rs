@@ -44,7 +44,7 @@ fn turns<'f, 'a>(judge: &Judge<'a>, family: &'f Family<'a>) -> BTreeMap<Millis, 
     for claim in family.claims.iter().filter(|claim| claim.counts() && judge.applies(claim)) {
         turns.entry(claim.start()).or_default().starting.push(claim);
         let doubts = claim.times.doubts.iter().flat_map(|doubt| [doubt.from, doubt.until]);
-        for time in [claim.times.certain, claim.stop.sure, claim.until()].into_iter().chain(doubts) {
+        for time in [claim.times.started_by, claim.stop.sure, claim.until()].into_iter().chain(doubts) {
             if time > claim.start() && time <= claim.until() && time < NEVER {
                 turns.entry(time).or_default().shifts = true;
             }

@@ -42,7 +42,7 @@ pub(crate) fn show(lens: &Lens, record: Stored) -> Record {
         valid_to: terms.valid_to.map(|time| Timestamp(time.start)),
         valid_to_precision: terms.valid_to.and_then(|time| time.precision),
         held_at: if let Some(Held::At(time)) = terms.held_at { Some(Timestamp(time.start)) } else { None },
-        undated: flag(record.kind().is_claim() && Times::given(record).undated),
+        undated: flag(record.kind().is_claim() && Times::given(record).has_no_start),
         temporary: flag(terms.temporary),
         fresh_for: terms.fresh_for,
         many: flag(terms.many),

@@ -36,7 +36,7 @@ pub(crate) fn rivals<'f, 'a>(family: &'f Family<'a>, claim: &Claim<'a>) -> Vec<&
             one.layer.outranks(&two.layer) || one.stands_above(two) || (two.yields(from) && !one.yields(from))
         };
         // Inside the window of a change, the old value and the new are a gap, not a conflict.
-        let is_change = |old: &Claim, new: &Claim| old.stop.sure <= new.start() && old.until() <= new.times.certain;
+        let is_change = |old: &Claim, new: &Claim| old.stop.sure <= new.start() && old.until() <= new.times.started_by;
         other.counts()
             && !other.hidden
             && other.disagrees(claim)
@@ -113,7 +113,7 @@ fn superseded<'a>(judge: &Judge<'a>, family: &Family<'a>, claim: &Claim<'a>) -> 
     let taken = family.claims.iter().filter(|other| {
         let by_revision = other.stop.cause == Cause::Superseded && other.stop.by == claim.at();
         let by_authority =
-            other.horizon.1 == claim.at() && other.horizon.0 < other.stop.until && other.disagrees(claim);
+            other.first_vouched.1 == claim.at() && other.first_vouched.0 < other.stop.until && other.disagrees(claim);
         other.counts() && (by_revision || by_authority)
     });
     let named = claim.record.links().replaces.iter().filter_map(|&at| judge.lens.shown(at)).filter(|&old| {

@@ -146,7 +146,9 @@ fn pair(row: &mut Row, stored: &[Rc<Claim>], by_start: &ByStart, now: Millis) {
         row.new.body.terms = Some(Box::new(row.terms.clone()));
     }
     let is_past = |claim: &Claim| {
-        (claim.times.dated || claim.stop.cause == Cause::Ended) && claim.start() < claim.stop.until && !was_ended(claim)
+        (claim.times.has_valid_from || claim.stop.cause == Cause::Ended)
+            && claim.start() < claim.stop.until
+            && !was_ended(claim)
     };
     let stands = |claim: &Claim| claim.stop.until > now || is_past(claim) || row.until() <= now;
     row.stored = alike(row).rfind(|(_, claim)| says_same(row, claim) && stands(claim)).map(|(place, _)| place);
@@ -183,7 +185,7 @@ fn reconcile(mut rows: Vec<Row>, stored: &[Rc<Claim>], now: Millis) -> Result<Ve
             continue;
         }
         let same_value = |row: &Row| row.terms.key.as_ref().map(|key| &key.value) == key.map(|key| &key.value);
-        let same_start = |row: &Row| claim.times.dated && row.start() == claim.start();
+        let same_start = |row: &Row| claim.times.has_valid_from && row.start() == claim.start();
         let takes_over = |row: &Row| match listed {
             true => {
                 is_live
