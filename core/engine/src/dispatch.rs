@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::api::{self, Permit, Request, Workflow};
+use crate::api::{self, OPERATIONS, Permit, Request, Workflow};
 use crate::error::{Code, Error, Result};
 use crate::handle::Handle;
 use crate::host::Session;
@@ -17,12 +17,14 @@ use crate::limits::{self, at_most};
 pub(crate) async fn run(session: &Session, op: &str, text: String) -> Result<String> {
     let args = json(&text)?;
     drop(text);
+    if let Some(row) = OPERATIONS.iter().find(|row| row.name == op) {
+        session.handle.check_whole_space(row.permit, op)?;
+    }
     let mut request = Request::parse(op, &args)?;
     drop(args);
     if let Some(options) = session.options() {
         options.fill(&mut request);
     }
-    session.handle.check_whole_space(request.permit(), op)?;
     match request {
         Request::Read(read) => session.read(&read).await.map(wire),
         Request::Write(write) => session.write(&write).await.map(wire),

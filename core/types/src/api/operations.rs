@@ -90,10 +90,6 @@ macro_rules! operations {
                 pub fn name(&self) -> &'static str {
                     match self { $(Self::$args(_) => $name,)* }
                 }
-
-                pub fn permit(&self) -> Permit {
-                    match self { $(Self::$args(_) => Permit::$permit,)* }
-                }
             }
         )*
 
@@ -102,10 +98,6 @@ macro_rules! operations {
         pub enum Request { $($class($class),)* }
 
         impl Request {
-            pub fn permit(&self) -> Permit {
-                match self { $(Self::$class(request) => request.permit(),)* }
-            }
-
             pub fn parse(op: &str, args: &Value) -> Result<Self> {
                 match op {
                     $($($name => Ok(Self::$class($class::$args(Box::new(parse(args)?)))),)*)*
