@@ -205,7 +205,10 @@ impl<'s> Pair<'s> {
         let is_of_one_sort = both(&|word| word.is_value())
             || (both(&|word| word.class == Class::Name) && earlier.iter().take(start).any(has_one_value))
             || (both(&has_one_value) && self.swaps_within_topic());
-        start > 0 && is_value(old) && is_value(new) && is_of_one_sort
+        // One can like both tea and coffee, but "my favourite drink is" has one answer.
+        let sentence = self.earlier.sentence;
+        let is_one_of_many = sentence.signs.has_any(&[Sign::Liking, Sign::Disliking]) && sentence.subject_length == 0;
+        start > 0 && is_value(old) && is_value(new) && is_of_one_sort && !is_one_of_many
     }
 
     /// Whether the later sentence has another number or day than the earlier.
