@@ -15,6 +15,7 @@ mod dice;
 mod feed;
 mod invariants;
 mod naive;
+mod plain;
 mod probes;
 mod quoting;
 mod robustness;

@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::import::Place;
 use super::parts::{Parts, ToolResult, has_content, is_known_type};
-use super::sections::own_words;
 use crate::error::{Error, Result, suggest};
 use crate::handle::Handle;
 use crate::limits::TEXT_BYTES;
 use crate::secret;
+use crate::statements::own_words;
 use crate::time::{Millis, Time, WRITABLE};
 
 /// A system prompt shorter than this may be repeated by chance.

@@ -7,7 +7,6 @@ mod import;
 mod messages;
 mod model;
 mod parts;
-mod sections;
 mod steps;
 mod table;
 mod thread;

@@ -76,7 +76,7 @@ impl<'a> Selection<'a> {
         };
         let is_changed = self.reader.comparer.later(record).iter().any(|later| later.relation == Relation::Clear);
         let Some(found) = is_changed.then(|| self.reader.usable(at)).flatten() else { return false };
-        if self.reader.is_filtered(record) || self.displacement(&found).is_some() {
+        if self.reader.is_filtered(record) || self.displacement(&found).is_some() || self.stand_in(record).is_some() {
             return false;
         }
         self.admit_what_goes_first(&found, score, bounds);

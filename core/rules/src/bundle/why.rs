@@ -16,14 +16,21 @@ pub(crate) fn why(lens: Lens, request: &Why, aids: &Aids) -> Result<Explanation>
         Some(record) => changes(lens.clone(), &request.recall(), record)?,
         None => (Vec::new(), None),
     };
+    let mut is_upcoming = false;
     let reasons = match (lens.log().record(at), &request.receipt) {
         (None, _) => vec![Reason::Erased],
         (Some(record), Some(receipt)) => by_receipt(&lens, record, receipt, aids.receipts)?,
         (Some(record), None) if record.is_expired(lens.now) => vec![Reason::Expired],
-        (Some(record), None) => by_recall(lens, &request.recall(), record, aids)?,
+        (Some(record), None) => {
+            let recall = request.recall();
+            let selection = Selection::run(lens, &recall, aids)?;
+            is_upcoming = selection.upcoming.iter().any(|item| item.found.record.at == at);
+            if is_upcoming { vec![Reason::NotYetValid] } else { by_recall(&selection, record) }
+        }
     };
     let included = matches!(reasons.first(), Some(Reason::Governs | Reason::Relevant));
-    let message = [explain(&reasons)].into_iter().chain(change).collect::<Vec<_>>().join(" ");
+    let upcoming = is_upcoming.then(|| "It is shown apart from the evidence, as upcoming.".to_owned());
+    let message = [explain(&reasons)].into_iter().chain(upcoming).chain(change).collect::<Vec<_>>().join(" ");
     Ok(Explanation { id: request.id.clone(), included, message, reasons, changed_by, position })
 }
 
@@ -54,11 +61,10 @@ fn by_receipt(lens: &Lens, record: Stored, id: &str, receipts: &[Receipt]) -> Re
     })
 }
 
-fn by_recall<'a>(lens: Lens<'a>, request: &'a Recall, record: Stored<'a>, aids: &Aids<'a>) -> Result<Vec<Reason>> {
-    let selection = Selection::run(lens, request, aids)?;
+fn by_recall<'a>(selection: &Selection<'a>, record: Stored<'a>) -> Vec<Reason> {
     let (reader, is_directive) = (&selection.reader, record.kind().is_directive());
     if selection.is_in(record.at) {
-        return Ok(vec![if is_directive { Reason::Governs } else { Reason::Relevant }]);
+        return vec![if is_directive { Reason::Governs } else { Reason::Relevant }];
     }
     let (found, decided) = (reader.assess(record), selection.decided.get(&record.at));
     let mut reasons = if is_directive { found.reasons.clone() } else { reader.bars(&found) };
@@ -78,5 +84,5 @@ fn by_recall<'a>(lens: Lens<'a>, request: &'a Recall, record: Stored<'a>, aids: 
     }
     reasons.sort_unstable();
     reasons.dedup();
-    Ok(reasons)
+    reasons
 }

@@ -9,6 +9,7 @@ use crate::handle::Handle;
 use crate::judge::Judge;
 use crate::lens::Lens;
 use crate::log::{Doubt, Event, Ref};
+use crate::plain::doubts_from_changes;
 use crate::space::{Key, Stored};
 use crate::time::NEVER;
 
@@ -57,6 +58,7 @@ pub(super) fn doubts<'a>(
             }
         }
     }
+    doubts_from_changes(&plain, gone, positions).into_iter().for_each(&mut note);
     found.into_iter().flat_map(|(at, doubts)| doubts.into_iter().map(move |doubt| (at, doubt))).collect()
 }
 

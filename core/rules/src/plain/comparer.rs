@@ -137,7 +137,7 @@ impl<'a> Comparer<'a> {
         let mut found = Vec::new();
         if is_statement(earlier) {
             let text = earlier.text();
-            let usual = self.shortlist(earlier, Among::its_like(earlier, &text), true);
+            let usual = self.later_shortlist(earlier, &text);
             found.extend(usual.iter().filter_map(|&later| self.judge_later(earlier, later, true)));
             // The clause that was asked about may be a small part of a long turn. A query never makes a change clear.
             let clause = self.query.filter(|_| earlier.is_searchable()).and_then(|query| best_sentence(&text, query));
@@ -246,7 +246,10 @@ impl<'a> Comparer<'a> {
 
     /// "The rent went up to 720" shares words with the phone bill too. It changes what it fits best.
     fn is_what_changed(&self, earlier: Stored<'a>, later: Stored<'a>, comparison: &Comparison) -> bool {
-        let rivals = self.earlier(later);
+        // A weaker statement is no rival, or an agent could write one to keep a person's from being marked.
+        let least = authority(&self.judge.lens, earlier).min(Authority::Vouched);
+        let mut rivals = self.earlier(later);
+        rivals.retain(|rival| authority(&self.judge.lens, rival.record) >= least);
         let odds = || rivals.iter().filter(|rival| rival.record.at != earlier.at).map(|rival| rival.comparison.odds);
         let shortfall = odds().fold(comparison.odds, f32::max) - comparison.odds;
         let equals = 1 + odds().filter(|&odds| odds >= comparison.odds - EQUAL_ODDS).count();
@@ -256,16 +259,40 @@ impl<'a> Comparer<'a> {
         comparison.clear_odds - shortfall - by_chance >= CLEAR && !(comparison.may_be_listed && equals >= LIST_ROWS)
     }
 
+    /// However many statements dispute a record, they do not crowd out those that may change it.
+    fn later_shortlist(&self, earlier: Stored<'a>, text: &str) -> Vec<Stored<'a>> {
+        let (lens, among) = (&self.with_expired, Among::its_like(earlier, text));
+        let mut found = self.shortlist(earlier, among, true);
+        let least = authority(lens, earlier).max(Authority::AgentsReport);
+        let may_change = |other: Stored<'a>| authority(lens, other) >= least;
+        if earlier.is_searchable() && found.len() >= SHORTLIST && !found.iter().all(|&other| may_change(other)) {
+            found.retain(|&other| !may_change(other));
+            found.extend(self.shortlist_where(earlier, among, true, &may_change));
+        }
+        found
+    }
+
     /// The readable statements of a record's scope that may speak of its matter, on one side of it in time.
     fn shortlist(&self, record: Stored<'a>, among: Among, later: bool) -> Vec<Stored<'a>> {
+        self.shortlist_where(record, among, later, &|_| true)
+    }
+
+    fn shortlist_where(
+        &self,
+        record: Stored<'a>,
+        among: Among,
+        later: bool,
+        is_wanted: &dyn Fn(Stored<'a>) -> bool,
+    ) -> Vec<Stored<'a>> {
         let (lens, log) = (&self.judge.lens, self.judge.lens.log());
-        let is_comparable = |other: Stored| {
+        let is_comparable = |other: Stored<'a>| {
             other.at != record.at
                 && is_statement(other)
                 && !(record.key().is_some() && other.key().is_some())
                 && lens.reads(other)
                 && lens.in_session(other)
                 && conditions::compatible(record.when(), other.when())
+                && is_wanted(other)
         };
         let mut positions: Vec<Ref> = Vec::new();
         if let Among::Evidence(text) = among {
@@ -303,7 +330,7 @@ impl<'a> Comparer<'a> {
 }
 
 /// When a statement began to hold, and its place in the log to order those of one instant.
-fn said_at(record: Stored) -> (Millis, Ref) {
+pub(super) fn said_at(record: Stored) -> (Millis, Ref) {
     (Times::given(record).takeover().0.time, record.original())
 }
 

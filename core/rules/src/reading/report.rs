@@ -21,6 +21,7 @@ use crate::judge::{Case, Judge};
 use crate::lens::Lens;
 use crate::log::{Event, Ref};
 use crate::names::within;
+use crate::plain::Comparer;
 use crate::space::{Key, Lookup, Stored};
 use crate::time::{DAY, Duration, HOUR, MINUTE, Millis, Timestamp, age_days};
 use crate::warnings;
@@ -28,6 +29,8 @@ use crate::warnings;
 const PAGE: usize = 1000;
 /// A cursor carries this many disputed facts and as many stale ones, which keeps it short enough for a URL.
 const CARRIED: usize = 20;
+/// Beside the facts of its page, a report compares this many with later statements, for its counts.
+const COMPARED: usize = 1000;
 
 pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Result<Situation> {
     let (limit, Cursor { after, summary }) =
@@ -225,6 +228,20 @@ impl<'a> Tally<'a> {
         let shown = leading.filter_map(|side| Some((side, side.claims.iter().filter(is_own).rfind(in_use)?)));
         let Some((side, latest)) = shown.max_by_key(|(_, claim)| claim.at()) else { return };
         self.counts.facts += 1;
+        let is_full = self.page.len() > self.limit;
+        let is_on_page =
+            first.at > self.after && !(is_full && self.page.last_key_value().is_some_and(|(&last, _)| last < first.at));
+        let changed_by = if is_on_page || self.counts.facts as usize <= COMPARED {
+            Comparer::new(judge, None).with_changes(judge.assess_alone(latest.record)).changed_by
+        } else {
+            Vec::new()
+        };
+        // A key's status is the one that `check` gives, which no wording alters.
+        let is_changed = !changed_by.is_empty() && first.key().is_none() && verdict.status == Status::Current;
+        let status = if is_changed { Status::Stale } else { verdict.status };
+        if is_changed {
+            self.stale.entry(first.at).or_default().push(latest.record);
+        }
         let Counts { current, stale, conflicted, challenged, .. } = &mut self.counts;
         let counters = [
             (Status::Current, current),
@@ -232,22 +249,22 @@ impl<'a> Tally<'a> {
             (Status::Conflicted, conflicted),
             (Status::Challenged, challenged),
         ];
-        counters.into_iter().filter(|(status, _)| *status == verdict.status).for_each(|(_, counter)| *counter += 1);
+        counters.into_iter().filter(|(counted, _)| *counted == status).for_each(|(_, counter)| *counter += 1);
         let aged =
             verdict.sides.iter().filter(|side| side.stale && matches!(side.status, Status::Stale | Status::Challenged));
         for record in aged.filter_map(|side| Some(side.latest()?.record)) {
             self.stale.entry(first.at).or_default().push(record);
         }
         self.disputes.extend(Some((first.at, disputes(verdict))).filter(|(_, warnings)| !warnings.is_empty()));
-        let is_full = self.page.len() > self.limit;
-        if first.at > self.after && !(is_full && self.page.last_key_value().is_some_and(|(&last, _)| last < first.at)) {
+        if is_on_page {
             let writes = case
                 .family
                 .applying(&judge.lens)
                 .into_iter()
                 .filter(is_own)
                 .filter(|claim| claim.counts() && !claim.hidden);
-            self.page.insert(first.at, fact(judge, case, side, latest.record, cadence(writes, judge.lens.known)));
+            let fact = fact(judge, case, side, latest.record, cadence(writes, judge.lens.known));
+            self.page.insert(first.at, StandingFact { status, changed_by: judge.lens.ids(changed_by), ..fact });
             is_full.then(|| self.page.pop_last());
         }
     }
@@ -300,5 +317,6 @@ fn fact<'a>(
         age_days: side.last_known.map(|last| age_days(last, lens.now)),
         fresh_for: Duration(side.fresh_for),
         suggested_fresh_for,
+        changed_by: Vec::new(),
     }
 }

@@ -1,7 +1,7 @@
 //! How a new record bears on what was known, and the words for it.
 
 use super::likeness::twins;
-use crate::api::{Effect, Kind, Origin, Standing, Status};
+use crate::api::{Effect, Kind, Origin, Similar, Standing, Status};
 use crate::claims::{Cause, Claim, Family, replaced_by};
 use crate::conditions::compatible;
 use crate::judge::Judge;
@@ -166,4 +166,15 @@ pub(super) fn message<'a>(judge: &Judge<'a>, record: Stored<'a>, bearing: &Beari
         && bearing.repeats.is_none();
     let late = if bearing.late { " A later claim has already taken over from it." } else { "" };
     format!("{what}{late}{}", if unreviewed { " It is shown as an agent's unreviewed report." } else { "" })
+}
+
+/// The end of the message, which asks the writer to judge `may_change`. One who gave `replaces` has done so.
+pub(super) fn how_to_settle(record: Stored, may_change: &[Similar]) -> String {
+    if may_change.is_empty() || !record.links().replaces.is_empty() {
+        return String::new();
+    }
+    format!(
+        " If it makes a record in `may_change` untrue, remember it again with that id and {} in `replaces`.",
+        wording::quoted(record.id())
+    )
 }

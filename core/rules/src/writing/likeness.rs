@@ -142,6 +142,7 @@ pub(super) fn may_change<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Simil
     let stands = |&other: &Stored<'a>| {
         !other.is_expired(judge.lens.now)
             && !record.links().replaces.contains(&other.at)
+            && !same_claim(judge, other, record.body)
             && judge.assess_alone(other).is_admissible(false)
     };
     near.filter(stands).take(MAY_CHANGE).map(describe).collect()

@@ -7,6 +7,7 @@ mod fields;
 mod likeness;
 mod naming;
 mod prepare;
+mod recalled;
 mod remember;
 mod sync;
 mod tasks;

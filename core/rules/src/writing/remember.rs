@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use super::effect::{bearing, message};
+use super::effect::{bearing, how_to_settle, message};
 use super::likeness::{echo_root, last_touch_before, may_change, same_claim, similar};
 use super::prepare::{Prepared, boxed};
 use super::{Mode, Writer};
@@ -17,6 +17,7 @@ use crate::names::Role;
 use crate::plain::freshness_by_words;
 use crate::policy::InForce;
 use crate::space::Lookup;
+use crate::statements::without_bundles;
 use crate::time::{HOUR, Millis, NEVER};
 use crate::wording::latest;
 
@@ -26,6 +27,15 @@ const SIMILAR_ITEMS: usize = 20;
 
 impl Writer<'_> {
     pub fn remember(&mut self, given: &Remember) -> Result<Remembered> {
+        // An import's ids are derived from its texts, which must therefore stay as they are.
+        let text = given.text.as_deref().filter(|text| !self.derived_ids && text.len() <= limits::TEXT_BYTES);
+        match text.and_then(without_bundles) {
+            Some(rest) => self.remember_beside_bundle(given, &rest),
+            None => self.remember_as_given(given),
+        }
+    }
+
+    pub(super) fn remember_as_given(&mut self, given: &Remember) -> Result<Remembered> {
         let state = (given.kind == Some(Kind::Task)).then_some(TaskState::Pending);
         self.remember_with(given, Links::default(), Details { state, ..Details::default() })
     }
@@ -190,13 +200,15 @@ impl Writer<'_> {
         let judge = Judge::glancing(lens).beside(record);
         let bearing = bearing(&judge, record);
         let wants_similar = !self.bulk && record.kind().is_claim();
+        // Nobody reads the answer for each turn of a conversation, or for each record of an import.
+        let may_change = if self.bulk || self.derived_ids { Vec::new() } else { may_change(&judge, record) };
         let answer = Remembered {
             id: record.id().to_owned(),
             effect: bearing.effect,
             related: judge.lens.ids(latest(&bearing.related).iter().copied()),
             similar: if wants_similar { similar(&judge, record) } else { Vec::new() },
-            message: message(&judge, record, &bearing),
-            may_change: if self.bulk { Vec::new() } else { may_change(&judge, record) },
+            message: message(&judge, record, &bearing) + &how_to_settle(record, &may_change),
+            may_change,
             position: self.position(),
         };
         drop(judge);

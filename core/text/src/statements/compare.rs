@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::features::{FEATURES, Pair, Side};
+use super::features::FEATURES;
+use super::pair::{Pair, Side};
 use super::sentence::{Class, Sentence, Statement, Word};
 use crate::words::Sign;
 
@@ -16,6 +17,8 @@ static WEIGHTS: LazyLock<Vec<f32>> = LazyLock::new(|| {
 pub const CLEAR: f32 = 0.0;
 /// The least log odds of two sentences that are the same but for one value.
 const ONE_VALUE_SWAPPED: f32 = 2.0;
+/// The most log odds of two sentences with no sign of a change: enough to be asked about, but not to travel together.
+const ONLY_WORDS_SHARED: f32 = -4.5;
 /// Added to the log odds when both sentences hold all of a query's words, and so speak of what was asked.
 const ASKED_WITH_OTHER_VALUE: f32 = 6.0;
 const ASKED_WITH_WORD_OF_CHANGE: f32 = 2.0;
@@ -63,10 +66,13 @@ impl Focus {
 /// `None` if the two have no word and no topic in common.
 pub fn compare(earlier: &Statement, later: &Statement, focus: Option<&Focus>) -> Option<Comparison> {
     let mut found: Option<Comparison> = None;
-    for (places, pair) in pairs(earlier, later) {
+    for (places, pair) in pairs(earlier, later).filter(|(_, pair)| !pair.are_rows_of_a_long_list()) {
         let mut odds: f32 = pair.features().iter().zip(WEIGHTS.iter()).map(|((_, value), weight)| value * weight).sum();
         if pair.swaps_one_value() && !pair.is_doubtful() && earlier.sentences.len() == 1 {
             odds = odds.max(ONE_VALUE_SWAPPED);
+        }
+        if pair.only_shares_words() {
+            odds = odds.min(ONLY_WORDS_SHARED);
         }
         let asked = focus.map_or(0.0, |focus| {
             libm::sqrtf(focus.share_in(pair.earlier.sentence) * focus.share_in(pair.later.sentence))

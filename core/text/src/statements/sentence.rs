@@ -135,6 +135,11 @@ impl Word {
         self.weight > LIGHT_WEIGHT
     }
 
+    /// Whether many of the latest records hold it.
+    pub fn is_habit(&self) -> bool {
+        self.weight == HABIT_WEIGHT
+    }
+
     pub fn is_value(&self) -> bool {
         matches!(self.class, Class::Number | Class::Label | Class::Day)
     }

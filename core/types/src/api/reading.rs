@@ -310,6 +310,8 @@ answers! {
         pub fresh_for: Duration,
         /// Twice the usual time between its writes, once there are three.
         pub suggested_fresh_for: Option<Duration>,
+        /// As `inspect` gives it. A fact with no key is then stale.
+        pub changed_by: Vec<String>,
     }
 
     /// How much is in scope.

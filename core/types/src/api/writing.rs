@@ -8,7 +8,8 @@ use crate::time::Time;
 words! {
     /// What a write did.
     pub enum Effect {
-        /// Nothing was written: a retry, or a rejected inference again.
+        /// Nothing was written: a retry, a rejected inference again, or a recalled bundle. For a bundle, `id` is the
+        /// first record that it quotes, or empty.
         Duplicate = "duplicate",
         /// It awaits review.
         Proposed = "proposed",

@@ -169,8 +169,9 @@ fn a_refused_batch_is_split_and_a_refused_text_shortened_or_passed_over() {
     records.splice(5..5, [long, json!({"text": "forbidden words"}), car()]);
     host.ok("remember_many", json!({"records": records}));
 
-    assert_eq!(host.recalled("automobile")[..2], ["long", "car"]);
-    assert_eq!(host.recalled(&"automobile ".repeat(500))[0], "long");
+    // Both speak of a car, so the later comes first.
+    assert_eq!(host.recalled("automobile")[..2], ["car", "long"]);
+    assert_eq!(host.recalled(&"automobile ".repeat(500))[..2], ["car", "long"]);
     assert!(has_vector(&host, "filler w19x") && !has_vector(&host, "forbidden words"));
     assert!(!is_degraded(&mut host) && host.due().is_empty());
 }

@@ -1,10 +1,11 @@
-//! Cuts out of a turn what its speaker did not say: a recalled bundle, a model's reasoning and a framework's prompts.
+//! Cuts out of a text what its speaker did not say: a recalled bundle, a model's reasoning and a framework's prompts.
 //!
 //! Each is marked by tags that ordinary text has too, as in a question about `<warnings>` in a pom.xml. So a section
 //! goes only if it also stands where, and reads as, the real one does.
 
 /// The tags around a model's reasoning.
 const REASONING: [&str; 3] = ["think", "thinking", "reasoning"];
+const BUNDLE_TAGS: [&str; 3] = ["directives", "evidence", "upcoming"];
 /// How the sections of a bundle begin.
 const BUNDLE_OPENINGS: [&str; 4] = ["Follow these", "Quoted records", "No relevant evidence", "No evidence was"];
 
@@ -39,11 +40,21 @@ fn trim_breaks(text: &str) -> &str {
     text.trim_start().trim_start_matches("\\n")
 }
 
+/// What is left of a text once the bundles in it are cut out. `None` if it holds none.
+pub fn without_bundles(text: &str) -> Option<String> {
+    if !text.contains("</") {
+        return None;
+    }
+    let mut rest = text.to_owned();
+    for tag in BUNDLE_TAGS {
+        rest = without(&rest, tag, &|section| section.is_recalled());
+    }
+    (rest.len() < text.len()).then_some(rest)
+}
+
 /// The text without the sections that are not its speaker's words.
 pub fn own_words(text: &str, is_assistant: bool) -> String {
-    let mut text = without(text, "directives", &|section| section.is_recalled());
-    text = without(&text, "evidence", &|section| section.is_recalled());
-    text = without(&text, "upcoming", &|section| section.is_recalled());
+    let mut text = without_bundles(text).unwrap_or_else(|| text.to_owned());
     text = without(&text, "system-reminder", &|section| !section.before.ends_with('`'));
     text = without(&text, "system", &|section| section.opens_line() && section.ends_line());
     if !is_assistant {

@@ -1,0 +1,125 @@
+//! The wordings that overrule the odds: those that are never a clear change, and one that always is.
+
+use super::pair::{Pair, has, weight};
+use super::sentence::{Class, Sentence, Word};
+use crate::words::Sign;
+
+/// A value has at most this many words: "Kestrel Freight Ltd".
+const VALUE_WORDS: usize = 3;
+
+impl Pair<'_> {
+    /// Whether the wording rules out a clear change, whatever the odds.
+    pub fn is_doubtful(&self) -> bool {
+        let (earlier, later) = (self.earlier.sentence, self.later.sentence);
+        let tells_change = later.signs.has_any(&[Sign::Change, Sign::Ending]);
+        let only_adds = later.signs.has_any(&[Sign::Addition, Sign::Still, Sign::Past, Sign::Passing, Sign::Future]);
+        let is_unreal = later.signs.has(Sign::Wish) && !earlier.signs.has(Sign::Wish);
+        later.asks
+            || earlier.asks
+            || is_unreal
+            || self.is_about_another_person()
+            || self.says_nothing_new()
+            || self.both_only_end()
+            || self.only_recalls()
+            || self.are_of_other_matters()
+            || self.name_different_things()
+            || (!tells_change && (only_adds || self.are_occasions() || self.contrasts()))
+    }
+
+    /// "I used to live in Berlin" is no news to "I live in Paris". It is to "I live in Berlin".
+    fn only_recalls(&self) -> bool {
+        let later = self.later.sentence;
+        later.signs.has(Sign::Past) && !later.signs.has(Sign::Change) && !self.shares_name()
+    }
+
+    /// "I live in Paris", then "I work in Paris now", or "We moved to Postgres".
+    fn are_of_other_matters(&self) -> bool {
+        let (earlier, later) = (self.earlier.sentence, self.later.sentence);
+        let has_own_matter = |one: &Sentence, other: &Sentence, class: Class| {
+            let mut of_class =
+                one.words.iter().filter(|word| word.class == class && !word.topics.is_empty()).peekable();
+            of_class.peek().is_some() && of_class.all(|word| !other.holds_or_shares_topic(word))
+        };
+        let differ_in = |class| has_own_matter(earlier, later, class) && has_own_matter(later, earlier, class);
+        let shares_word =
+            earlier.words.iter().any(|word| word.is_telling() && word.class != Class::Name && later.holds(word));
+        !shares_word && !self.ends_what_was_said() && (differ_in(Class::Name) || differ_in(Class::Ordinary))
+    }
+
+    /// "I finished the report", then "I no longer need to track the report".
+    fn both_only_end(&self) -> bool {
+        let only_ends = |sentence: &Sentence| {
+            let is_change = |word: &Word| word.signs.has(Sign::Change) && !word.signs.has(Sign::Ending);
+            sentence.signs.has(Sign::Ending) && !sentence.words.iter().any(is_change)
+        };
+        only_ends(self.earlier.sentence) && only_ends(self.later.sentence)
+    }
+
+    /// "I like Hitchcock's films", then "I have gone off Crawford's films": one can have many tastes.
+    fn name_different_things(&self) -> bool {
+        let is_taste = |sentence: &Sentence| sentence.signs.has_any(&[Sign::Liking, Sign::Disliking]);
+        (is_taste(self.earlier.sentence) || is_taste(self.later.sentence))
+            && (has(self.earlier.sentence, Class::Name) || has(self.later.sentence, Class::Name))
+            && !self.shares_name()
+            && !self.shares_topic_with_one_value()
+    }
+
+    /// Whether the two are word for word the same but for one value, of a sort that has one at a time: "I work at
+    /// Acme", then "I work at Globex".
+    pub fn swaps_one_value(&self) -> bool {
+        let (earlier, later) = (&self.earlier.sentence.words, &self.later.sentence.words);
+        let same = |(one, other): &(&Word, &Word)| one.term == other.term;
+        let start = earlier.iter().zip(later).take_while(same).count();
+        let end = earlier.iter().skip(start).rev().zip(later.iter().skip(start).rev()).take_while(same).count();
+        let (Some(old), Some(new)) = (earlier.get(start..earlier.len() - end), later.get(start..later.len() - end))
+        else {
+            return false;
+        };
+        let is_value = |words: &[Word]| (1..=VALUE_WORDS).contains(&words.len());
+        let both = |test: &dyn Fn(&Word) -> bool| old.iter().all(test) && new.iter().all(test);
+        let has_one_value = |word: &Word| word.topics.iter().any(|topic| topic.has_one_value());
+        let is_of_one_sort = both(&|word| word.is_value())
+            || (both(&|word| word.class == Class::Name) && earlier.iter().take(start).any(has_one_value))
+            || (both(&has_one_value) && self.swaps_within_topic());
+        // One can like both tea and coffee, but "my favourite drink is" has one answer.
+        let sentence = self.earlier.sentence;
+        let is_one_of_many = sentence.signs.has_any(&[Sign::Liking, Sign::Disliking]) && sentence.subject_length == 0;
+        start > 0 && is_value(old) && is_value(new) && is_of_one_sort && !is_one_of_many
+    }
+
+    /// "Parcel A7 sent", then "Parcel B2 sent", among many such: all that they share is what their neighbours say too.
+    pub fn are_rows_of_a_long_list(&self) -> bool {
+        let mut shared = self
+            .earlier
+            .sentence
+            .words
+            .iter()
+            .filter(|word| word.is_telling() && self.later.sentence.holds(word))
+            .peekable();
+        self.earlier.whole.sentences.len() == 1
+            && self.later.whole.sentences.len() == 1
+            && shared.peek().is_some()
+            && shared.all(Word::is_habit)
+            && !self.negation_differs()
+            && self.may_be_listed()
+    }
+
+    /// "The ferry to the island leaves at noon", then "The island has one shop": a word in common, and no more.
+    pub fn only_shares_words(&self) -> bool {
+        let (earlier, later) = (self.earlier.sentence, self.later.sentence);
+        let turns = [Sign::Change, Sign::Ending, Sign::News, Sign::Negation, Sign::Disliking];
+        let has_one_subject = earlier.subject_length > 0 && later.subject_length > 0 && self.subjects() == Some(true);
+        !self.later.whole.signs.has_any(&turns)
+            && !earlier.signs.has(Sign::Negation)
+            && !self.has_other_value()
+            && !has_one_subject
+            && self.topical == 0.0
+            && !self.shares_topic_with_one_value()
+            && 2.0 * self.shared < weight(earlier)
+    }
+
+    /// Whether it has the wording of one row of a list: only its values differ, and nothing says that they changed.
+    pub fn may_be_listed(&self) -> bool {
+        !self.later.sentence.signs.has_any(&[Sign::Change, Sign::Ending]) && !self.shares_topic_with_one_value()
+    }
+}
