@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import footprint, plot, quality, recalls, scale, writes
+from . import footprint, plain, plot, quality, recalls, scale, writes
 from .report import print_table
 from .stores import Setup
 
@@ -12,6 +12,8 @@ SECTIONS = {
     section.__name__: section
     for section in (
         quality.quality,
+        plain.changes,
+        plain.plain,
         recalls.text,
         recalls.node,
         recalls.vectors,
@@ -31,6 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; by default, all")
     parser.add_argument("--locomo", type=Path, metavar="FILE", help="the conversations that `quality` needs")
+    parser.add_argument("--histories", type=Path, metavar="FILE", help="what `changes` scores, in place of bench/data")
     parser.add_argument("--records", type=int, default=100_000, metavar="N", help="by default %(default)s")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="also draw the results, as SVG or PNG")
     options = parser.parse_args()
@@ -38,8 +41,9 @@ def main() -> None:
         parser.error(f"no section is called {unknown[0]}; choose from {', '.join(SECTIONS)}")
     if options.records < 1000:
         parser.error("--records must be at least 1000")
-    if options.locomo and not options.locomo.is_file():
-        parser.error(f"{options.locomo} is not a file")
+    for file in (options.locomo, options.histories):
+        if file and not file.is_file():
+            parser.error(f"{file} is not a file")
     names = list(dict.fromkeys(options.sections or SECTIONS))
     if "quality" in names and not options.locomo:
         if options.sections:
@@ -49,7 +53,7 @@ def main() -> None:
 
     tables = {}
     with tempfile.TemporaryDirectory(prefix="stillso-bench-") as folder:
-        setup = Setup(Path(folder), options.records, options.locomo)
+        setup = Setup(Path(folder), options.records, options.locomo, options.histories)
         for name in names:
             title = SECTIONS[name].__doc__ or name
             tables[title] = print_table(title, SECTIONS[name](setup))

@@ -22,7 +22,7 @@ def draw(tables: dict[str, list[Row]], path: Path) -> None:
         panels = figure.subplots(len(tables), sharex=True, height_ratios=heights, squeeze=False)[:, 0]
         for panel, (title, rows) in zip(panels, tables.items(), strict=True):
             colours = [MET if row.headroom >= 1 else MISSED for row in rows]
-            panel.barh(range(len(rows)), [row.headroom - 1 for row in rows], left=1, color=colours)
+            panel.barh(range(len(rows)), [min(row.headroom, 100) - 1 for row in rows], left=1, color=colours)
             panel.set_yticks(
                 range(len(rows)), [shorten(f"{row.what} / {row.yardstick}", 60, placeholder=" …") for row in rows]
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import statistics
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -28,7 +29,9 @@ class Row(NamedTuple):
     def headroom(self) -> float:
         """How many times better than the target our figure is. Below 1 is a miss."""
         limit = self.theirs * self.target
-        return self.ours / limit if self.more_is_better else limit / self.ours
+        if self.more_is_better:
+            return self.ours / limit
+        return limit / self.ours if self.ours else math.inf
 
 
 def seconds(work: Callable[[], object]) -> float:

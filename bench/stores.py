@@ -48,6 +48,7 @@ class Setup:
     folder: Path
     records: int
     locomo: Path | None
+    histories: Path | None = None
     _loaded: dict[Shape, Loaded] = field(default_factory=dict)
 
     def loaded(self, shape: Shape) -> Loaded:

@@ -1,4 +1,4 @@
-"""One fact, followed from March to October: what an agent is told at each step, and why."""
+"""What an agent is told as the facts change: first of plain sentences, then of one keyed fact, March to October."""
 
 from datetime import datetime, timezone
 from textwrap import indent
@@ -12,7 +12,7 @@ QUESTION = "why do payments writes duplicate?"
 class Calendar:
     """The story's clock."""
 
-    today = datetime(2026, 3, 2, tzinfo=timezone.utc)
+    today = datetime(2026, 1, 10, tzinfo=timezone.utc)
 
     def turn_to(self, month: int, day: int, event: str) -> None:
         self.today = self.today.replace(month=month, day=day)
@@ -28,8 +28,21 @@ def ask(agent: Memory, expected: str) -> None:
     assert checked.status == expected
 
 
-def main() -> None:
-    calendar = Calendar()
+def plain_sentences(calendar: Calendar) -> None:
+    with Memory.open(clock=lambda: calendar.today) as memory:
+        calendar.turn_to(1, 10, 'A user says "I live in Paris".')
+        paris = memory.remember("I live in Paris")
+        print(memory.recall("where do I live?").text)
+
+        calendar.turn_to(2, 20, 'They say "I moved to Berlin last week". Their words are all that the memory gets.')
+        berlin = memory.remember("I moved to Berlin last week")
+        print("It may change:", [earlier.text for earlier in berlin.may_change])
+        print(memory.recall("where do I live?").text)
+        print(memory.why(paris.id, query="where do I live?").message)
+        assert memory.inspect(paris.id).changed_by == [berlin.id]
+
+
+def keyed_fact(calendar: Calendar) -> None:
     with Memory.open(clock=lambda: calendar.today) as memory:
         iris = memory.view(actor="person:iris")
         agent = memory.view(actor="agent:oncall")
@@ -57,6 +70,13 @@ def main() -> None:
         print("True in July:", memory.check(*KEY, valid_at="2026-07-01").value)
         then = memory.check(*KEY, known_at="2026-07-01")
         print(f"Known in July: {then.candidates[0].value}, {then.status}")
+
+
+def main() -> None:
+    calendar = Calendar()
+    plain_sentences(calendar)
+    print("\nThat was a guess from the wording. A key makes a change certain, and gives your code a value to check.")
+    keyed_fact(calendar)
 
 
 if __name__ == "__main__":

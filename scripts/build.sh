@@ -32,12 +32,13 @@ build_js() {
   node js/scripts/build.mjs
 }
 
-# Leaves the package installed in .venv, editable.
+# Leaves the package installed in .venv, editable. Any arguments are for `maturin develop`.
+# shellcheck disable=SC2120
 build_python() {
   need_cargo
   need_venv
   say "Compiling the core for Python ($PROFILE)"
-  maturin develop --quiet --locked --profile "$PROFILE"
+  maturin develop --quiet --locked --profile "$PROFILE" "$@"
 }
 
 # pack_js FOLDER
