@@ -498,7 +498,8 @@ export type Duration = string;
 
 /**
  * What a write did.
- * - `duplicate`: Nothing was written: a retry, or a rejected inference again.
+ * - `duplicate`: Nothing was written: a retry, a rejected inference again, or a recalled bundle. For a bundle,
+ * `id` is the first record that it quotes, or empty.
  * - `proposed`: It awaits review.
  * - `conflict`: It conflicts with another claim.
  * - `revised`: It superseded something.
@@ -1851,6 +1852,8 @@ export interface StandingFact {
   /** Days since it was last known to hold. Null if nobody knows. */
   ageDays: number | null;
   attribute: string | null;
+  /** As `inspect` gives it. A fact with no key is then stale. */
+  changedBy: string[];
   freshFor: Duration;
   /** Its latest record. */
   id: string;

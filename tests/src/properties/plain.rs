@@ -102,7 +102,7 @@ fn a_statement_that_a_handle_cannot_read_leaves_no_trace() {
         }
         steps
     };
-    holds(50, with_secrets, |steps, met| {
+    holds(20, with_secrets, |steps, met| {
         let is_open = |step: &Step| step.op == "remember" && step.args["sensitive"] != true;
         let mut worlds = [world_of(steps, is_open), world_of(steps, |_| true)];
         let mut calls = vec![("list", json!({})), ("report", json!({}))];

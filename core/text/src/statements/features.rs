@@ -150,7 +150,7 @@ impl<'s> Pair<'s> {
     }
 
     /// "11 houseplants", then "16 houseplants".
-    fn numbers_differ_beside_one_word(&self) -> bool {
+    pub fn numbers_differ_beside_one_word(&self) -> bool {
         let beside_numbers = |one: &'s Sentence, other: &'s Sentence| {
             let numbers =
                 one.words.iter().enumerate().filter(|(_, word)| word.class == Class::Number && !other.holds(word));

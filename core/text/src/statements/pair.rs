@@ -54,7 +54,10 @@ impl<'s> Pair<'s> {
 
     /// Whether the later sentence has another number or day than the earlier.
     pub fn has_other_value(&self) -> bool {
-        [Class::Number, Class::Day].into_iter().any(|class| self.values(class) == Values::Differ)
+        // "One" is as often an article or a pronoun.
+        let counts = |word: &Word| word.class == Class::Number && !word.spelling.eq_ignore_ascii_case("one");
+        let has_number = self.later.sentence.words.iter().any(counts) || self.numbers_differ_beside_one_word();
+        self.values(Class::Day) == Values::Differ || (self.values(Class::Number) == Values::Differ && has_number)
     }
 
     pub fn tells_change(&self) -> bool {

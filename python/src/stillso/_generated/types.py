@@ -217,7 +217,8 @@ Effect: TypeAlias = Literal[
 ]
 """What a write did.
 
-duplicate: Nothing was written: a retry, or a rejected inference again.
+duplicate: Nothing was written: a retry, a rejected inference again, or a recalled bundle. For a bundle, `id` is
+the first record that it quotes, or empty.
 proposed: It awaits review.
 conflict: It conflicts with another claim.
 revised: It superseded something.
@@ -2272,6 +2273,8 @@ class StandingFact(Result):
     age_days: int | None
     """Days since it was last known to hold. Null if nobody knows."""
     attribute: str | None
+    changed_by: list[str] = field(default_factory=list)
+    """As `inspect` gives it. A fact with no key is then stale."""
     fresh_for: Duration
     id: str
     """Its latest record."""
