@@ -15,7 +15,8 @@ impl Writer<'_> {
         }
         let lens = self.lens();
         let lines = given.text.iter().flat_map(|text| text.lines());
-        let mut cited = lines.filter_map(|line| Some(line.strip_prefix("- [")?.split_once(']')?.0));
+        let mut cited =
+            lines.filter_map(|line| Some(line.trim_start_matches("- ").strip_prefix('[')?.split_once(']')?.0));
         Ok(Remembered {
             id: cited.find(|id| lens.find("id", id).is_ok()).unwrap_or_default().to_owned(),
             effect: Effect::Duplicate,
