@@ -21,6 +21,11 @@ pack_both() {
 }
 
 check_rustfmt() { cargo fmt --all --check; }
+check_modules() {
+  need_venv
+  python scripts/modules.py
+}
+
 check_clippy() { cargo clippy --quiet --locked --workspace --all-targets -- -D warnings; }
 
 check_generated() {

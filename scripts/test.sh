@@ -81,6 +81,7 @@ step "packaging" pack_both
 {
   step "lint" check_typescript
   step "lint" check_python
+  step "lint" check_modules
   step "lint" check_workflows
   step "python" test_python
   step "wasm" test_wasm

@@ -15,5 +15,5 @@ pub use engine::Engine;
 
 use stillso_rules::ops;
 use stillso_space::{log, space};
-use stillso_text::{search, secret, statements};
+use stillso_text::{dates, search, secret, statements};
 use stillso_types::{api, error, handle, limits, names, time};

@@ -1,8 +1,9 @@
-//! What can be told from text alone: its words, what is relevant to it, what it may change, and whether it is a secret.
+//! What can be told from text alone: its words and dates, what is relevant to it, what it may change, and whether it is a secret.
 
+pub mod dates;
 pub mod search;
 pub mod secret;
 pub mod statements;
 pub mod words;
 
-use stillso_types::error;
+use stillso_types::{api, error, time};

@@ -1,6 +1,5 @@
 //! Rule tables: from the cells of a CSV file to the arguments of `remember`, and back.
 
-pub(super) mod dates;
 mod export;
 mod formula;
 pub(super) mod numbers;
@@ -9,10 +8,10 @@ mod sheet;
 pub use export::export_csv;
 use serde_json::{Map, Value};
 
-use self::dates::Dates;
 use self::sheet::{Column, Row, Sheet};
 use super::import::{Found, Place};
 use crate::api::{DecimalMark, Import};
+use crate::dates::{self, Dates};
 use crate::error::{Error, Result};
 use crate::time::Timestamp;
 

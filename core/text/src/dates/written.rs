@@ -1,25 +1,10 @@
 //! Reads a date as a spreadsheet or a person spells it, and refuses one that can be read in two ways.
 
+use super::names::{month_named, weekday_named, without_ordinal};
 use crate::api::DateOrder;
 use crate::error::{Error, Result};
 use crate::time::Time;
 
-/// The names of each month in English and German. Three letters or more of one will do.
-const MONTHS: [&str; 12] = [
-    "january januar",
-    "february februar",
-    "march märz mrz",
-    "april",
-    "may mai",
-    "june juni",
-    "july juli",
-    "august",
-    "september",
-    "october oktober",
-    "november",
-    "december dezember",
-];
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 /// As in POSIX, a year of two digits from here on is in the 1900s.
 const CENTURY_PIVOT: u32 = 69;
 const LONGEST_BYTES: usize = 64;
@@ -32,16 +17,6 @@ enum Part {
     Small(u32),
 }
 
-pub fn month_named(word: &str) -> Option<u32> {
-    let names = |month: &&str| word.len() >= 3 && month.split(' ').any(|name| name.starts_with(word));
-    (1..).zip(&MONTHS).find(|(_, month)| names(month)).map(|(number, _)| number)
-}
-
-/// The weekday's distance from Monday.
-pub fn weekday_named(word: &str) -> Option<u32> {
-    (0..).zip(WEEKDAYS).find(|(_, name)| word.len() >= 3 && name.starts_with(word)).map(|(number, _)| number)
-}
-
 /// The parts of the date, and the time of day after it.
 fn split(cell: &str) -> Option<(Vec<Part>, String)> {
     let cell = Some(cell).filter(|cell| cell.len() <= LONGEST_BYTES)?.to_lowercase();
@@ -49,7 +24,8 @@ fn split(cell: &str) -> Option<(Vec<Part>, String)> {
     let (date, clock) = cell.split_at_checked(clock.map_or(cell.len(), str::len))?;
     let words = date.split([' ', '\u{a0}', '.', '/', '-', ',', '年', '月', '日']);
     let part = |word: &str| {
-        let digits = ["st", "nd", "rd", "th", "t"].iter().find_map(|end| word.strip_suffix(end)).unwrap_or(word);
+        // A `T` parts the day from the time in ISO 8601.
+        let digits = without_ordinal(word).trim_end_matches('t');
         match (digits.len(), digits.parse().ok().filter(|_| !digits.starts_with('+'))) {
             (4, Some(year)) => Some(Part::Year(year)),
             (1 | 2, Some(number)) => Some(Part::Small(number)),
