@@ -89,6 +89,33 @@ mod _native {
         }
     }
 
+    /// Which spaces leave RAM. The caller lets one thread use it at a time.
+    #[pyclass(module = "stillso._native")]
+    struct Eviction(stillso_engine::Eviction);
+
+    #[pymethods]
+    impl Eviction {
+        #[new]
+        fn new(opened: &str, limit_bytes: f64) -> Self {
+            Self(stillso_engine::Eviction::new(opened, limit_bytes as usize))
+        }
+
+        /// No space is too busy to go, since a running call keeps its engine alive.
+        fn after_use(&mut self, space: &str, footprint: usize) -> Vec<String> {
+            self.0.after_use(space, footprint, &[])
+        }
+    }
+
+    #[pyfunction]
+    fn langgraph_filters(address: &str) -> PyResult<String> {
+        stillso_engine::langgraph_filters(address).map_err(refusal)
+    }
+
+    #[pyfunction]
+    fn langgraph_record(put: &str) -> PyResult<String> {
+        stillso_engine::langgraph_record(put).map_err(refusal)
+    }
+
     #[pyfunction]
     fn root_handle() -> String {
         stillso_engine::root_handle()

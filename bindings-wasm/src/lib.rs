@@ -124,3 +124,30 @@ pub fn narrow(handle: &str, view: &str) -> Result<String, JsValue> {
 pub fn check_space(handle: &str, space: &str) -> Result<(), JsValue> {
     thrown(stillso_engine::check_space(handle, space))
 }
+
+#[wasm_bindgen(js_name = langgraphFilters)]
+pub fn langgraph_filters(address: &str) -> Result<String, JsValue> {
+    thrown(stillso_engine::langgraph_filters(address))
+}
+
+#[wasm_bindgen(js_name = langgraphRecord)]
+pub fn langgraph_record(put: &str) -> Result<String, JsValue> {
+    thrown(stillso_engine::langgraph_record(put))
+}
+
+/// Which spaces leave RAM.
+#[wasm_bindgen]
+pub struct Eviction(stillso_engine::Eviction);
+
+#[wasm_bindgen]
+impl Eviction {
+    #[wasm_bindgen(constructor)]
+    pub fn new(opened: &str, limit_bytes: f64) -> Eviction {
+        Self(stillso_engine::Eviction::new(opened, limit_bytes as usize))
+    }
+
+    #[wasm_bindgen(js_name = afterUse)]
+    pub fn after_use(&mut self, space: &str, footprint: usize, busy: Vec<String>) -> Vec<String> {
+        self.0.after_use(space, footprint, &busy)
+    }
+}

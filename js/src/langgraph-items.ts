@@ -1,20 +1,9 @@
-// How a LangGraph item is kept as a record. The pip package keeps it the same way, so each reads the other's.
-//
-// An item is a fact from the source `langgraph`. Its namespace is the scope, its key the subject, and its exact value is
-// JSON text in the metadata.
+// Between LangGraph's items and records. `core/engine/src/langgraph.rs` says how an item is kept.
 
 import { getTextAtPath, type Item, type MatchCondition, type PutOperation } from "@langchain/langgraph-checkpoint";
-import type { MemoryRecord, RememberArgs } from "./public.ts";
-
-export const SOURCE = "langgraph";
-export const ATTRIBUTE = "value";
-
-/** White space as Python has it, which leaves out U+FEFF. */
-const UNFIT_IN_LABEL = /[%/\p{Cc}\p{Z}]/gu;
-/** Subjects match in any letter case and Unicode form, and keys do not. */
-const UNFIT_IN_SUBJECT = /[^a-z0-9._:/@-]/gu;
-const VALUE_CHARACTERS = 1000;
-const TEXT_CHARACTERS = 60_000;
+import { core, guarded } from "./host/core.ts";
+import { toJson } from "./host/json.ts";
+import type { ListArgs, MemoryRecord } from "./public.ts";
 
 interface Kept {
   key: string;
@@ -23,36 +12,23 @@ interface Kept {
   created_at?: string;
 }
 
-function escaped(unfit: RegExp, text: string): string {
-  const percent = (byte: number): string => `%${byte.toString(16).toUpperCase().padStart(2, "0")}`;
-  return text.replace(unfit, (character) => Array.from(new TextEncoder().encode(character), percent).join(""));
-}
-
-/** The start of a text, never ending in half a character. */
-function start(text: string, characters: number): string {
-  return Array.from(text.slice(0, characters * 2))
-    .slice(0, characters)
-    .join("");
-}
-
-export function scopeOf(root: string[], namespace: string[]): string {
-  return [...root, ...namespace.map((label) => escaped(UNFIT_IN_LABEL, label))].join("/");
+/** The filters of `list` for a namespace, or for one item. */
+export function filters(root: string[], namespace: string[], key?: string): ListArgs {
+  const address = toJson({ root: root.join("/"), namespace, key });
+  const found: unknown = JSON.parse(guarded(() => core.langgraphFilters(address)));
+  return Object.fromEntries(Object.entries(Object(found)).filter(([, value]) => value !== null));
 }
 
 export function namespaceOf(root: string[], record: MemoryRecord): string[] {
   return record.scope.split("/").slice(root.length).map(decodeURIComponent);
 }
 
-export function subjectOf(key: string): string {
-  return escaped(UNFIT_IN_SUBJECT, key) || "%";
-}
-
 function kept(record: MemoryRecord): Kept {
-  return Object(record.metadata)[SOURCE];
+  return Object(record.metadata).langgraph;
 }
 
 export function isItem(record: MemoryRecord): boolean {
-  return record.source === SOURCE && kept(record) !== undefined;
+  return record.source === "langgraph" && kept(record) !== undefined;
 }
 
 function createdAt(record: MemoryRecord): Date {
@@ -65,26 +41,21 @@ function leaves(field: string, value: unknown): string[] {
   return Object.entries(value).flatMap(([name, inner]) => leaves(Array.isArray(value) ? field : name, inner));
 }
 
-/** What to remember for a put, given the item's standing records, newest first. */
-export function toRecord(root: string[], put: PutOperation, standing: MemoryRecord[]): RememberArgs {
+/** The wire arguments of `remember` for a put, given the item's standing records, newest first. */
+export function toRecord(root: string[], put: PutOperation, standing: MemoryRecord[]): object {
   const json = JSON.stringify(put.value);
   const value = JSON.parse(json);
   const paths = put.index === false ? [] : put.index;
   const lines = paths?.flatMap((path) => getTextAtPath(value, path)) ?? leaves("", value);
-  const text = [`${put.key}:`, ...lines].join("\n");
-  return {
-    scope: scopeOf(root, put.namespace),
-    subject: subjectOf(put.key),
-    attribute: ATTRIBUTE,
-    // A value is searched too, so it must hold no field that the put left out of the index.
-    value: start(paths ? text : json, VALUE_CHARACTERS),
-    text: start(text, TEXT_CHARACTERS),
-    source: SOURCE,
-    // So an item is stale only when its successor was erased or expired, and then it must not come back.
-    freshFor: "forever",
-    replaces: standing.length > 0 ? standing.map((record) => record.id) : undefined,
-    metadata: { [SOURCE]: { key: put.key, json, created_at: standing[0] && createdAt(standing[0]).toISOString() } },
-  };
+  const args = toJson({
+    address: { root: root.join("/"), namespace: put.namespace, key: put.key },
+    json,
+    lines,
+    has_index: Boolean(paths),
+    replaces: standing.map((record) => record.id),
+    created_at: standing[0] && createdAt(standing[0]).toISOString(),
+  });
+  return JSON.parse(guarded(() => core.langgraphRecord(args)));
 }
 
 export function toItem(root: string[], record: MemoryRecord): Item {

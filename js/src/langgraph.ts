@@ -13,7 +13,7 @@ import {
 } from "@langchain/langgraph-checkpoint";
 import { StillsoError } from "./errors.ts";
 import * as items from "./langgraph-items.ts";
-import type { Evidence, ListArgs, Listed, Memory, Status, WriteCallArgs } from "./public.ts";
+import type { Evidence, ListArgs, Listed, Memory, Status } from "./public.ts";
 import { refuseUnknown } from "./unknown-options.ts";
 
 export interface StillsoStoreOptions {
@@ -53,7 +53,7 @@ export class StillsoStore extends BaseStore {
       results.push("value" in op ? null : await this.#read(op));
     }
     const calls = (await Promise.all([...puts.values()].map((put) => this.#write(put)))).flat();
-    if (calls.length > 0) await this.#memory.batch(calls);
+    if (calls.length > 0) await this.#memory.call("batch", { calls });
     return results as OperationResults<Op>;
   }
 
@@ -62,7 +62,7 @@ export class StillsoStore extends BaseStore {
     return "namespacePrefix" in op ? this.#search(op) : this.#namespaces(op);
   }
 
-  async #write(put: PutOperation): Promise<WriteCallArgs[]> {
+  async #write(put: PutOperation): Promise<{ op: string; args: object }[]> {
     if (put.value !== null) {
       return [{ op: "remember", args: items.toRecord(this.#root, put, await this.#revisions(put, STANDING)) }];
     }
@@ -77,11 +77,11 @@ export class StillsoStore extends BaseStore {
 
   /** What answers the query comes first, best first; then the rest, in the order of creation and with no score. */
   async #search({ namespacePrefix, filter, query, offset = 0, limit = 10 }: SearchOperation): Promise<SearchItem[]> {
-    const scope = items.scopeOf(this.#root, namespacePrefix) || undefined;
+    const filters = items.filters(this.#root, namespacePrefix);
     const wanted = offset + limit;
     const seen = new Set<string>();
     const found: SearchItem[] = [];
-    for await (const record of this.#inOrder(scope, query, wanted)) {
+    for await (const record of this.#inOrder(filters, query, wanted)) {
       const place = JSON.stringify([record.scope, record.subject]);
       if (seen.has(place)) continue;
       seen.add(place);
@@ -95,11 +95,8 @@ export class StillsoStore extends BaseStore {
   }
 
   /** The matches of the query, asking for more only as they are used up; then every revision, oldest first. */
-  async *#inOrder(
-    scope: string | undefined,
-    query: string | undefined,
-    wanted: number,
-  ): AsyncGenerator<Evidence | Listed> {
+  async *#inOrder(filters: ListArgs, query: string | undefined, wanted: number): AsyncGenerator<Evidence | Listed> {
+    const { scope } = filters;
     for (let limit = 0; query?.trim() && limit < MAX_RANKED; ) {
       limit = Math.min(Math.max(wanted, limit * 8, 1), MAX_RANKED);
       const scopes = scope === undefined ? undefined : [scope];
@@ -110,14 +107,14 @@ export class StillsoStore extends BaseStore {
       );
       if (evidence.length < limit) break;
     }
-    yield* this.#scan({ scope });
+    yield* this.#scan(filters);
   }
 
   async #namespaces({ matchConditions = [], maxDepth, offset, limit }: ListNamespacesOperation): Promise<string[][]> {
     const prefix = [...(matchConditions.find((each) => each.matchType === "prefix")?.path ?? []), "*"];
-    const scope = items.scopeOf(this.#root, prefix.slice(0, prefix.indexOf("*"))) || undefined;
+    const filters = items.filters(this.#root, prefix.slice(0, prefix.indexOf("*")));
     const found = new Map<string, string[]>();
-    for await (const record of this.#scan({ scope, statuses: STANDING })) {
+    for await (const record of this.#scan({ ...filters, statuses: STANDING })) {
       const namespace = items.namespaceOf(this.#root, record);
       const shown = namespace.slice(0, maxDepth);
       if (matchConditions.every((each) => items.fits(namespace, each))) found.set(JSON.stringify(shown), shown);
@@ -127,18 +124,17 @@ export class StillsoStore extends BaseStore {
 
   /** An item's records, newest first. */
   async #revisions({ namespace, key }: GetOperation, statuses?: readonly Status[]): Promise<Listed[]> {
-    const scope = items.scopeOf(this.#root, namespace);
-    if (!scope) return [];
+    const filters = { ...items.filters(this.#root, namespace, key), statuses, newestFirst: true };
+    if (!filters.scope) return [];
     const found: Listed[] = [];
-    const filters = { scope, subject: items.subjectOf(key), attribute: items.ATTRIBUTE, statuses, newestFirst: true };
-    for await (const record of this.#scan(filters)) if (record.scope === scope) found.push(record);
+    for await (const record of this.#scan(filters)) if (record.scope === filters.scope) found.push(record);
     return found;
   }
 
   async *#scan(filters: ListArgs): AsyncGenerator<Listed> {
     let cursor: string | undefined;
     do {
-      const page = await this.#memory.list({ ...filters, kind: "fact", source: items.SOURCE, limit: PAGE, cursor });
+      const page = await this.#memory.list({ ...filters, limit: PAGE, cursor });
       yield* page.records.filter(items.isItem);
       cursor = page.next ?? undefined;
     } while (cursor);

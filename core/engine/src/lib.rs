@@ -3,15 +3,19 @@
 
 mod dispatch;
 mod engine;
+mod eviction;
 #[cfg(any(test, feature = "testing"))]
 pub mod fuzzing;
 pub mod host;
 mod ingest;
+mod langgraph;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 
 pub use dispatch::{check_space, narrow, root_handle};
 pub use engine::Engine;
+pub use eviction::Eviction;
+pub use langgraph::{langgraph_filters, langgraph_record};
 
 use stillso_rules::ops;
 use stillso_space::{log, space};

@@ -1,11 +1,8 @@
-// The spaces that are loaded in RAM, and which of them should leave.
+// The spaces that are loaded in RAM. The core says which of them should leave.
 
 import { core, generation, guarded } from "./core.ts";
 import { Lock } from "./lock.ts";
 import type { LockName } from "./run.ts";
-
-/** What even an empty space costs, on both sides of the boundary. */
-const OVERHEAD_BYTES = 4096;
 
 export interface Loaded {
   readonly space: string;
@@ -14,15 +11,17 @@ export interface Loaded {
   readonly generation: number;
   /** The calls that are using it. */
   users: number;
-  bytes: number;
 }
 
 export class Engines {
-  /** The least recently used comes first. */
   readonly #loaded = new Map<string, Loaded>();
+  /** The spaces that some call is using. An engine cannot be freed under a call. */
+  readonly #busy = new Set<string>();
   readonly #limit: number;
+  /** The first space that was taken. */
+  #opened: string | undefined;
+  #eviction: core.Eviction | undefined;
   #generation = generation;
-  #bytes = 0;
 
   constructor(limit: number) {
     this.#limit = limit;
@@ -37,30 +36,26 @@ export class Engines {
       locks: { write: new Lock(), embed: new Lock() },
       generation,
       users: 0,
-      bytes: 0,
     };
-    this.#loaded.delete(space);
+    this.#opened ??= space;
     this.#loaded.set(space, loaded);
+    this.#busy.add(space);
     loaded.users += 1;
     return loaded;
   }
 
-  /** Returns the idle engines that must now go. The one just used stays, even if it alone is over the limit. */
+  /** Returns the idle engines that must now go. */
   giveBack(used: Loaded): Loaded[] {
     this.#forgetIfRestarted();
     used.users -= 1;
     if (this.#loaded.get(used.space) !== used) return [];
-    const bytes = OVERHEAD_BYTES + guarded(() => used.engine.footprint());
-    this.#bytes += bytes - used.bytes;
-    used.bytes = bytes;
-    const evicted: Loaded[] = [];
-    for (const loaded of this.#loaded.values()) {
-      if (this.#bytes <= this.#limit) break;
-      if (loaded === used || loaded.users > 0) continue;
-      this.#loaded.delete(loaded.space);
-      this.#bytes -= loaded.bytes;
-      evicted.push(loaded);
-    }
+    if (used.users === 0) this.#busy.delete(used.space);
+    const leaving = guarded(() => {
+      this.#eviction ??= new core.Eviction(this.#opened ?? used.space, this.#limit);
+      return this.#eviction.afterUse(used.space, used.engine.footprint(), [...this.#busy]);
+    });
+    const evicted = leaving.flatMap((space) => this.#loaded.get(space) ?? []);
+    for (const space of leaving) this.#loaded.delete(space);
     return evicted;
   }
 
@@ -68,6 +63,7 @@ export class Engines {
   drain(): Loaded[] {
     this.#forgetIfRestarted();
     const all = [...this.#loaded.values()];
+    guarded(() => this.#eviction?.free());
     this.#forget();
     return all;
   }
@@ -78,7 +74,8 @@ export class Engines {
 
   #forget(): void {
     this.#loaded.clear();
-    this.#bytes = 0;
+    this.#busy.clear();
+    this.#eviction = undefined;
     this.#generation = generation;
   }
 }

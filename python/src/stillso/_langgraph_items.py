@@ -1,53 +1,42 @@
-"""How a LangGraph item is kept as a record. The npm package keeps it the same way, so each reads the other's.
-
-An item is a fact from the source ``langgraph``. Its namespace is the scope, its key the subject, and its exact value
-is JSON text in the metadata.
-"""
+"""Between LangGraph's items and records. `core/engine/src/langgraph.rs` says how an item is kept."""
 
 import json
-import math
 import operator
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 from urllib.parse import unquote
 
 from langgraph.store.base import MatchCondition, PutOp, SearchItem, get_text_at_path
 
+from . import _native
 from ._errors import StillsoError
+from ._wire import to_json
 
 Record = dict[str, Any]
 
-SOURCE = "langgraph"
-ATTRIBUTE = "value"
-
-_UNFIT_IN_LABEL = re.compile(r"[%/\s\x00-\x1f\x7f-\x9f]")
-# Subjects match in any letter case and Unicode form, and keys do not.
-_UNFIT_IN_SUBJECT = re.compile(r"[^a-z0-9._:/@-]")
-_VALUE_CHARACTERS = 1000
-_TEXT_CHARACTERS = 60_000
 _ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 
 
-def _escaped(unfit: re.Pattern[str], text: str) -> str:
-    return unfit.sub(lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), text)
+def _ask(function: Callable[[str], str], args: Record) -> Record:
+    try:
+        return dict(json.loads(function(to_json(args))))
+    except _native.Refusal as refusal:
+        raise StillsoError(*refusal.args) from None
 
 
-def scope_of(root: str | None, namespace: Sequence[str]) -> str:
-    return "/".join([*([root] if root else []), *(_escaped(_UNFIT_IN_LABEL, label) for label in namespace)])
+def filters(root: str | None, namespace: Sequence[str], key: str | None = None) -> Record:
+    """The filters of `list` for a namespace, or for one item."""
+    return _ask(_native.langgraph_filters, {"root": root, "namespace": namespace, "key": key})
 
 
 def namespace_of(root: str | None, record: Record) -> tuple[str, ...]:
     return tuple(map(unquote, record["scope"].split("/")[root.count("/") + 1 if root else 0 :]))
 
 
-def subject_of(key: str) -> str:
-    return _escaped(_UNFIT_IN_SUBJECT, key) or "%"
-
-
 def is_item(record: Record) -> bool:
-    return record.get("source") == SOURCE and isinstance(record.get("metadata"), dict) and SOURCE in record["metadata"]
+    metadata = record.get("metadata")
+    return record.get("source") == "langgraph" and isinstance(metadata, dict) and "langgraph" in metadata
 
 
 def to_record(root: str | None, put: PutOp, standing: list[Record]) -> Record:
@@ -61,26 +50,20 @@ def to_record(root: str | None, put: PutOp, standing: list[Record]) -> Record:
         lines = list(_leaves("", value))
     else:
         lines = [text for path in put.index or () for text in get_text_at_path(value, path)]
-    created = {"created_at": _created_at(standing[0])} if standing else {}
-    text = "\n".join([f"{put.key}:", *lines])
-    return {
-        "scope": scope_of(root, put.namespace),
-        "subject": subject_of(put.key),
-        "attribute": ATTRIBUTE,
-        # A value is searched too, so it must hold no field that the put left out of the index.
-        "value": (exact if put.index is None else text)[:_VALUE_CHARACTERS],
-        "text": text[:_TEXT_CHARACTERS],
-        "source": SOURCE,
-        # So an item is stale only when its successor was erased or expired, and then it must not come back.
-        "fresh_for": "forever",
-        "keep_for": None if put.ttl is None else f"{math.ceil(put.ttl)}m",
-        "replaces": [record["id"] for record in standing] or None,
-        "metadata": {SOURCE: {"key": put.key, "json": exact, **created}},
+    args = {
+        "address": {"root": root, "namespace": put.namespace, "key": put.key},
+        "json": exact,
+        "lines": lines,
+        "has_index": put.index is not None,
+        "ttl_minutes": put.ttl,
+        "replaces": [record["id"] for record in standing],
+        "created_at": _created_at(standing[0]) if standing else None,
     }
+    return _ask(_native.langgraph_record, args)
 
 
 def to_item(root: str | None, record: Record) -> SearchItem:
-    kept = record["metadata"][SOURCE]
+    kept = record["metadata"]["langgraph"]
     created, updated = (
         datetime.fromisoformat(f"{at[:-1]}+00:00") for at in (_created_at(record), record["recorded_at"])
     )
@@ -89,7 +72,7 @@ def to_item(root: str | None, record: Record) -> SearchItem:
 
 
 def _created_at(record: Record) -> str:
-    return str(record["metadata"][SOURCE].get("created_at", record["recorded_at"]))
+    return str(record["metadata"]["langgraph"].get("created_at", record["recorded_at"]))
 
 
 def _leaves(field: str, value: object) -> Iterator[str]:

@@ -1,41 +1,32 @@
-"""The spaces that are in RAM. Those used least recently leave when the memory limit is passed."""
+"""The spaces that are in RAM. The core says which of them should leave."""
 
 import threading
-from collections import OrderedDict
 from typing import Any
 
 from . import _native
 from ._fork import ForkAware, watch_forks
 from ._wire import to_json
 
-# What an empty space costs on top of what its engine reports.
-_OVERHEAD_BYTES = 4096
-
 
 class Loaded:
     """One space's engine, and the locks that put its tasks in order."""
 
-    __slots__ = ("engine", "locks", "name", "size_bytes")
+    __slots__ = ("engine", "locks", "name")
 
     def __init__(self, name: str, settings: str) -> None:
         self.name = name
         self.engine = _native.Engine(name, settings)
         self.locks: dict[object, Any] = {}
-        self.size_bytes = 0
 
 
 class Spaces(ForkAware):
-    """Evicting a space is safe at any time: running calls keep its engine alive, and the next one loads it again.
-
-    The space that was opened never leaves, since it alone knows the head that `open` was told to expect.
-    """
+    """Evicting a space is safe at any time: running calls keep its engine alive, and the next one loads it again."""
 
     def __init__(self, opened: str, settings: dict[str, object], expect: str | None, limit_bytes: int) -> None:
         self.opened = Loaded(opened, to_json({**settings, "expect": expect}))
         self._settings = to_json(settings)
-        self._limit_bytes = limit_bytes
-        self._others: OrderedDict[str, Loaded] = OrderedDict()
-        self._total_bytes = 0
+        self._eviction = _native.Eviction(opened, limit_bytes)
+        self._others: dict[str, Loaded] = {}
         self._lock = threading.Lock()
         watch_forks(self)
 
@@ -45,23 +36,18 @@ class Spaces(ForkAware):
         with self._lock:
             if (space := self._others.get(name)) is None:
                 space = self._others[name] = Loaded(name, self._settings)
-            self._others.move_to_end(name)
+                self._note_use(space)
             return space
 
     def weigh(self, space: Loaded) -> None:
         """Notes the size of a space after a call, and evicts others until the rest fit."""
-        size_bytes = space.engine.footprint() + _OVERHEAD_BYTES
-        if size_bytes == space.size_bytes:
-            return
         with self._lock:
-            if space is not self.opened:
-                if self._others.get(space.name) is not space:
-                    return
-                self._others.move_to_end(space.name)
-            self._total_bytes += size_bytes - space.size_bytes
-            space.size_bytes = size_bytes
-            while self._total_bytes > self._limit_bytes and len(self._others) > 1:
-                self._total_bytes -= self._others.popitem(last=False)[1].size_bytes
+            if space is self.opened or space is self._others.get(space.name):
+                self._note_use(space)
+
+    def _note_use(self, space: Loaded) -> None:
+        for name in self._eviction.after_use(space.name, space.engine.footprint()):
+            self._others.pop(name, None)
 
     def take_all(self) -> list[Loaded]:
         """Returns every loaded space, and lets go of what they hold."""

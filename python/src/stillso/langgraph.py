@@ -26,7 +26,7 @@ _T = TypeVar("_T")
 _Work = Generator[tuple[str, dict[str, Any]], dict[str, Any], _T]
 
 _STANDING = ["current", "challenged", "conflicted"]
-_ITEMS = {"kind": "fact", "source": items.SOURCE, "limit": 200}
+_PAGE = 200
 _MAX_RANKED = 10_000
 _MAX_BUDGET = 2_000_000
 
@@ -107,7 +107,8 @@ class StillsoStore(BaseStore):
 
     def _search(self, op: SearchOp) -> _Work[list[SearchItem]]:
         """What answers the query comes first, best first; then the rest, in the order of creation and with no score."""
-        scope, wanted = items.scope_of(self._root, op.namespace_prefix), op.offset + op.limit
+        filters = items.filters(self._root, op.namespace_prefix)
+        scope, wanted = filters["scope"], op.offset + op.limit
         seen: set[tuple[str, str]] = set()
         found: list[SearchItem] = []
 
@@ -136,7 +137,7 @@ class StillsoStore(BaseStore):
                 break
         cursor = None
         while len(found) < wanted:
-            page = yield "list", {**_ITEMS, "scope": scope or None, "cursor": cursor}
+            page = yield "list", {**filters, "limit": _PAGE, "cursor": cursor}
             yield from take(page["records"])
             if not (cursor := page.get("next")):
                 break
@@ -145,17 +146,17 @@ class StillsoStore(BaseStore):
     def _namespaces(self, op: ListNamespacesOp) -> _Work[list[tuple[str, ...]]]:
         conditions = op.match_conditions or ()
         prefix = next((each.path for each in conditions if each.match_type == "prefix"), ())
-        scope = items.scope_of(self._root, list(takewhile(lambda label: label != "*", prefix)))
-        standing = yield from self._listed({"scope": scope or None, "statuses": _STANDING})
+        filters = items.filters(self._root, list(takewhile(lambda label: label != "*", prefix)))
+        standing = yield from self._listed({**filters, "statuses": _STANDING})
         found = {items.namespace_of(self._root, record) for record in standing}
         fitting = {each[: op.max_depth] for each in found if all(items.fits(each, it) for it in conditions)}
         return sorted(fitting)[op.offset : op.offset + op.limit]
 
     def _revisions(self, item: GetOp | PutOp | Item, statuses: list[str] | None) -> _Work[list[Record]]:
         """An item's records, newest first."""
-        if not (scope := items.scope_of(self._root, item.namespace)):
+        key = items.filters(self._root, item.namespace, item.key)
+        if not (scope := key["scope"]):
             return []
-        key = {"scope": scope, "subject": items.subject_of(item.key), "attribute": items.ATTRIBUTE}
         found = yield from self._listed({**key, "statuses": statuses, "newest_first": True})
         return [record for record in found if record["scope"] == scope]
 
@@ -163,13 +164,13 @@ class StillsoStore(BaseStore):
         found: list[Record] = []
         cursor = None
         while True:
-            page = yield "list", {**_ITEMS, **filters, "cursor": cursor}
+            page = yield "list", {**filters, "limit": _PAGE, "cursor": cursor}
             found += filter(items.is_item, page["records"])
             if not (cursor := page.get("next")):
                 return found
 
 
-def _lies_in(scope: str, above: str) -> bool:
+def _lies_in(scope: str, above: str | None) -> bool:
     """A recall also brings the facts that a scope above shares."""
     return not above or f"{scope}/".startswith(f"{above}/")
 
