@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import footprint, plain, plot, quality, recalls, scale, writes
+from . import coding, footprint, plain, plot, quality, recalls, scale, writes
 from .report import print_table
 from .stores import Setup
 
@@ -24,6 +24,7 @@ SECTIONS = {
         footprint.memory,
         footprint.size,
         footprint.growth,
+        coding.coding,
         scale.scale,
     )
 }

@@ -36,6 +36,7 @@ pub fn effect<'py>(py: Python<'py>, effect: &Effect) -> PyResult<Bound<'py, PyDi
         Effect::Sleep { ms } => dict!(py, "type": "sleep", "ms": ms),
         Effect::Embed { texts, role } => dict!(py, "type": "embed", "texts": texts, "role": word(role)),
         Effect::Model { prompt, schema } => dict!(py, "type": "model", "prompt": prompt, "schema": schema),
+        Effect::Source { reader, source } => dict!(py, "type": "source", "reader": reader, "source": source),
         Effect::Pull => dict!(py, "type": "pull"),
         Effect::Push { lines } => dict!(py, "type": "push", "lines": lines),
         Effect::Done { answer } => dict!(py, "type": "done", "answer": answer),

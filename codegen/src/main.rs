@@ -1,5 +1,6 @@
 //! Writes the generated files or, with `--check`, fails if any is out of date.
 
+mod coding_tools;
 mod model;
 mod python;
 mod reference;
@@ -24,17 +25,18 @@ fn main() -> io::Result<ExitCode> {
     for tool in &mut tools {
         tool["parameters"] = schema::portable(&tool["parameters"]);
     }
+    let tool_sets = [("full", tools), ("coding", coding_tools::build())];
     let files = [
         ("schema/stillso.schema.json", format!("{schema:#}\n")),
         ("js/src/generated/types.ts", typescript::types(&model)),
         ("js/src/generated/operations.ts", typescript::operations(&model)),
         ("js/src/generated/shapes.ts", typescript::shapes(&model)),
         ("js/src/generated/schemas.ts", typescript::schemas(&inlined)),
-        ("js/src/generated/tools.ts", typescript::tools(&tools)),
+        ("js/src/generated/tools.ts", typescript::tools(&tool_sets)),
         ("python/src/stillso/_generated/__init__.py", format!("\"\"\"{NOTICE}\"\"\"\n")),
         ("python/src/stillso/_generated/types.py", python::types(&model)),
         ("python/src/stillso/_generated/operations.py", python::operations(&model)),
-        ("python/src/stillso/_generated/tools.py", python::tools(&tools)),
+        ("python/src/stillso/_generated/tools.py", python::tools(&tool_sets)),
         ("docs/reference.md", reference::page(&model)),
     ];
     let mut code = ExitCode::SUCCESS;

@@ -215,17 +215,18 @@ _ANSWERS: dict[str, type] = {{
     )
 }
 
-pub fn tools(tools: &[Value]) -> String {
-    let rows: Vec<_> = tools.iter().map(Value::to_string).collect();
+pub fn tools(sets: &[(&str, Vec<Value>)]) -> String {
+    let lines = |tools: &[Value]| tools.iter().map(Value::to_string).collect::<Vec<_>>().join(",\n");
+    let rows: Vec<_> = sets.iter().map(|(name, tools)| format!("\"{name}\": [\n{}\n]", lines(tools))).collect();
     format!(
         "\"\"\"{NOTICE}\"\"\"
 
 import json
 from typing import Any
 
-TOOLS: list[dict[str, Any]] = json.loads(r\"\"\"[
+TOOL_SETS: dict[str, list[dict[str, Any]]] = json.loads(r\"\"\"{{
 {}
-]\"\"\")
+}}\"\"\")
 \"\"\"For each tool that a model is given: `name`, `description`, `writes`, and the JSON Schema `parameters`.\"\"\"
 ",
         rows.join(",\n")

@@ -195,16 +195,22 @@ export const operations: Record<string, OperationSchema> = {{
     )
 }
 
-pub fn tools(tools: &[Value]) -> String {
-    let rows: String = tools.iter().map(|tool| format!("  {tool},\n")).collect();
+pub fn tools(sets: &[(&str, Vec<Value>)]) -> String {
+    let mut rows = String::new();
+    for (name, tools) in sets {
+        let tools: String = tools.iter().map(|tool| format!("    {tool},\n")).collect();
+        rows += &format!("  {name}: [\n{tools}  ],\n");
+    }
     format!(
         "// {NOTICE}
 
 import type {{ ObjectSchema }} from \"./schemas.ts\";
 
+type Tool = {{ name: string; description: string; writes: boolean; parameters: ObjectSchema }};
+
 /** The tools that a model is given. */
-export const tools: {{ name: string; description: string; writes: boolean; parameters: ObjectSchema }}[] = [
-{rows}];
+export const toolSets: Record<\"full\" | \"coding\", Tool[]> = {{
+{rows}}};
 "
     )
 }

@@ -3,8 +3,18 @@
 use std::path::PathBuf;
 use std::{env, fs, io};
 
-const LISTS: [&str; 9] =
-    ["contrasts", "irregular", "light-words", "people", "signs", "stop-words", "time-words", "topics", "values"];
+const LISTS: [&str; 10] = [
+    "contrasts",
+    "cues",
+    "irregular",
+    "light-words",
+    "people",
+    "signs",
+    "stop-words",
+    "time-words",
+    "topics",
+    "values",
+];
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=words");

@@ -13,6 +13,19 @@ execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noCheck"],
 for (const name of ["stillso.js", "stillso.d.ts", "stillso_bg.wasm"]) cpSync(`src/wasm/${name}`, `dist/wasm/${name}`);
 chmodSync("dist/cli/main.js", 0o755);
 
+// A hook starts on every prompt, and one file loads sooner than forty. It reads the plain WASM, not the packed copy.
+buildSync({
+  absWorkingDir: process.cwd(),
+  entryPoints: ["./dist/cli/coding/hook.js"],
+  outfile: "dist/cli/coding/hook.js",
+  allowOverwrite: true,
+  bundle: true,
+  packages: "external",
+  external: ["*/wasm/inline.js"],
+  format: "esm",
+  platform: "node",
+});
+
 const library = readdirSync("dist", { recursive: true }).filter((file) => !/^(cli|workerd)\b/.test(file));
 for (const file of library.filter((file) => file.endsWith(".d.ts"))) cpSync(`dist/${file}`, `dist/cjs/${file}`);
 buildSync({

@@ -1,7 +1,7 @@
 // What the integrations share: the agent's handle, and running a model's tool call through it.
 
 import { invalid, StillsoError } from "./errors.ts";
-import { tools } from "./generated/tools.ts";
+import { toolSets } from "./generated/tools.ts";
 import type { ErrorCode, Memory, Scalar } from "./public.ts";
 
 /** Who a model acts as, and where. The model can change none of it. */
@@ -14,17 +14,18 @@ export interface AgentOptions {
   session?: string | undefined;
   /** The situation of its reads, matched against each record's `when`. */
   context?: Record<string, Scalar> | undefined;
+  /** The nine tools, or the five for a coding agent, which are the default under that preset. */
+  tools?: "full" | "coding" | undefined;
 }
 
 /** @internal */
-export const AGENT_OPTIONS = ["actor", "scopes", "session", "context"];
+export const AGENT_OPTIONS = ["actor", "scopes", "session", "context", "tools"];
 
 /** @internal The wire answer of a tool, or the model's mistake. */
 export type ToolResult = { answer: Record<string, unknown> } | { error: StillsoError };
 
 /** No other arguments would help with these. */
 const FAULTS: readonly ErrorCode[] = ["storage", "corrupt", "closed", "newer_format", "embedder_mismatch"];
-const READS_IN_CONTEXT = ["recall", "check", "why"];
 
 /** @internal */
 export function agentView(memory: Memory, options: AgentOptions): Memory {
@@ -35,44 +36,36 @@ export function agentView(memory: Memory, options: AgentOptions): Memory {
   return memory.view({ actor, scopes: options.scopes ?? memory.scopes ?? ["default"] });
 }
 
-function readArguments(given: unknown): object {
-  let args = given ?? {};
-  try {
-    if (typeof args === "string") args = JSON.parse(args.trim() || "{}");
-  } catch {
-    // It is still a string, which is refused below.
-  }
-  if (typeof args === "object" && args !== null && !Array.isArray(args)) return args;
-  throw invalid(null, "the arguments are not a JSON object", "follow the tool's schema");
-}
-
-/** @internal */
+/** @internal Passes a model's calls to the core, which holds the tools' rules. */
 export class ToolRunner {
+  readonly set: keyof typeof toolSets;
   readonly #agent: Memory;
-  readonly #fixed: Pick<AgentOptions, "session" | "context">;
+  readonly #setting: Pick<AgentOptions, "session" | "context">;
 
-  constructor(agent: Memory, { session, context }: AgentOptions) {
+  constructor(agent: Memory, { session, context, tools }: AgentOptions) {
+    this.set = tools ?? (agent.preset === "coding" ? "coding" : "full");
+    if (!Object.hasOwn(toolSets, this.set)) {
+      throw invalid("tools", "unknown set of tools", `use one of: ${Object.keys(toolSets).join(", ")}`);
+    }
     this.#agent = agent;
-    this.#fixed = { ...(session !== undefined && { session }), ...(context !== undefined && { context }) };
+    this.#setting = { session, context };
   }
 
   async run(name: string, args: unknown): Promise<ToolResult> {
     try {
-      if (!tools.some((tool) => tool.name === name)) {
-        const help = `use one of: ${tools.map((tool) => tool.name).join(", ")}`;
-        throw invalid(null, "there is no such tool", help);
-      }
-      const fixed = READS_IN_CONTEXT.includes(name) ? this.#fixed : {};
-      return { answer: await this.#agent.call(name, { ...readArguments(args), ...fixed }) };
+      const request = { tools: this.set, name: String(name), args, setting: this.#setting };
+      return { answer: await this.#agent.call("tool", request) };
     } catch (error) {
       if (error instanceof StillsoError && !FAULTS.includes(error.code)) return { error };
       throw error;
     }
   }
-}
 
-/** @internal What the model reads: a bundle's text alone, so that its budget holds, and otherwise JSON. */
-export function toolText(name: string, result: ToolResult): string {
-  if ("error" in result) return JSON.stringify(result);
-  return name === "recall" ? String(result.answer.text) : JSON.stringify(result.answer);
+  /** What the model reads. A bundle is given as its text alone, so that its budget holds. */
+  text(name: string, result: ToolResult): string {
+    if ("error" in result) return JSON.stringify(result);
+    const { answer } = result;
+    if (this.set === "coding") return [answer.message, answer.advice].filter(Boolean).join(" ");
+    return name === "recall" ? String(answer.text) : JSON.stringify(answer);
+  }
 }

@@ -35,7 +35,7 @@ export function memoryTools(memory: Memory, options: AgentOptions = {}): ToolSet
   // One object may serve both the middleware and the tools.
   refuseUnknown(options, "thread" in Object(options) ? MIDDLEWARE_OPTIONS : AGENT_OPTIONS);
   const { actor, scopes, session, context } = options;
-  const tools = new AgentTools(memory, { actor, scopes, session, context });
+  const tools = new AgentTools(memory, { actor, scopes, session, context, tools: options.tools });
   return Object.fromEntries(
     tools.definitions.map(({ name, description, parameters }) => [
       name,

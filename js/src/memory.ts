@@ -188,8 +188,18 @@ export class Memory extends Operations {
 
   /** As `importLines`, from a file. */
   async importFile(path: string | URL, options: ImportOptions = {}): Promise<Imported> {
-    const fileName = files().pathOf(path, this.#host.store);
-    return this.importLines(files().read(fileName), { fileName, ...options });
+    const file = files().pathOf(path, this.#host.store);
+    return this.importLines(files().read(file), { fileName: this.citedName(file), ...options });
+  }
+
+  /** @internal The path by which records cite a file. */
+  citedName(file: string): string {
+    return this.#host.citedName(file);
+  }
+
+  /** @internal */
+  get preset(): OpenOptions["preset"] {
+    return this.#host.preset;
   }
 
   /**

@@ -1,7 +1,7 @@
 // `stillso/tools`: tool definitions and a dispatcher, for any agent framework.
 
-import { AGENT_OPTIONS, type AgentOptions, agentView, ToolRunner, toolText } from "./agent.ts";
-import { tools } from "./generated/tools.ts";
+import { AGENT_OPTIONS, type AgentOptions, agentView, ToolRunner } from "./agent.ts";
+import { toolSets } from "./generated/tools.ts";
 import type { Memory } from "./public.ts";
 import { refuseUnknown } from "./unknown-options.ts";
 
@@ -17,16 +17,17 @@ export interface ToolDefinition {
 
 /** The tools that let a model use memory, as an agent in fixed scopes. None approves, erases or sets policy. */
 export class AgentTools {
-  readonly definitions: ToolDefinition[] = tools.map(({ name, description, parameters }) => ({
-    name,
-    description,
-    parameters: structuredClone(parameters),
-  }));
+  readonly definitions: ToolDefinition[];
   readonly #runner: ToolRunner;
 
   constructor(memory: Memory, options: AgentOptions = {}) {
     refuseUnknown(options, AGENT_OPTIONS);
     this.#runner = new ToolRunner(agentView(memory, options), options);
+    this.definitions = toolSets[this.#runner.set].map(({ name, description, parameters }) => ({
+      name,
+      description,
+      parameters: structuredClone(parameters),
+    }));
   }
 
   /**
@@ -35,6 +36,6 @@ export class AgentTools {
    * A mistake of the model's comes back as `{"error": …}`, so that it can try again. A fault of the store is thrown.
    */
   async call(name: string, args: unknown = {}): Promise<string> {
-    return toolText(name, await this.#runner.run(name, args));
+    return this.#runner.text(name, await this.#runner.run(name, args));
   }
 }

@@ -13,10 +13,16 @@ use crate::host::state::check_space_name;
 use crate::host::surrogates;
 use crate::ingest;
 use crate::limits::{self, at_most};
+use crate::tools;
 
 pub(crate) async fn run(session: &Session, op: &str, text: String) -> Result<String> {
     let args = json(&text)?;
     drop(text);
+    match op {
+        "tool" => return Box::pin(tools::call(session, api::parse(&args)?)).await,
+        "briefing" => return Box::pin(tools::briefing(session, api::parse(&args)?)).await.map(wire),
+        _ => {}
+    }
     if let Some(row) = OPERATIONS.iter().find(|row| row.name == op) {
         session.handle.check_whole_space(row.permit, op)?;
     }

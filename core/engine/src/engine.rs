@@ -33,7 +33,7 @@ impl Engine {
             names::check_name("embedder.name", &embedder.name)?;
         }
         if let Some(defaults) = &settings.defaults {
-            let call = Call { handle: &Handle::default(), now: 0, seed: [0; 16], defaults: None };
+            let call = Call { handle: &Handle::default(), now: 0, seed: [0; 16], defaults: None, citations: None };
             let trial = ops::write(&mut Space::default(), &call, &Write::SetPolicy(Box::new(defaults.clone())));
             trial.map_err(|error| error.at("defaults"))?;
         }

@@ -11,6 +11,7 @@ mod ingest;
 mod langgraph;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
+mod tools;
 
 pub use dispatch::{check_space, narrow, root_handle};
 pub use engine::Engine;
@@ -19,5 +20,5 @@ pub use langgraph::{langgraph_filters, langgraph_record};
 
 use stillso_rules::ops;
 use stillso_space::{log, space};
-use stillso_text::{dates, search, secret, statements};
+use stillso_text::{dates, search, secret, statements, words};
 use stillso_types::{api, error, handle, limits, names, time};

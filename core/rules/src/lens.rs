@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::api::{Kind, KnownAt, NamedValues, Position};
+use crate::api::{Citation, Kind, KnownAt, NamedValues, Position};
+use crate::citations::Citations;
 use crate::error::{Code, Error, Result};
 use crate::handle::Handle;
 use crate::log::Ref;
@@ -28,6 +29,8 @@ pub(crate) struct Lens<'a> {
     pub session: Option<&'a str>,
     pub max_age: Millis,
     pub view: View<'a>,
+    /// What the cited sources say. They speak only of the present, so a read of the past has none.
+    pub citations: Option<&'a Citations<'a>>,
 }
 
 /// How a lens departs from an ordinary read. Each field is set by one method of [`Lens`], which says when it is used.
@@ -55,6 +58,7 @@ impl<'a> Lens<'a> {
             session: None,
             max_age: NEVER,
             view: View::default(),
+            citations: None,
         }
     }
 
@@ -127,7 +131,18 @@ impl<'a> Lens<'a> {
             }
             Some(KnownAt::Position(position)) => (position, log.time_at(position.max(1)).unwrap_or(self.now)),
         };
-        Ok(Self { known, known_time, valid_at: valid_at.map_or(known_time, |time| time.start), ..self })
+        let is_past = known_at.is_some() || valid_at.is_some_and(|time| time.end() < self.now);
+        let citations = self.citations.filter(|_| !is_past);
+        Ok(Self { known, known_time, valid_at: valid_at.map_or(known_time, |time| time.start), citations, ..self })
+    }
+
+    /// Whether a record's quote is still in its source. `None` if it cites nothing that the host reads.
+    pub fn citation(&self, record: Stored) -> Option<Citation> {
+        let (citations, source) = (self.citations?, record.source().filter(|_| self.reads(record))?);
+        match &record.details().quote {
+            Some(quote) => citations.check(source, quote),
+            None => citations.check_exists(source),
+        }
     }
 
     pub fn log(&self) -> &'a Log {

@@ -3,6 +3,7 @@
 mod aids;
 mod authority;
 mod bundle;
+mod citations;
 mod claims;
 pub mod derived_ids;
 mod judge;
@@ -21,5 +22,5 @@ mod wording;
 mod writing;
 
 use stillso_space::{log, space};
-use stillso_text::{search, secret, statements};
+use stillso_text::{quotes, search, secret, statements};
 use stillso_types::{api, conditions, error, handle, limits, names, time};

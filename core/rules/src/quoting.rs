@@ -15,7 +15,7 @@ fn opens_tag(rest: &str) -> bool {
 }
 
 /// A text in double quotes, with escapes as in JSON.
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + 2);
     quoted.push('"');
     let is_plain = |byte: &u8| (b' '..=b'~').contains(byte) && !matches!(byte, b'"' | b'\\' | b'<');
@@ -38,7 +38,7 @@ pub(crate) fn quote(text: &str) -> String {
 }
 
 /// A name, in quotes unless it is one plain word.
-pub(crate) fn name(name: &str) -> String {
+pub fn name(name: &str) -> String {
     let is_plain = name
         .chars()
         .all(|letter| letter.is_alphanumeric() || matches!(letter, ':' | '-' | '_' | '.' | '/' | '@' | '#'));

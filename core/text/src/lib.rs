@@ -1,6 +1,7 @@
 //! What can be told from text alone: its words and dates, what is relevant to it, what it may change, and whether it is a secret.
 
 pub mod dates;
+pub mod quotes;
 pub mod search;
 pub mod secret;
 pub mod statements;

@@ -28,6 +28,8 @@ pub const PAGE_ITEMS: usize = 10_000;
 pub const BUDGET_TOKENS: usize = 2_000_000;
 /// The arguments of one call, as JSON.
 pub const REQUEST_BYTES: usize = 256 << 20;
+/// A source that a record cites.
+pub const SOURCE_BYTES: usize = 4 << 20;
 /// One line of an import.
 pub const LINE_BYTES: usize = 64 << 20;
 /// The log of one space, which is held in memory. Erasure is allowed past it.

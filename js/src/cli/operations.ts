@@ -2,6 +2,7 @@
 
 import type { Command } from "commander";
 import type { OperationSchema } from "../generated/schemas.ts";
+import { inProject } from "./coding/defaults.ts";
 import { addEndpoint, modelOf } from "./endpoints.ts";
 import { EXIT } from "./exit.ts";
 import { addFields, dashed } from "./fields.ts";
@@ -46,7 +47,7 @@ export function addOperation(program: Command, op: string, schema: OperationSche
 
   command.action(async () => {
     const globals: Globals = program.opts();
-    const args = readArguments();
+    const args = inProject(globals, op, readArguments());
     const model = modelOf(command.opts());
     const answer = await withMemory(globals, ifMissing(op, args), (memory) => memory.callWith(op, args, { model }));
     show(op, args, answer, globals.json);

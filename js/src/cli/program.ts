@@ -3,6 +3,8 @@
 import { Command } from "commander";
 import { operations } from "../generated/schemas.ts";
 import { VERSION } from "../version.ts";
+import { addHook, addSetup } from "./coding/commands.ts";
+import { applyCodingPreset } from "./coding/defaults.ts";
 import { fail } from "./exit.ts";
 import { dashed } from "./fields.ts";
 import { addOperation } from "./operations.ts";
@@ -18,6 +20,7 @@ const GROUPS = {
   "Forget and learn:": "set_availability add_exception erase sweep decide record_outcome reflect",
   "With a model:": "ingest draft summarise consolidate rebuild",
   "Serve:": "mcp serve",
+  "Coding agents:": "setup hook",
   "Store:": "import export export_csv backup verify_store repair resume reembed spaces drop_space",
 };
 
@@ -26,6 +29,8 @@ const BY_HAND: Record<string, (program: Command) => void> = {
   export: addExport,
   backup: addBackup,
   mcp: addMcp,
+  setup: addSetup,
+  hook: addHook,
   serve: addServe,
 };
 
@@ -51,6 +56,7 @@ function build(args: string[]): Command {
     .helpCommand("help [command]", "Shows the flags of a command.")
     .addHelpText("after", GUIDE);
   addGlobals(program);
+  program.hook("preAction", applyCodingPreset);
   // After a command, `--version` is that command's own field.
   if (args.length <= 1) program.version(VERSION);
 

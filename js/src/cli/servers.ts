@@ -1,10 +1,11 @@
 // The commands that keep running: `mcp` and `serve`. Each loads its server only when it is called.
 
-import { userInfo } from "node:os";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { AgentOptions } from "../agent.ts";
 import { invalid } from "../errors.ts";
+import { projectOf } from "./coding/defaults.ts";
+import { localPerson, USER_SCOPE } from "./coding/project.ts";
 import { addEndpoint, modelOf } from "./endpoints.ts";
 import { addFields } from "./fields.ts";
 import { type Globals, storeFile, withHost, withMemory } from "./store.ts";
@@ -29,16 +30,20 @@ export function addMcp(program: Command): void {
   const command = program.command("mcp").description("Serves the agent tools to an MCP client, over stdio.");
   const readArguments = addFields(command, {
     scopes: { type: "array", items: { type: "string" }, description: "The agent's scopes: `default` by default." },
-    person: { type: "string", description: "Who confirms directives in the client: person:YOUR_LOGIN by default." },
+    person: { type: "string", description: "Who answers questions in the client: person:YOUR_LOGIN by default." },
     context: { type: "object", additionalProperties: { type: ["string"] }, description: "The situation of each read." },
     session: { type: "string", description: "Also read this session's records." },
+    tools: { type: "string", enum: ["full", "coding"], description: "The nine tools, or the five of --preset coding." },
   });
   command.addHelpText("after", "\nThe tools act as agent:assistant, or as the agent that --as names.");
 
   command.action(async () => {
     const globals: Globals = program.opts();
     const given: AgentOptions & { person?: string } = readArguments();
-    const person = given.person ?? `person:${userInfo().username}`;
+    const person = given.person ?? localPerson();
+    // The five tools read the project alone, and keep the rules for every project in the scope above it.
+    const project = projectOf(globals)?.scope;
+    if (project) given.scopes ??= given.tools === "full" ? [project] : [project, USER_SCOPE];
     requirePerson("person", person);
     const { serveStdio } = await import("@modelcontextprotocol/server/stdio");
     const { mcpServers } = await import("./mcp/server.ts");

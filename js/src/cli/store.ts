@@ -5,6 +5,8 @@ import { homedir } from "node:os";
 import { type Command, Option } from "commander";
 import { invalid, StillsoError } from "../errors.ts";
 import { Memory, type Preset } from "../index.ts";
+import { FileSources } from "../sources.ts";
+import { makeFolderFor } from "./coding/project.ts";
 import { addEndpoint, type EndpointFlags, embedderOf } from "./endpoints.ts";
 import { note } from "./terminal.ts";
 
@@ -13,6 +15,7 @@ export interface Globals extends EndpointFlags {
   db?: string;
   space?: string;
   preset?: Preset;
+  root?: string;
   as?: string;
   json?: boolean;
 }
@@ -25,6 +28,7 @@ export function addGlobals(program: Command): void {
     .addOption(new Option("--db <target>", "A SQLite file, or a postgres:// URL.").env("STILLSO_DB"))
     .addOption(new Option("--space <id>", "The space, if not the default one.").env("STILLSO_SPACE"))
     .addOption(new Option("--preset <name>", "Options and policy for one kind of use.").env("STILLSO_PRESET"))
+    .addOption(new Option("--root <folder>", "Check the quotes of `file:` sources in here.").env("STILLSO_ROOT"))
     .option("--as <actor>", "Act as person:NAME, agent:NAME or host:NAME. By default, host.")
     .option("--json", "Print the answer, or the error, in the wire form.");
   addEndpoint(program, "embedder", "Match by meaning too: `local`, or the name of an embedding model.");
@@ -41,7 +45,7 @@ export async function withHost<T>(
   ifMissing: IfMissing,
   work: (host: Memory) => Promise<T>,
 ): Promise<T> {
-  const { db, space, preset, json } = globals;
+  const { db, space, preset, root, json } = globals;
   if (!db) throw invalid("db", "no store was named", "add --db memory.db, or set STILLSO_DB");
   const file = storeFile(db);
   const missing = file !== null && !existsSync(file);
@@ -49,9 +53,11 @@ export async function withHost<T>(
     const help = "check the path; `remember` and `import` make a new store";
     throw new StillsoError("not_found", `there is no store at ${file}`, { path: "db", help });
   }
+  if (missing && ifMissing === "create") makeFolderFor(db);
   const host = await Memory.open(missing && ifMissing === "pretend" ? undefined : db, {
     space,
     preset,
+    sources: root === undefined ? undefined : new FileSources(root),
     embedder: embedderOf(globals),
   });
   try {

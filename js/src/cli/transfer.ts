@@ -8,6 +8,7 @@ import { invalid } from "../errors.ts";
 import { operations } from "../generated/schemas.ts";
 import { localPath, write } from "../host/files.ts";
 import type { Memory } from "../index.ts";
+import { inProject } from "./coding/defaults.ts";
 import { addEndpoint, modelOf } from "./endpoints.ts";
 import { addFields } from "./fields.ts";
 import { show } from "./show/index.ts";
@@ -21,22 +22,27 @@ async function* chunksOf(file: string): AsyncGenerator<Uint8Array> {
 export function addImport(program: Command): void {
   const command = program
     .command("import")
-    .description("Reads an export, JSON Lines of `remember` arguments, a CSV table, or a mem0, MCP or chat file.");
+    .description(
+      "Reads an export, JSON Lines of `remember` arguments, a CSV table, Markdown, or a mem0, MCP or chat file.",
+    );
   const readArguments = addFields(command, operations.import?.input.properties ?? {});
   addEndpoint(command, "model", "The language model that extracts facts from a chat log.");
   command.argument("<file>", "The file, or - for standard input.").usage("<file> [options]");
 
   command.action(async (file: string) => {
     const globals: Globals = program.opts();
-    const args = readArguments();
+    const args = inProject(globals, "import", readArguments());
     if (file !== "-" && statSync(file).isDirectory()) throw invalid("file", `${file} is a folder`, "name a file");
     const model = modelOf(command.opts());
     const size = file === "-" ? 0 : statSync(file).size;
     const bar = progressBar(size);
     const onProgress = (bytes: number): void => bar.draw(bytes, bytes < size ? "" : " read, storing");
-    const named = { file_name: file === "-" ? undefined : file, ...args };
+    const named = (memory: Memory): object => ({
+      file_name: file === "-" ? undefined : memory.citedName(file),
+      ...args,
+    });
     const answer = await withMemory(globals, args.dry_run ? "pretend" : "create", (memory) =>
-      memory.callWith("import", named, { input: chunksOf(file), model, onProgress }).finally(bar.clear),
+      memory.callWith("import", named(memory), { input: chunksOf(file), model, onProgress }).finally(bar.clear),
     );
     show("import", args, answer, globals.json);
   });

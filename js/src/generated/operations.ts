@@ -266,7 +266,7 @@ export abstract class Operations {
   }
 
   /** Records a source's new version, which makes the facts read from other versions stale. */
-  sourceChanged(source: string, version: string): Promise<T.Changed>;
+  sourceChanged(source: string, version: string, options?: Omit<T.SourceChangedArgs, "source" | "version">): Promise<T.Changed>;
   async sourceChanged(...given: unknown[]): Promise<unknown> {
     return this.invoke("source_changed", gather(["source", "version"], 2, given));
   }

@@ -186,7 +186,7 @@ export interface ChangesArgs {
   origin?: Origin | null | undefined;
   /** Why it must not be crowded out, such as "costly failure". */
   protected?: string | null | undefined;
-  /** The words of a `based_on` episode that it was drawn from. */
+  /** The words that it was drawn from: those of a `based_on` episode, or of a `source` such as `file:PATH`. */
   quote?: string | null | undefined;
   /** The ids of the records that it takes over from. */
   replaces?: readonly string[] | null | undefined;
@@ -264,6 +264,28 @@ export interface Checked {
   /** The value, if it is safe to act on. Otherwise it throws a `StillsoError`. */
   require(): Values;
 }
+
+/** A record's `quote`, checked against its `source` by the `sources` of `open`. */
+export interface Citation {
+  /** The line that seems to stand in the quote's place, if one was found. */
+  now: string | null;
+  /** Why the source could not be read. */
+  problem: string | null;
+  state: CitationState;
+}
+
+/**
+ * Whether a source still holds a quote.
+ * - `holds`: The quote is there.
+ * - `changed`: The source is there, and the quote is not.
+ * - `gone`: The source is gone.
+ * - `unreadable`: The source could not be read.
+ */
+export type CitationState =
+  | "holds"
+  | "changed"
+  | "gone"
+  | "unreadable";
 
 export interface ConfirmArgs {
   id: string;
@@ -428,6 +450,8 @@ export interface Directive {
   calls?: Json;
   /** What a lesson says to check next time. */
   checkFirst?: string[];
+  /** Whether its quote is still in its source. Absent if the `sources` of `open` do not read that. */
+  citation?: Citation;
   confidence?: number;
   /** The id of the record that this one corrects. */
   corrects?: string;
@@ -621,6 +645,8 @@ export interface Evidence {
   calls?: Json;
   /** What a lesson says to check next time. */
   checkFirst?: string[];
+  /** Whether its quote is still in its source. Absent if the `sources` of `open` do not read that. */
+  citation?: Citation;
   confidence?: number;
   /** The id of the record that this one corrects. */
   corrects?: string;
@@ -777,13 +803,15 @@ export interface HistoryArgs {
 }
 
 export interface ImportArgs {
+  /** Approve the rules of a Markdown file, all at once. It needs a person's handle. */
+  approve?: boolean | undefined;
   /** Settles a table's dates, such as 03/04/2026, if no other date does. */
   dateOrder?: DateOrder | undefined;
   /** Settles a table's numbers, such as 1,234, if no other number does. */
   decimal?: DecimalMark | undefined;
   /** Return what would happen, and change nothing. */
   dryRun?: boolean | undefined;
-  /** The name or path of the file. It names a table that has no other name. */
+  /** The name or path of the file. It names a table that has no other name, and Markdown's records cite it. */
   fileName?: string | undefined;
   /** By default it is told from the content. */
   format?: ImportFormat | undefined;
@@ -803,6 +831,9 @@ export interface ImportArgs {
  * - `mem0`: Memories from mem0.
  * - `chat`: Messages, each with `role` and `content`.
  * - `csv`: A rule table, with columns named like the fields of `remember`.
+ * - `markdown`: A Markdown file, such as CLAUDE.md, AGENTS.md, a Cursor rule or a handbook.
+ * - `claude_code`: A session log of Claude Code.
+ * - `codex`: A session log of Codex.
  */
 export type ImportFormat =
   | "stillso"
@@ -810,12 +841,17 @@ export type ImportFormat =
   | "mcp"
   | "mem0"
   | "chat"
-  | "csv";
+  | "csv"
+  | "markdown"
+  | "claude_code"
+  | "codex";
 
 /** What an import did, or would do. */
 export interface Imported {
   /** The records that were added. */
   added: number;
+  /** The records that `approve` approved. */
+  approved: number;
   /** Whether some of the model's work waits for `resume`. */
   deferred: boolean;
   /** What a table does to each row. */
@@ -823,7 +859,7 @@ export interface Imported {
   /** The draft that holds a table's changes, if the caller is not an authority. */
   draft: string | null;
   dryRun: boolean;
-  /** The rows that a table no longer has. */
+  /** The rows or passages that the file no longer has. */
   ended: number;
   /** The records here that an erasure in the file took. */
   erased: number;
@@ -842,7 +878,7 @@ export interface Imported {
   refused: number;
   /** What came of each fact and preference that a model found in a chat log. */
   results: Remembered[];
-  /** The rows of a table that have a new value. */
+  /** The rows of a table that have a new value, and the passages of Markdown that were reworded. */
   revised: number;
   /** The messages of a chat log that are not memory, such as system prompts. */
   skipped: number;
@@ -983,6 +1019,8 @@ export interface Inspection {
   underReview: boolean;
   /** The logged recalls that admitted it. */
   usedIn: Use[];
+  /** Whether its quote is still in its source. Absent if the `sources` of `open` do not read that. */
+  citation?: Citation;
 }
 
 /**
@@ -1298,9 +1336,11 @@ export type Precision =
 /**
  * Options and policy for one kind of use.
  * - `assistant`: A personal assistant: one user to a scope or a space, and nobody who reads an inbox.
+ * - `coding`: A coding agent: a lean text, and five tools in place of the nine.
  */
 export type Preset =
-  | "assistant";
+  | "assistant"
+  | "coding";
 
 /** One piece of damage. */
 export interface Problem {
@@ -1575,7 +1615,7 @@ export interface RememberArgs {
   origin?: Origin | undefined;
   /** Why it must not be crowded out, such as "costly failure". */
   protected?: string | undefined;
-  /** The words of a `based_on` episode that it was drawn from. */
+  /** The words that it was drawn from: those of a `based_on` episode, or of a `source` such as `file:PATH`. */
   quote?: string | undefined;
   /** The ids of the records that it takes over from. */
   replaces?: readonly string[] | undefined;
@@ -1799,6 +1839,8 @@ export interface SourceChangedArgs {
   source: string;
   /** Its version from now on. */
   version: string;
+  /** Only for the facts in or below this scope. By default the handle's. */
+  scope?: string | undefined;
 }
 
 /** The receipt of a dropped space. */
@@ -2028,6 +2070,7 @@ export interface Warning {
 /**
  * What a warning is about.
  * - `stale`: A value or a directive has gone unconfirmed for too long, or is in doubt.
+ * - `citation_broken`: A record's quote is no longer in its source.
  * - `conflict`: Claims disagree, and nobody has ruled.
  * - `challenged`: An observation against a standing value awaits review.
  * - `may_have_changed`: A later statement seems to change a directive, which still governs.
@@ -2040,6 +2083,7 @@ export interface Warning {
  */
 export type WarningCode =
   | "stale"
+  | "citation_broken"
   | "conflict"
   | "challenged"
   | "may_have_changed"

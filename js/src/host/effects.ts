@@ -3,6 +3,7 @@
 import type { Awaitable, Store, StoreChange } from "../stores/contract.ts";
 import type { Commits } from "./commits.ts";
 import type { Source } from "./source.ts";
+import { readSource, type Sources } from "./sources.ts";
 
 export type { Source };
 
@@ -37,6 +38,7 @@ export type Request =
   | { type: "sleep"; ms: number }
   | { type: "embed"; texts: string[]; role: "query" | "document" }
   | { type: "model"; prompt: string; schema: string }
+  | { type: "source"; reader: number; source: string }
   | { type: "pull" };
 
 /** @internal */
@@ -44,12 +46,13 @@ export interface World {
   store: Store;
   embedder?: Embedder | undefined;
   model?: Model | undefined;
+  sources: readonly Sources[];
   input?: AsyncGenerator<Uint8Array> | undefined;
   commits: Commits;
 }
 
 /** @internal */
-export function perform(request: Request, { store, embedder, model, input }: World): Awaitable<unknown> {
+export function perform(request: Request, { store, embedder, model, sources, input }: World): Awaitable<unknown> {
   switch (request.type) {
     case "read":
       return store.read(request.space, request.after, request.until);
@@ -71,6 +74,8 @@ export function perform(request: Request, { store, embedder, model, input }: Wor
       return Promise.resolve(model?.(request.prompt, JSON.parse(request.schema))).then((result) =>
         JSON.stringify(result ?? null),
       );
+    case "source":
+      return readSource(sources[request.reader], request.source);
     case "pull":
       return input?.next().then(({ value }) => value ?? null) ?? null;
   }

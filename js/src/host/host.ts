@@ -12,12 +12,14 @@ import { type OpenOptions, settingsOf } from "./options.ts";
 import { files, platform } from "./platform.ts";
 import { type Pause, Run } from "./run.ts";
 import { chunksOf } from "./source.ts";
+import { citedName, listOf } from "./sources.ts";
 
 /** Starts one of the core's tasks. */
 type Start = (engine: core.Engine, now: number, seed: Uint8Array) => core.Task;
 
 export class Host {
   readonly commits = new Commits();
+  readonly preset: OpenOptions["preset"];
   readonly #world: World;
   readonly #clock: (() => Date) | undefined;
   readonly #settings: object;
@@ -28,7 +30,9 @@ export class Host {
   #closing: Promise<void> | undefined;
 
   constructor(store: Store, options: OpenOptions, embedder: Embedder | undefined) {
-    this.#world = { store, embedder, model: options.model ?? undefined, commits: this.commits };
+    const sources = listOf(options.sources);
+    this.#world = { store, embedder, model: options.model ?? undefined, sources, commits: this.commits };
+    this.preset = options.preset;
     this.#clock = options.clock;
     this.#settings = settingsOf(options, embedder);
     this.#settingsJson = toJson(this.#settings);
@@ -75,6 +79,10 @@ export class Host {
 
   backUp(path: string | URL): Promise<void> {
     return this.#track(files().backUp(path, this.#world.store));
+  }
+
+  citedName(path: string): string {
+    return citedName(this.#world.sources, path);
   }
 
   get store(): Store {

@@ -7,6 +7,7 @@ import type { Store } from "../stores/contract.ts";
 import { InMemoryStore } from "../stores/in-memory.ts";
 import type { Embedder, Model } from "./effects.ts";
 import { platform } from "./platform.ts";
+import { areSources, listOf, type Sources } from "./sources.ts";
 
 export interface OpenOptions {
   /** Sets `options` and `defaults` for one kind of use. What you give in those wins. */
@@ -21,6 +22,8 @@ export interface OpenOptions {
   clock?: (() => Date) | undefined;
   /** Lets recall match by meaning as well as by words. `local` needs `@huggingface/transformers`. */
   embedder?: Embedder | "local" | undefined;
+  /** Reads what records cite, so that each read checks their quotes. See stillso/sources. */
+  sources?: Sources | readonly Sources[] | undefined;
   /** The policy of each new space. */
   defaults?: SetPolicyArgs | undefined;
   /** A `head` token from `report`. Opening fails with `corrupt` if the store no longer holds that state. */
@@ -42,6 +45,7 @@ const CHECKS: Record<keyof OpenOptions, [expected: string, passes: (value: unkno
     (value) =>
       value === "local" || (typeof Object(value).name === "string" && typeof Object(value).embed === "function"),
   ],
+  sources: ["an object with a `prefix` and a `read` method, or a list of them", areSources],
   defaults: ["an object with the fields of a policy", (value) => typeof value === "object"],
   expect: ["text", (value) => typeof value === "string"],
   memoryLimit: ["a number of bytes", (value) => typeof value === "number" && value >= 0],
@@ -68,11 +72,15 @@ export async function embedderOf({ embedder }: OpenOptions): Promise<Embedder | 
 }
 
 /** @internal The options that the core needs to know, in the wire form. */
-export function settingsOf({ preset, options, defaults }: OpenOptions, embedder: Embedder | undefined): object {
+export function settingsOf(
+  { preset, options, sources, defaults }: OpenOptions,
+  embedder: Embedder | undefined,
+): object {
   return {
     preset,
     options: options && inputToWire("OptionsArgs", options),
     embedder: embedder && { name: embedder.name, sensitive: embedder.sensitive },
+    sources: listOf(sources).map(({ prefix }) => prefix),
     defaults: defaults && toWire("set_policy", defaults),
   };
 }

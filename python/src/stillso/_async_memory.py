@@ -38,6 +38,7 @@ from ._streams import (
     replacing_async,
     write_lines,
 )
+from .sources import AsyncSources, Sources
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -60,6 +61,7 @@ class AsyncMemory(Handle, AsyncOperations):
         space: str = "default",
         clock: Clock | None = None,
         embedder: Embedder | AsyncEmbedder | Literal["local"] | None = None,
+        sources: Sources | AsyncSources | Sequence[Sources | AsyncSources] | None = None,
         defaults: SetPolicyArgs | None = None,
         expect: str | None = None,
         memory_limit: int = DEFAULT_MEMORY_LIMIT,
@@ -69,7 +71,7 @@ class AsyncMemory(Handle, AsyncOperations):
         async def opened() -> AsyncMemory:
             # Making the host may import a database driver.
             settings = {"preset": preset, "options": options, "defaults": defaults}
-            arguments = (space, clock, embedder, model, settings, expect, memory_limit)
+            arguments = (space, clock, embedder, model, sources, settings, expect, memory_limit)
             host = await asyncio.to_thread(Host, target, *arguments, blocking=False)
             memory = cls(host, space, _native.root_handle(), owns_store=True)
             try:
@@ -167,7 +169,7 @@ class AsyncMemory(Handle, AsyncOperations):
         **options: Unpack[ImportArgs],
     ) -> Imported:
         """As `import_lines`, from a file."""
-        args = {"file_name": name_of(path), **options}
+        args = {"file_name": self._host.cited_name(name_of(path)), **options}
         chunks = async_counted(off_loop(file_chunks(path, self._host.store)), on_progress)
         return from_wire(Imported, await self._run("import", args, model=model, chunks=chunks))
 

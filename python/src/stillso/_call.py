@@ -76,6 +76,14 @@ def _printable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def _source_bytes(text: object) -> bytes | None:
+    if isinstance(text, str):
+        return text.encode(errors="replace")
+    if text is None or isinstance(text, bytes):
+        return text
+    raise TypeError("`read` must return text, bytes or None")
+
+
 _PERFORMERS: dict[str, Callable[[_Call, Effect], object]] = {
     "read": lambda call, it: call._host.store.read(it["space"], it["after"], it["until"]),
     "get": lambda call, it: call._host.store.get(it["space"], it["first"], it["last"], it["limit"]),
@@ -84,8 +92,9 @@ _PERFORMERS: dict[str, Callable[[_Call, Effect], object]] = {
     "scrub": lambda call, _: call._host.store.scrub(),
     "embed": lambda call, it: call._host.embedder.embed(it["texts"], it["role"]),
     "model": _Call._ask_model,
+    "source": lambda call, it: call._host.sources[it["reader"]].read(it["source"]),
 }
-_SHAPERS: dict[str, Callable[[Any], object]] = {"embed": list, "model": to_json}
+_SHAPERS: dict[str, Callable[[Any], object]] = {"embed": list, "model": to_json, "source": _source_bytes}
 
 
 class Call(_Call):

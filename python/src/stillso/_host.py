@@ -54,6 +54,7 @@ class Host:
         clock: Clock | None,
         embedder: Embedder | AsyncEmbedder | Literal["local"] | None,
         model: Model | None,
+        sources: object,
         settings: Mapping[str, object],
         expect: str | None,
         memory_limit: int,
@@ -67,6 +68,9 @@ class Host:
         check_model(model, blocking=blocking)
         if isinstance(embedder, str):
             embedder = _named_embedder(embedder)
+        self.sources = _readers(sources, blocking)
+        self.preset = settings.get("preset")
+        settings = {**settings, "sources": [reader.prefix for reader in self.sources]}
         check_space(_native.root_handle(), space, "space")
         try:
             self.spaces = Spaces(space, {**settings, "embedder": _describe(embedder)}, expect, memory_limit)
@@ -94,6 +98,11 @@ class Host:
             raise StillsoError("invalid", f"the clock returned a {type(now).__name__}", "clock", "return a datetime")
         return (now.replace(tzinfo=now.tzinfo or timezone.utc) - _EPOCH) // timedelta(milliseconds=1)
 
+    def cited_name(self, path: str) -> str:
+        """The name by which a file is cited: its path from the root of the sources that hold it."""
+        names = (reader.path_of(path) for reader in self.sources if hasattr(reader, "path_of"))
+        return next(filter(None, names), path)
+
     def seed(self) -> bytes:
         return os.urandom(16)
 
@@ -112,6 +121,17 @@ def check_model(model: object, *, blocking: bool) -> None:
         raise StillsoError("invalid", "a model is a function", "model", "see `stillso.models`")
     if blocking and inspect.iscoroutinefunction(model):
         raise StillsoError("invalid", "`Memory` cannot await a model", "model", "use `AsyncMemory`")
+
+
+def _readers(sources: Any, blocking: bool) -> list[Any]:
+    readers = [] if sources is None else list(sources) if isinstance(sources, list | tuple) else [sources]
+    for reader in readers:
+        if not (isinstance(getattr(reader, "prefix", None), str) and callable(getattr(reader, "read", None))):
+            advice = "see FileSources in stillso.sources"
+            raise StillsoError("invalid", "sources have a `prefix` and `read(source)`", "sources", advice)
+        if blocking and inspect.iscoroutinefunction(reader.read):
+            raise StillsoError("invalid", "its methods are coroutines", "sources", "open an AsyncMemory")
+    return readers
 
 
 def _named_embedder(word: str) -> Embedder:

@@ -15,6 +15,7 @@ from ._handle import Handle
 from ._host import DEFAULT_MEMORY_LIMIT, Clock, Embedder, Host
 from ._stores.contract import Store
 from ._streams import Line, Path, Progress, counted, file_chunks, line_chunks, name_of, replacing, write_lines
+from .sources import Sources
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -40,6 +41,7 @@ class Memory(Handle, Operations):
         space: str = "default",
         clock: Clock | None = None,
         embedder: Embedder | Literal["local"] | None = None,
+        sources: Sources | Sequence[Sources] | None = None,
         defaults: SetPolicyArgs | None = None,
         expect: str | None = None,
         memory_limit: int = DEFAULT_MEMORY_LIMIT,
@@ -54,12 +56,13 @@ class Memory(Handle, Operations):
             space: The space to open. `space()` reaches the others.
             clock: Returns the present time. By default, the system's clock.
             embedder: Adds search by meaning: ``"local"``, or see `stillso.embedders`.
+            sources: Reads what records cite, so that each read checks their quotes; see `stillso.sources`.
             defaults: The policy of new spaces, as the arguments of `set_policy`.
             expect: The `head` of an earlier `report`. A store that no longer holds it was reset or restored.
             memory_limit: The bytes that loaded spaces may take before idle ones are evicted.
         """
         settings = {"preset": preset, "options": options, "defaults": defaults}
-        host = Host(target, space, clock, embedder, model, settings, expect, memory_limit, blocking=True)
+        host = Host(target, space, clock, embedder, model, sources, settings, expect, memory_limit, blocking=True)
         memory = cls(host, space, _native.root_handle(), owns_store=True)
         try:
             memory._opening(Call).finish()
@@ -152,7 +155,7 @@ class Memory(Handle, Operations):
         **options: Unpack[ImportArgs],
     ) -> Imported:
         """As `import_lines`, from a file."""
-        args = {"file_name": name_of(path), **options}
+        args = {"file_name": self._host.cited_name(name_of(path)), **options}
         chunks = counted(file_chunks(path, self._host.store), on_progress)
         return from_wire(Imported, self._run("import", args, model=model, chunks=chunks))
 

@@ -6,12 +6,12 @@ The model acts as an agent, in fixed scopes. No tool approves, erases or sets po
 import json
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from typing import Any, Generic, TypedDict, TypeVar
+from typing import Any, Generic, Literal, TypedDict, TypeVar
 
 from ._async_memory import AsyncMemory
 from ._convert import given
 from ._errors import StillsoError
-from ._generated.tools import TOOLS
+from ._generated.tools import TOOL_SETS
 from ._generated.types import Scalar
 from ._memory import Memory
 
@@ -21,8 +21,6 @@ _M = TypeVar("_M", Memory, AsyncMemory)
 
 # No other arguments would help with these, so they are for the application to see.
 _FAULTS = ("storage", "corrupt", "closed", "newer_format", "embedder_mismatch")
-_READS_IN_CONTEXT = ("recall", "check", "why")
-_NAMES = [tool["name"] for tool in TOOLS]
 
 
 class ToolDefinition(TypedDict):
@@ -43,6 +41,7 @@ class _Tools(Generic[_M]):
         scopes: Sequence[str] | None = None,
         session: str | None = None,
         context: Mapping[str, Scalar] | None = None,
+        tools: Literal["full", "coding"] | None = None,
     ) -> None:
         """Fixes who the model acts as, and where. The model can change none of it.
 
@@ -51,32 +50,35 @@ class _Tools(Generic[_M]):
             scopes: The scopes that it reads. It writes to the first. By default the handle's, else ``default``.
             session: The session whose records its reads also see.
             context: The situation of its reads, matched against each record's `when`.
+            tools: The nine tools, or the five for a coding agent, which are the default under that preset.
         """
         if actor is None:
             actor = memory.actor if memory.actor.startswith("agent:") else "agent:assistant"
         self._agent: _M = memory.view(actor, (memory.scopes or ["default"]) if scopes is None else scopes)
         if not actor.startswith("agent:"):
             raise StillsoError("invalid", "a model acts only as an agent", "actor", "write agent:NAME")
-        self._fixed = given({}, session=session, context=context)
+        self._setting = given({}, session=session, context=context)
+        self._set: str = tools or ("coding" if memory._host.preset == "coding" else "full")
+        if self._set not in TOOL_SETS:
+            raise StillsoError("invalid", "unknown set of tools", "tools", f"use one of: {', '.join(TOOL_SETS)}")
 
     @property
     def definitions(self) -> list[ToolDefinition]:
         """What to tell the model."""
         return [
             {"name": tool["name"], "description": tool["description"], "parameters": deepcopy(tool["parameters"])}
-            for tool in TOOLS
+            for tool in TOOL_SETS[self._set]
         ]
 
-    def _arguments(self, name: str, args: object) -> dict[str, Any]:
-        if name not in _NAMES:
-            raise StillsoError("invalid", "there is no such tool", help=f"use one of: {', '.join(_NAMES)}")
-        try:
-            args = json.loads(args.strip() or "{}") if isinstance(args, str) else {} if args is None else args
-        except (ValueError, RecursionError):
-            args = None
-        if not isinstance(args, Mapping):
-            raise StillsoError("invalid", "the arguments are not a JSON object", help="follow the tool's schema")
-        return {**args, **self._fixed} if name in _READS_IN_CONTEXT else dict(args)
+    def _request(self, name: object, args: object) -> dict[str, Any]:
+        args = dict(args) if isinstance(args, Mapping) else args
+        return {"tools": self._set, "name": str(name), "args": args, "setting": self._setting}
+
+    def _text(self, name: str, answer: dict[str, Any]) -> str:
+        """A bundle is given as its text alone, so that its budget holds."""
+        if self._set == "coding":
+            return " ".join(filter(None, (answer["message"], answer.get("advice"))))
+        return str(answer["text"]) if name == "recall" else _json(answer)
 
 
 class AgentTools(_Tools[Memory]):
@@ -89,7 +91,7 @@ class AgentTools(_Tools[Memory]):
         raised.
         """
         try:
-            return _answer(name, self._agent.call(name, self._arguments(name, args)))
+            return self._text(name, self._agent.call("tool", self._request(name, args)))
         except StillsoError as error:
             return _mistake(error)
 
@@ -100,19 +102,16 @@ class AsyncAgentTools(_Tools[AsyncMemory]):
     async def call(self, name: str, args: Mapping[str, Any] | str | None = None) -> str:
         """Runs a tool, as `AgentTools.call` does."""
         try:
-            return _answer(name, await self._agent.call(name, self._arguments(name, args)))
+            return self._text(name, await self._agent.call("tool", self._request(name, args)))
         except StillsoError as error:
             return _mistake(error)
 
 
-def _answer(name: str, answer: dict[str, Any]) -> str:
-    """A bundle is given as its text alone, so that its budget holds."""
-    return str(answer["text"]) if name == "recall" else json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
+def _json(answer: object) -> str:
+    return json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
 
 
 def _mistake(error: StillsoError) -> str:
     if error.code in _FAULTS:
         raise error
-    return _answer(
-        "", {"error": {"code": error.code, "message": error.message, "path": error.path, "help": error.help}}
-    )
+    return _json({"error": {"code": error.code, "message": error.message, "path": error.path, "help": error.help}})

@@ -20,6 +20,7 @@ mod scratch;
 mod session;
 mod side;
 pub(crate) mod snapshot;
+mod sources;
 mod spaces;
 pub(crate) mod state;
 pub(crate) mod surrogates;

@@ -62,6 +62,11 @@ pub enum Effect {
         prompt: String,
         schema: String,
     },
+    /// The bytes of a cited source, from the host's reader of that number. None if the source is gone.
+    Source {
+        reader: u32,
+        source: String,
+    },
     /// The next chunk of the caller's input, cut anywhere. None at its end.
     Pull,
     /// Lines for the caller.
@@ -149,7 +154,7 @@ impl Effect {
             Self::Commit { .. } | Self::Scrub => Shape::Flag,
             Self::Embed { .. } => Shape::Vectors,
             Self::Model { .. } => Shape::Text,
-            Self::Pull => Shape::Chunk,
+            Self::Pull | Self::Source { .. } => Shape::Chunk,
             Self::Lock { .. } | Self::Unlock { .. } | Self::Sleep { .. } | Self::Push { .. } | Self::Done { .. } => {
                 Shape::Nothing
             }

@@ -41,13 +41,18 @@ impl Session {
             _ => Vec::new(),
         };
 
-        let mut answer = {
+        let citations = self.citations();
+        let read = || {
             let state = self.engine.state()?;
             let degraded = query.is_some() && (vector.is_none() || self.lacks_vectors(&state));
             let head = if matches!(request, Read::Report(_)) { state.head.tip.token() } else { String::new() };
             let aids = Aids { vector: vector.as_deref(), degraded, receipts: &receipts, head: &head };
-            ops::read(&state.space, &self.rules_call(Hash::default()), request, &aids)?
+            ops::read(&state.space, &self.rules_call(Hash::default(), &citations), request, &aids)
         };
+        let mut answer = read()?;
+        while !self.citations_hold(&citations).await {
+            answer = read()?;
+        }
         if let (Read::Recall(recall), Answer::Bundle(bundle)) = (request, &mut answer)
             && recall.log == Some(true)
         {

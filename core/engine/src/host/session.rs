@@ -11,7 +11,7 @@ use crate::api::Position;
 use crate::error::{Error, Result};
 use crate::handle::Handle;
 use crate::log::seal::{Hash, Row};
-use crate::ops::Call;
+use crate::ops::{Call, Citations};
 use crate::space::Space;
 use crate::time::Millis;
 
@@ -108,8 +108,10 @@ impl Session {
         Hash::of(&[&self.seed.0, &tray.draws.to_le_bytes()])
     }
 
-    pub(crate) fn rules_call(&self, seed: Hash) -> Call<'_> {
-        Call { handle: &self.handle, now: self.now, seed: seed.0, defaults: self.engine.settings.defaults.as_ref() }
+    pub(crate) fn rules_call<'a>(&'a self, seed: Hash, citations: &'a Citations) -> Call<'a> {
+        let settings = &self.engine.settings;
+        let citations = Some(citations).filter(|_| !settings.sources.is_empty());
+        Call { handle: &self.handle, now: self.now, seed: seed.0, defaults: settings.defaults.as_ref(), citations }
     }
 
     /// Sleeps for between half of `ms` and all of it, so that rivals fall out of step.

@@ -154,7 +154,8 @@ impl Session {
                 let tally = match file.continues(state.head.tip) {
                     true => file.append_to(&mut draft, &state.space)?,
                     false => {
-                        let (entries, tally) = Merger::merge(&state.space, file, &self.rules_call(rules_seed))?;
+                        let (entries, tally) =
+                            Merger::merge(&state.space, file, &self.rules_call(rules_seed, &self.citations()))?;
                         draft.seal(entries, salt_seed);
                         tally
                     }

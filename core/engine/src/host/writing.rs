@@ -84,13 +84,16 @@ impl Session {
         if current {
             self.catch_up().await?;
         }
-        let mut contest = Contest::default();
+        let (mut contest, citations) = (Contest::default(), self.citations());
         loop {
             self.await_turn().await?;
             let (decided, mut draft) = {
                 let mut state = Some(self.engine.state_mut()).filter(|state| state.loaded).ok_or_else(unloaded)?;
-                (decide(&mut state.space, &self.rules_call(rules_seed)), Draft::on(&state))
+                (decide(&mut state.space, &self.rules_call(rules_seed, &citations)), Draft::on(&state))
             };
+            if !self.citations_hold(&citations).await {
+                continue;
+            }
             let decided = decided.and_then(|entries| {
                 let records = entries.iter().filter(|entry| is_record(entry)).count();
                 if records > 0 {

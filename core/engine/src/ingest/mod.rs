@@ -4,10 +4,10 @@
 
 mod conversation;
 mod import;
-mod messages;
+pub(crate) mod messages;
 mod model;
 mod parts;
-mod steps;
+pub(crate) mod steps;
 mod table;
 mod thread;
 

@@ -17,7 +17,7 @@ macro_rules! answer {
         }
     };
 }
-pub(super) use answer;
+pub(crate) use answer;
 
 pub fn unexpected() -> Error {
     Error::invalid("op", "the operation gave another kind of answer")
@@ -49,8 +49,26 @@ impl Steps<'_> {
 
     /// One page of records.
     pub fn list(&self, handle: &Handle, filter: List) -> Result<Vec<Listed>> {
-        let answer = ops::read(self.space, &Call { handle, ..self.call }, &Read::List(filter.into()), &Aids::default());
-        answer!(Listing, answer?).map(|listing| listing.records)
+        self.page(handle, filter).map(|listing| listing.records)
+    }
+
+    /// Every page of records.
+    pub fn list_all(&self, handle: &Handle, filter: List) -> Result<Vec<Listed>> {
+        let (mut records, mut cursor) = (Vec::new(), None);
+        loop {
+            let page = self.page(handle, List { cursor, limit: Some(PAGE_ITEMS as u32), ..filter.clone() })?;
+            records.extend(page.records);
+            cursor = page.next;
+            if cursor.is_none() {
+                return Ok(records);
+            }
+        }
+    }
+
+    /// What is written does not depend on the cited sources, so none is looked at.
+    fn page(&self, handle: &Handle, filter: List) -> Result<Listing> {
+        let call = Call { handle, citations: None, ..self.call };
+        answer!(Listing, ops::read(self.space, &call, &Read::List(filter.into()), &Aids::default())?)
     }
 }
 

@@ -23,12 +23,13 @@ pub(super) fn authoriser<'a>(found: &Assessment<'a>) -> &'a str {
 }
 
 pub(super) fn directive(lens: &Lens, found: &Assessment, is_lean: bool) -> String {
+    let notes = super::notes::notes(lens, found.record);
     if is_lean {
-        return lean::line(found, &found.record.text(), conditions(found).collect());
+        return lean::line(found, &found.record.text(), conditions(found).chain(notes).collect());
     }
     let approval = found.footing.grant.map(|_| format!("approved by {}", name(authoriser(found))));
     let status = if found.stale { "stale, but still in force" } else { found.status.word() };
-    line(found, None, status, lens.now, approval.into_iter().collect())
+    line(found, None, status, lens.now, approval.into_iter().chain(notes).collect())
 }
 
 /// `relations` are its notes on other items, and `passage` stands in for a text that is too long.
@@ -65,8 +66,10 @@ pub(super) fn evidence<'a>(
             .then(|| format!("in {}", name(record.scope()))),
     ];
     let notes = notes.into_iter().flatten().chain(exceptions_to(reader, record)).chain(changes_since(reader, record));
-    let notes = notes.chain(relations.iter().cloned());
+    let notes = notes.chain(relations.iter().cloned()).chain(super::notes::notes(&reader.judge.lens, record));
     if reader.lean {
+        let is_own = lean::is_agents_note(found) && record.writer() == reader.judge.lens.handle.actor;
+        let notes = is_own.then(|| "your own".to_owned()).into_iter().chain(notes);
         let text = passage.map_or_else(|| record.text(), |passage| lean::marked(passage, &record.text()).into());
         return lean::line(found, &text, conditions(found).chain(notes).collect());
     }

@@ -7,6 +7,7 @@ mod kin;
 mod later;
 mod lean;
 mod lines;
+mod notes;
 mod page;
 mod reader;
 mod upcoming;
@@ -152,6 +153,7 @@ impl<'a> Selection<'a> {
             record: show(&self.reader.present.lens, found.record),
             authorised_by: lines::authoriser(found).to_owned(),
             status: found.status,
+            citation: self.reader.present.lens.citation(found.record),
         };
         let evidence = |Item { found, score, excerpt, .. }: &Item| Evidence {
             record: show(lens, found.record),
@@ -161,6 +163,7 @@ impl<'a> Selection<'a> {
             age_days: found.age_days(lens.known_time),
             changed_by: lens.ids(found.changed_by.iter().copied()),
             excerpt: excerpt.clone(),
+            citation: lens.citation(found.record),
         };
         Bundle {
             text,

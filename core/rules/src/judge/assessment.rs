@@ -138,6 +138,9 @@ impl<'a> Judge<'a> {
             found.status = self.worst_source(record);
             found.stale = found.status == Status::Stale;
         }
+        if found.status == Status::Historical && self.lens.citation(record).is_some_and(|citation| !citation.holds()) {
+            (found.status, found.stale) = (Status::Stale, true);
+        }
         found
     }
 

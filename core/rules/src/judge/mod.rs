@@ -3,20 +3,21 @@
 mod assessment;
 mod support;
 mod verdict;
+mod versions;
 
 use std::{cell::RefCell, rc::Rc};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use assessment::Assessment;
 pub(crate) use support::Support;
 pub(crate) use verdict::{Scene, Side, Verdict};
 
-use crate::api::{Conditions, Kind, NamedValues};
+use crate::api::{Conditions, NamedValues};
 use crate::claims::{Aliases, Claim, Family};
 use crate::conditions::example;
 use crate::lens::Lens;
-use crate::log::{Act, Entry, Ref};
+use crate::log::Ref;
 use crate::names::upwards;
 use crate::policy::InForce;
 use crate::space::{Key, Stored};
@@ -44,6 +45,7 @@ struct Notes<'a> {
     families: FxHashMap<Place<'a>, Rc<Family<'a>>>,
     cases: FxHashMap<(Place<'a>, Option<Rc<NamedValues>>), Rc<Case<'a>>>,
     support: FxHashMap<Ref, Rc<Support>>,
+    versions: FxHashMap<Ref, Rc<FxHashSet<&'a str>>>,
     fates: FxHashMap<Ref, support::Fate>,
 }
 
@@ -192,21 +194,6 @@ impl<'a> Judge<'a> {
             && claim.doubts(time).next().is_none()
             && !self.source_moved_on(claim, time)
             && self.support(claim.record).is_none_or(|support| time < support.out_from)
-    }
-
-    /// Whether a fact was read from a version of its source that has since been replaced.
-    pub fn source_moved_on(&self, claim: &Claim, time: Millis) -> bool {
-        let (record, log) = (claim.record, self.lens.log());
-        let Some(version) = record.details().source_version.as_deref() else { return false };
-        let announces = |&&at: &&Ref| match log.entry(at) {
-            Some(Entry { act: Act::Version { scopes, .. }, time: since, .. }) => {
-                at <= self.lens.known && *since <= time && (scopes.is_empty() || scopes.contains(&record.head.scope))
-            }
-            _ => false,
-        };
-        let latest = log.referrers(record.head.source).iter().rfind(announces);
-        record.kind() == Kind::Fact
-            && latest.is_some_and(|&at| at > claim.times.renewed && log.text(at) != Some(version))
     }
 
     pub fn fresh_for(&self, record: Stored<'a>) -> Millis {

@@ -117,6 +117,31 @@ impl<'a> Side<'a> {
         let too_old = self.last_known.is_some_and(|last| time - last > self.fresh_for.min(judge.lens.max_age));
         self.unsound = sound.is_empty();
         self.stale = self.unsound || (stands && too_old);
+        if judge.lens.citations.is_some() && time >= judge.lens.valid_at {
+            self.check_citations(judge, time);
+        }
+    }
+
+    /// A value is fresh at any age while one quote for it is in its source. It is stale once every claim for it has
+    /// lost its quote, or those that cite nothing are too old.
+    fn check_citations(&mut self, judge: &Judge<'a>, time: Millis) {
+        let (mut is_broken, mut has_fresh_claim) = (false, false);
+        for claim in &self.claims {
+            let is_sound = judge.is_sound(claim, time);
+            match judge.lens.citation(claim.record) {
+                Some(citation) if !citation.holds() => is_broken = true,
+                Some(_) if is_sound || claim.times.has_no_start => {
+                    (self.stale, self.fresh_for) = (false, NEVER);
+                    return;
+                }
+                Some(_) => {}
+                None => {
+                    let period = judge.fresh_for(claim.record).min(judge.lens.max_age);
+                    has_fresh_claim |= is_sound && claim.last_known().is_some_and(|last| time - last <= period);
+                }
+            }
+        }
+        self.stale |= is_broken && !has_fresh_claim;
     }
 }
 

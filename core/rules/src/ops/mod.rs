@@ -2,11 +2,13 @@
 
 pub use crate::aids::Aids;
 use crate::api::{Answer, Batched, Read, RememberedMany, SetPolicy, Write};
+pub use crate::citations::Citations;
 use crate::error::Result;
 use crate::handle::Handle;
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::Entry;
+pub use crate::quoting::{name, quote};
 use crate::space::Space;
 use crate::time::Millis;
 use crate::writing::{Mode, Writer};
@@ -22,11 +24,13 @@ pub struct Call<'a> {
     pub seed: [u8; 16],
     /// The policy that a new space starts with.
     pub defaults: Option<&'a SetPolicy>,
+    /// What the host has read of the sources that records cite. `None` if it reads none.
+    pub citations: Option<&'a Citations<'a>>,
 }
 
 /// Answers a read.
 pub fn read(space: &Space, call: &Call, request: &Read, aids: &Aids) -> Result<Answer> {
-    let lens = Lens::new(space, call.handle, call.now);
+    let lens = Lens { citations: call.citations, ..Lens::new(space, call.handle, call.now) };
     Ok(match request {
         Read::Check(request) => reading::check(lens, request)?.into(),
         Read::Recall(request) => bundle::recall(lens, request, aids)?.into(),
@@ -73,7 +77,7 @@ fn decide(space: &mut Space, call: &Call, request: &Write, derived_ids: bool) ->
 }
 
 /// Starts a write. A new space first gets its default policy, from the host.
-fn begin<'w>(space: &'w mut Space, call: &Call) -> Result<Writer<'w>> {
+fn begin<'w>(space: &'w mut Space, call: &Call<'w>) -> Result<Writer<'w>> {
     let (base, now) = (space.position(), Lens::new(space, call.handle, call.now).now);
     let mut writer = Writer {
         space,
@@ -85,6 +89,7 @@ fn begin<'w>(space: &'w mut Space, call: &Call) -> Result<Writer<'w>> {
         mode: Mode::Direct,
         bulk: false,
         derived_ids: false,
+        citations: call.citations,
     };
     call.defaults.filter(|_| base == 0).into_iter().try_for_each(|defaults| writer.set_policy(defaults).map(drop))?;
     Ok(Writer { handle: call.handle.clone(), primed: writer.space.position(), ..writer })

@@ -114,6 +114,10 @@ impl<'a> Comparer<'a> {
         if !matches!(found.status, Status::Current | Status::Stale | Status::Challenged | Status::Historical) {
             return found;
         }
+        // The source itself is better evidence than the wording of a later note, which may be of another branch.
+        if self.judge.lens.citation(found.record).is_some_and(|citation| citation.holds()) {
+            return found;
+        }
         let later = self.later(found.record);
         let mut clear: Vec<Stored> =
             later.iter().filter(|other| other.relation == Relation::Clear).map(|other| other.record).collect();

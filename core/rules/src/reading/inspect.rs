@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::show::{changes, show};
 use crate::api::{Inspect, Inspection, Kind, OPERATIONS, Reason, Receipt, Standing, Status, Use};
 use crate::authority::allows;
+use crate::citations::describe;
 use crate::error::Result;
 use crate::judge::{Assessment, Judge};
 use crate::lens::Lens;
@@ -47,6 +48,7 @@ pub(crate) fn inspect(lens: Lens, request: &Inspect, receipts: &[Receipt]) -> Re
         conflicts: lens.ids(latest(&opponents).iter().copied()),
         superseded_by: found.successor.and_then(|at| lens.id(at)).map(Into::into),
         changed_by: lens.ids(found.changed_by.iter().copied()),
+        citation: lens.citation(record),
         under_review: found.under_review(),
         approved_by: grant.map(|grant| lens.log().actor(grant.at).to_owned()),
         approved_when: grant.and_then(|grant| grant.when.cloned()),
@@ -123,13 +125,14 @@ fn message(lens: &Lens, found: &Assessment, change: Option<String>) -> String {
         _ => None,
     };
     let state = if found.reasons.is_empty() { format!("It is {}.", found.status) } else { explain(&found.reasons) };
+    let citation = lens.citation(record).map(|citation| format!("{}.", describe("Its source", &citation)));
     let protection =
         record.details().protected.as_deref().map(|reason| format!("It is protected: {}.", quoted(reason)));
     let kept = record.expires_at().map_or_else(
         || "It is kept until it is erased.".to_owned(),
         |end| format!("It is kept until {}.", Timestamp(end).minute()),
     );
-    [Some(written), trust, Some(state), change, protection, Some(kept)]
+    [Some(written), trust, Some(state), citation, change, protection, Some(kept)]
         .into_iter()
         .flatten()
         .collect::<Vec<_>>()

@@ -1,5 +1,6 @@
 //! The reads of one key, one record or one scope. Each asks the judge, and only words what it hears.
 
+mod broken_citations;
 mod check;
 mod history;
 mod inspect;

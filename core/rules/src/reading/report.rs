@@ -5,6 +5,7 @@ use std::{fmt, rc::Rc};
 
 use rustc_hash::FxHashSet;
 
+use super::broken_citations::broken_citations;
 use super::check::disputes;
 use super::narrowing::candidates;
 use super::paging::{page_size, scopes_in};
@@ -70,6 +71,11 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
         let warned = disputes.keys().take(CARRIED).chain(stale.keys().take(CARRIED)).copied().collect();
         Summary { counts: Counts { records, ..counts }, warned }
     });
+    let mut broken = Vec::new();
+    if lens.citations.is_some() && request.cursor.is_none() {
+        let records = candidates(lens, &filter, Ref::new(1)..Ref::new(lens.known).next());
+        broken = broken_citations(&judge, records.filter_map(|at| lens.shown(at)).filter(in_scope));
+    }
     let mut next = None;
     if page.len() > limit {
         page.pop_last();
@@ -86,6 +92,7 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
         warnings: disputes
             .into_values()
             .flatten()
+            .chain(broken)
             .chain(warnings::stale(stale))
             .chain(unwritten_work(&judge, scopes))
             .collect(),

@@ -62,6 +62,8 @@ pub(crate) struct Writer<'w> {
     pub bulk: bool,
     /// The request's ids were derived from its content, so they may have the form that is kept for those.
     pub derived_ids: bool,
+    /// A new record's quote is checked against these. Nothing else that is written depends on them.
+    pub citations: Option<&'w crate::citations::Citations<'w>>,
 }
 
 impl Writer<'_> {

@@ -50,12 +50,14 @@ impl Writer<'_> {
     /// The announcement reaches the scopes in which the actor is an authority.
     pub fn source_changed(&mut self, request: &SourceChanged) -> Result<Changed> {
         check_word("source", &request.source).and_then(|()| check_word("version", &request.version))?;
+        let home = self.handle.scope(request.scope.as_deref())?;
         let (lens, source) = (self.lens(), self.space.find_name(&request.source));
         let writes = source.into_iter().flat_map(|source| self.space.lookup(Lookup::Using(source)));
         let mut facts: Vec<_> = writes.filter_map(|&at| lens.shown(at)).collect();
         facts.retain(|fact| {
             fact.kind() == Kind::Fact && Some(fact.head.source) == source && self.handle.covers(fact.scope())
         });
+        facts.retain(|fact| request.scope.is_none() || crate::names::within(fact.scope(), home));
         let homes: BTreeSet<&str> = facts.iter().map(|fact| fact.scope()).collect();
         let mut scopes: Vec<String> =
             homes.iter().filter(|scope| self.is_authority(scope)).map(|&scope| scope.to_owned()).collect();
@@ -67,6 +69,7 @@ impl Writer<'_> {
             .map(|fact| fact.at)
             .collect();
         let everywhere = self.handle.scopes.is_none()
+            && request.scope.is_none()
             && matches!(self.mode, Mode::Direct)
             && InForce::at(self.space, None, lens.known).is_authority(&self.handle.actor)
             && self.space.lookup(Lookup::Policies).iter().all(|&at| {
@@ -78,7 +81,7 @@ impl Writer<'_> {
                 }
             });
         if scopes.is_empty() {
-            scopes.push(homes.first().copied().map_or_else(|| self.handle.scope(None), Ok)?.to_owned());
+            scopes.push(homes.first().copied().unwrap_or(home).to_owned());
         }
         if let Mode::Applying { scopes: approved, .. } = &self.mode {
             scopes.retain(|scope| approved.contains(scope));

@@ -150,6 +150,7 @@ impl Writer<'_> {
             return Err(Error::new(Code::Erased, "the same content was erased from this scope")
                 .help("only a person can state it anew"));
         }
+        self.require_quote(&new)?;
         let (policy, lens) = (InForce::now(self.space, &new.scope), self.lens());
         let replaces_vouched = new
             .links
@@ -178,6 +179,19 @@ impl Writer<'_> {
         let id = new.id.unwrap_or_else(|| self.fresh_id()).into();
         let head = Assertion { id, scope, source, standing, sensitive: new.sensitive, links: boxed(new.links) };
         Ok(self.push_as(&new.writer, Act::Assert(head), Some(Content::Record(new.body))))
+    }
+
+    /// Refuses a quote that is not in its source. A correction may keep the citation that it had, broken or not.
+    fn require_quote(&self, new: &Prepared) -> Result<()> {
+        let quote = new.body.details.as_ref().and_then(|details| details.quote.as_deref());
+        let (Some(citations), Some(source), Some(quote)) = (self.citations, new.source.as_deref(), quote) else {
+            return Ok(());
+        };
+        let corrected = new.links.corrects.and_then(|at| self.space.record(at));
+        if corrected.is_some_and(|old| old.source() == Some(source) && old.details().quote.as_deref() == Some(quote)) {
+            return Ok(());
+        }
+        citations.check(source, quote).map_or(Ok(()), |citation| crate::citations::require(source, &citation))
     }
 
     /// Eight characters that follow from the place and time alone, so that every binding picks the same.

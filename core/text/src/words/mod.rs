@@ -7,11 +7,13 @@ macro_rules! list {
     };
 }
 
+mod cues;
 mod lexicon;
 mod signs;
 mod split;
 mod topics;
 
+pub use cues::Cue;
 pub use lexicon::{Contrast, Meaning, Value, is_stop_word, meaning, stem};
 pub use signs::{Sign, Signs, hints_at_lifetime, phrases_at};
 pub use split::{Cut, each_word, prefix};

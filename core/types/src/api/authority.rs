@@ -115,6 +115,8 @@ requests! {
         pub source: String,
         /// Its version from now on.
         pub version: String,
+        /// Only for the facts in or below this scope. By default the handle's.
+        pub scope: Option<String>,
     }
 }
 

@@ -19,6 +19,12 @@ words! {
         Chat = "chat",
         /// A rule table, with columns named like the fields of `remember`.
         Csv = "csv",
+        /// A Markdown file, such as CLAUDE.md, AGENTS.md, a Cursor rule or a handbook.
+        Markdown = "markdown",
+        /// A session log of Claude Code.
+        ClaudeCode = "claude_code",
+        /// A session log of Codex.
+        Codex = "codex",
     }
 
     /// How a table writes dates such as 03/04/2026.
@@ -90,8 +96,10 @@ requests! {
         pub date_order: Option<DateOrder>,
         /// Settles a table's numbers, such as 1,234, if no other number does.
         pub decimal: Option<DecimalMark>,
-        /// The name or path of the file. It names a table that has no other name.
+        /// The name or path of the file. It names a table that has no other name, and Markdown's records cite it.
         pub file_name: Option<String>,
+        /// Approve the rules of a Markdown file, all at once. It needs a person's handle.
+        pub approve: Option<bool>,
     }
 
     pub struct ExportCsv {
@@ -201,12 +209,14 @@ answers! {
         pub added: u32,
         /// The records that were here already. A table confirms them.
         pub unchanged: u32,
-        /// The rows of a table that have a new value.
+        /// The rows of a table that have a new value, and the passages of Markdown that were reworded.
         pub revised: u32,
-        /// The rows that a table no longer has.
+        /// The rows or passages that the file no longer has.
         pub ended: u32,
         /// The added and revised records that await a person's approval.
         pub proposed: u32,
+        /// The records that `approve` approved.
+        pub approved: u32,
         /// The records that stayed out because they, or what they are based on, were erased here.
         pub refused: u32,
         /// The records here that an erasure in the file took.

@@ -1,6 +1,7 @@
 //! The wire form: every request and answer. The TypeScript and Python types are generated from these.
 
 mod authority;
+mod citation;
 mod feed;
 mod ingest;
 mod keeping;
@@ -15,6 +16,7 @@ mod values;
 mod writing;
 
 pub use authority::*;
+pub use citation::*;
 pub use feed::*;
 pub use ingest::*;
 pub use keeping::*;

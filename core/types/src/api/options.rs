@@ -9,6 +9,8 @@ words! {
     pub enum Preset {
         /// A personal assistant: one user to a scope or a space, and nobody who reads an inbox.
         Assistant = "assistant",
+        /// A coding agent: a lean text, and five tools in place of the nine.
+        Coding = "coding",
     }
 }
 
@@ -20,6 +22,7 @@ impl Preset {
                 "options": {"lean": true, "budget": 1000},
                 "defaults": {},
             }),
+            Self::Coding => json!({"options": {"lean": true}}),
         }
     }
 

@@ -226,6 +226,9 @@ answers! {
         /// The ids of the later statements that seem to change it, latest first. `confirm` clears them, and
         /// `replaces` makes a change final.
         pub changed_by: Vec<String>,
+        /// Whether its quote is still in its source. Absent if the `sources` of `open` do not read that.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub citation: Option<super::Citation>,
         /// Whether a change in its sources, or an exception, awaits review.
         pub under_review: bool,
         /// Who approved it, while that approval lasts.

@@ -66,6 +66,8 @@ words! {
     pub enum WarningCode {
         /// A value or a directive has gone unconfirmed for too long, or is in doubt.
         Stale = "stale",
+        /// A record's quote is no longer in its source.
+        CitationBroken = "citation_broken",
         /// Claims disagree, and nobody has ruled.
         Conflict = "conflict",
         /// An observation against a standing value awaits review.
@@ -193,6 +195,9 @@ answers! {
         pub authorised_by: String,
         /// `current`, `stale`, or `conflicted` for constraints that differ.
         pub status: Status,
+        /// Whether its quote is still in its source. Absent if the `sources` of `open` do not read that.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub citation: Option<super::Citation>,
     }
 
     /// A record that bears on the query.
@@ -210,6 +215,9 @@ answers! {
         /// The passage that the bundle's text quotes, if the whole did not fit.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub excerpt: Option<String>,
+        /// Whether its quote is still in its source. Absent if the `sources` of `open` do not read that.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub citation: Option<super::Citation>,
     }
 
     /// A record that nearly came in.

@@ -146,7 +146,7 @@ requests! {
         pub when: Option<Conditions>,
         /// Only reads that name this session see it. It expires with the session, or after 24 hours.
         pub session: Option<String>,
-        /// The words of a `based_on` episode that it was drawn from.
+        /// The words that it was drawn from: those of a `based_on` episode, or of a `source` such as `file:PATH`.
         pub quote: Option<String>,
         /// The recipe that derived it, so that it can be rebuilt.
         pub derived_by: Option<String>,

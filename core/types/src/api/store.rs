@@ -138,6 +138,9 @@ pub struct Settings {
     pub defaults: Option<crate::api::SetPolicy>,
     /// A `head` token that the log must hold.
     pub expect: Option<String>,
+    /// The prefixes of the sources that the host can read, one for each of its readers.
+    #[serde(default)]
+    pub sources: Vec<String>,
 }
 
 #[derive(Debug, Clone, Deserialize)]

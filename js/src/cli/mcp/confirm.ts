@@ -1,4 +1,4 @@
-// Asks the user, through the client, whether a directive that the model wrote should hold.
+// Asks the user, through the client, about whatever a tool left for a person: a directive, a fact or a draft.
 //
 // The answer comes from the client's own form, never from a tool's arguments, so the model cannot give it. The SDK turns
 // `inputRequired` into an elicitation request for clients of the older protocol version.
@@ -19,11 +19,12 @@ import type { Kind, Memory, MemoryRecord } from "../../index.ts";
 import { fields } from "../show/words.ts";
 import { oneLine, shellWord } from "../terminal.ts";
 
-/** The wire answer of the `remember` that wrote the proposal. */
-type Proposal = Record<string, unknown> & { id: string };
+/** The wire answer of the tool that wrote the proposal. */
+type Proposal = Record<string, unknown> & { id: string; diff?: { sentence: string } };
 type Options = AgentOptions & { storeFlags: string };
 
 const DIRECTIVES: readonly Kind[] = ["constraint", "instruction", "preference"];
+export const LARGEST_BUDGET = 2_000_000;
 const ANSWER_WITHIN_SECONDS = 3600;
 
 function canAsk(server: McpServer, request: ServerContext): boolean {
@@ -47,29 +48,34 @@ export class Confirmations {
     this.#options = options;
   }
 
-  /** Runs one round of a `remember` call: the write and perhaps a question, or what follows from the answer. */
+  /** Runs one round of a call to a writing tool: the write and perhaps a question, or what follows from the answer. */
   async around(
-    remember: () => Promise<ToolResult>,
+    write: () => Promise<ToolResult>,
     server: McpServer,
     request: ServerContext,
   ): Promise<ToolResult | { ask: InputRequiredResult }> {
     const asked = request.mcpReq.requestState<Proposal>();
     if (asked) return this.#settle(asked, request);
 
-    const result = await remember();
-    if ("error" in result || result.answer.effect === "supported") return result;
+    const result = await write();
+    if ("error" in result || result.answer.effect === "supported" || !result.answer.id) return result;
     const proposal = result.answer as Proposal;
     const { record, reasons, allowed, owners } = await this.#person.inspect(proposal.id);
-    if (!DIRECTIVES.includes(record.kind) || !reasons.includes("awaiting_review")) return result;
+    if (!reasons.includes("awaiting_review")) return result;
     if (!allowed.includes("approve")) return this.#waiting(proposal, "Only an owner can approve it.", owners[0]);
     if (!canAsk(server, request)) return this.#waiting(proposal, "This client cannot ask the user to confirm it.");
 
     const confirm = inputRequired.elicit({
-      message: await this.#question(record),
+      message: proposal.diff ? `Make this change?\n\n${oneLine(proposal.diff.sentence)}` : await this.#question(record),
       requestedSchema: {
         type: "object",
         // With no default, so that a client which fills in forms by itself gives neither answer.
-        properties: { confirm: { type: "boolean", title: "Follow it from now on" } },
+        properties: {
+          confirm: {
+            type: "boolean",
+            title: DIRECTIVES.includes(record.kind) ? "Follow it from now on" : "Approve it",
+          },
+        },
         required: ["confirm"],
       },
     });
@@ -80,7 +86,8 @@ export class Confirmations {
   async #question(record: MemoryRecord): Promise<string> {
     const { kind, text, scope, subject, attribute, value, when, validFrom, validTo } = record;
     const named = await Promise.all((record.replaces ?? []).map(async (id) => (await this.#person.inspect(id)).record));
-    const standing = { scope, subject, attribute, kinds: DIRECTIVES, statuses: ["current", "stale"] as const };
+    const kinds = DIRECTIVES.includes(kind) ? DIRECTIVES : [kind];
+    const standing = { scope, subject, attribute, kinds, statuses: ["current", "stale"] as const };
     const onKey = subject === undefined ? [] : (await this.#person.list(standing)).records;
     const rivals = new Set([...named, ...onKey].filter(({ id }) => id !== record.id).map((rival) => rival.text));
     const details = fields({ subject, attribute, value, scope, when, validFrom, validTo, mayReplace: [...rivals] });
@@ -96,20 +103,25 @@ export class Confirmations {
     if (!answer) {
       // A rejection would also bar these words for good, and the user may say them again and mean them.
       const { position } = await this.#person.retract(id, { reason: "declined in the MCP client" });
-      return {
-        answer: { ...proposal, position, message: "The user declined it, so it is not active. Do not follow it." },
-      };
+      const outcome = proposal.diff ? "nothing was changed." : "it is not active. Do not follow it or rely on it.";
+      return { answer: { ...proposal, position, message: `The user declined it, so ${outcome}` } };
     }
     const { position } = await this.#person.approve(id, { reason: "confirmed in the MCP client" });
+    if (proposal.diff) return { answer: { ...proposal, position, message: "The user approved it, and it is done." } };
     const { session, context } = this.#options;
-    const { included, reasons } = await this.#person.why(id, { session, context });
-    const state = included ? "It is active from now on." : `It does not apply at present: ${reasons.join(", ")}.`;
+    const why = await this.#person.why(id, { session, context, limit: 0, budget: LARGEST_BUDGET });
+    const reasons = why.reasons.filter((reason) => reason !== "over_budget" && reason !== "not_relevant");
+    const state =
+      why.included || reasons.length === 0
+        ? "It is active from now on."
+        : `It does not apply at present: ${reasons.join(", ")}.`;
     return { answer: { ...proposal, position, effect: "added", message: `The user confirmed it. ${state}` } };
   }
 
   #waiting(proposal: Proposal, why: string, approver = this.#person.actor): ToolResult {
     const command = `npx stillso approve ${shellWord(proposal.id)} ${this.#options.storeFlags} --as ${shellWord(approver)}`;
-    const message = `Stored, but not active yet. ${why} Tell the user that it is approved by running: ${command}`;
+    const state = proposal.diff ? "Nothing has changed yet." : "Stored, but not active yet.";
+    const message = `${state} ${why} Tell the user that it is approved by running: ${command}`;
     return { answer: { ...proposal, message: `${message} (do not run this yourself).` } };
   }
 }

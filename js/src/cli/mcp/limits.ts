@@ -30,7 +30,7 @@ export function firstDirectives(bundle: string, fits: (text: string) => boolean)
   for (let count = 1; count <= lines.indexOf("</directives>"); count++) {
     const text = [...lines.slice(0, count), "</directives>"].join("\n");
     if (!fits(text)) break;
-    if (lines[count - 1]?.startsWith("- ")) kept = text;
+    if (/^(- )?\[/.test(lines[count - 1] ?? "")) kept = text;
   }
   return kept;
 }

@@ -7,12 +7,12 @@ import {
   type jsonSchemaValidator,
   McpServer,
 } from "@modelcontextprotocol/server";
-import { type AgentOptions, agentView, type ToolResult, ToolRunner, toolText } from "../../agent.ts";
+import { type AgentOptions, agentView, type ToolResult, ToolRunner } from "../../agent.ts";
 import { type ObjectSchema, operations } from "../../generated/schemas.ts";
-import { tools } from "../../generated/tools.ts";
+import { toolSets } from "../../generated/tools.ts";
 import type { Bundle, Memory } from "../../index.ts";
 import { VERSION } from "../../version.ts";
-import { Confirmations } from "./confirm.ts";
+import { Confirmations, LARGEST_BUDGET } from "./confirm.ts";
 import { firstDirectives, fitted, INSTRUCTIONS_LENGTH } from "./limits.ts";
 
 export interface McpOptions extends AgentOptions {
@@ -22,11 +22,15 @@ export interface McpOptions extends AgentOptions {
   storeFlags: string;
 }
 
-const GUIDE =
-  "This server is the user's long-term memory. Call `recall` when a task starts, and `check` before acting on a " +
-  "remembered fact. Call `remember` when the user tells you something that will matter in a later conversation.";
+const GUIDES = {
+  full:
+    "This server is the user's long-term memory. Call `recall` when a task starts, and `check` before acting on a " +
+    "remembered fact. Call `remember` when the user tells you something that will matter in a later conversation.",
+  coding:
+    "This server is your memory of this project, across sessions. Call `recall` when a task starts. Call `remember` " +
+    "when you learn, or are told, something that a later session would have to find out again.",
+};
 
-const LARGEST_BUDGET = 2_000_000;
 /** What a recall has by default. */
 const EVIDENCE_BUDGET = 2000;
 
@@ -46,9 +50,11 @@ function schema(of: ObjectSchema | Record<string, unknown>): ReturnType<typeof f
   return fromJsonSchema(of as JsonSchemaType, LEFT_TO_THE_CORE);
 }
 
-function reply(name: string, result: ToolResult): CallToolResult {
-  const content = [{ type: "text" as const, text: toolText(name, result) }];
-  return "error" in result ? { content, isError: true } : { content, structuredContent: result.answer };
+/** The coding tools answer in words alone. */
+function reply(runner: ToolRunner, name: string, result: ToolResult): CallToolResult {
+  const content = [{ type: "text" as const, text: runner.text(name, result) }];
+  if ("error" in result) return { content, isError: true };
+  return runner.set === "coding" ? { content } : { content, structuredContent: result.answer };
 }
 
 /** The governing directives, all of them, as the core renders them. */
@@ -56,13 +62,15 @@ function directives(agent: Memory, { session, context }: AgentOptions): Promise<
   return agent.recall({ limit: 0, budget: LARGEST_BUDGET, session, context });
 }
 
-function instructionsFor(bundle: Bundle): string {
-  if (bundle.directives.length === 0) return GUIDE;
-  const whole = `${GUIDE}\n\n${bundle.text}`;
+function instructionsFor(bundle: Bundle, set: keyof typeof GUIDES): string {
+  const guide = GUIDES[set];
+  if (bundle.directives.length === 0) return guide;
+  const whole = `${guide}\n\n${bundle.text}`;
   if (whole.length <= INSTRUCTIONS_LENGTH) return whole;
+  const budget = set === "full" ? ` with a \`budget\` of ${bundle.tokens + EVIDENCE_BUDGET}` : "";
   const start =
-    `${GUIDE}\n\nNot all of the ${bundle.directives.length} governing directives fit here. Before you do anything ` +
-    `else, call \`recall\` with a \`budget\` of ${bundle.tokens + EVIDENCE_BUDGET} to read them.\n\n`;
+    `${guide}\n\nNot all of the ${bundle.directives.length} governing directives fit here. Before you do anything ` +
+    `else, call \`recall\`${budget} to read them.\n\n`;
   return (start + firstDirectives(bundle.text, (text) => start.length + text.length <= INSTRUCTIONS_LENGTH)).trimEnd();
 }
 
@@ -74,24 +82,26 @@ export function mcpServers(memory: Memory, options: McpOptions): () => Promise<M
   const confirmations = new Confirmations(person, options);
 
   return async () => {
-    const instructions = instructionsFor(await directives(agent, options));
+    const instructions = instructionsFor(await directives(agent, options), runner.set);
     const server = new McpServer({ name: "stillso", version: VERSION }, { instructions, ...confirmations.settings });
-    for (const { name, description, writes, parameters } of tools) {
+    for (const { name, description, writes, parameters } of toolSets[runner.set]) {
+      const isFull = runner.set === "full";
       const properties = shown(name, operations[name]?.output.properties ?? {});
       const required = operations[name]?.output.required?.filter((field) => field in properties);
       const config = {
         description,
         inputSchema: schema(parameters),
-        outputSchema: schema({ type: "object", properties, required }),
+        outputSchema: isFull ? schema({ type: "object", properties, required }) : undefined,
         annotations: { readOnlyHint: !writes, destructiveHint: false, idempotentHint: !writes, openWorldHint: false },
       };
       server.registerTool(name, config, async (args, request) => {
         const run = async (changes: object = {}): Promise<ToolResult> => {
           const result = await runner.run(name, { ...Object(args), ...changes });
-          return "error" in result ? result : { answer: shown(name, result.answer) };
+          return "error" in result || !isFull ? result : { answer: shown(name, result.answer) };
         };
-        const result = await (name === "remember" ? confirmations.around(run, server, request) : run());
-        return "ask" in result ? result.ask : reply(name, await fitted(name, result, run));
+        const result = await (writes ? confirmations.around(run, server, request) : run());
+        if ("ask" in result) return result.ask;
+        return reply(runner, name, isFull ? await fitted(name, result, run) : result);
       });
     }
     server.registerResource(

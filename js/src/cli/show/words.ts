@@ -34,7 +34,9 @@ export function section(heading: string, body: string): string {
 }
 
 export function warnings(all: readonly Warning[]): string {
-  return all.map(({ code, message }) => `warning (${code}): ${oneLine(message)}`).join("\n");
+  const line = ({ code, ids, message }: Warning): string =>
+    `warning (${code}): ${oneLine(code === "citation_broken" ? `[${ids.join(", ")}] ${message}` : message)}`;
+  return all.map(line).join("\n");
 }
 
 export function nextPage(cursor: string | null): string {

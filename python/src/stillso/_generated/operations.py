@@ -1000,7 +1000,8 @@ class Operations(ABC):
             metadata: Your own JSON.
             origin: By default it follows from the writer.
             protected: Why it must not be crowded out, such as "costly failure".
-            quote: The words of a `based_on` episode that it was drawn from.
+            quote: The words that it was drawn from: those of a `based_on` episode, or of a `source` such as
+                `file:PATH`.
             replaces: The ids of the records that it takes over from.
             scope: A path such as `acme/payments`. By default the handle's first scope, else `default`.
             sensitive: Hide it from agent handles that were not opened with `sensitive`.
@@ -1271,17 +1272,21 @@ class Operations(ABC):
         self,
         source: str,
         version: str,
+        *,
+        scope: str | None = None,
         **unknown: NoReturn,
     ) -> t.Changed:
         """Records a source's new version, which makes the facts read from other versions stale.
 
         Args:
             version: Its version from now on.
+            scope: Only for the facts in or below this scope. By default the handle's.
         """
         args = given(
             unknown,
             source=source,
             version=version,
+            scope=scope,
         )
         return from_wire(t.Changed, self.call("source_changed", args))
 
@@ -2387,7 +2392,8 @@ class AsyncOperations(ABC):
             metadata: Your own JSON.
             origin: By default it follows from the writer.
             protected: Why it must not be crowded out, such as "costly failure".
-            quote: The words of a `based_on` episode that it was drawn from.
+            quote: The words that it was drawn from: those of a `based_on` episode, or of a `source` such as
+                `file:PATH`.
             replaces: The ids of the records that it takes over from.
             scope: A path such as `acme/payments`. By default the handle's first scope, else `default`.
             sensitive: Hide it from agent handles that were not opened with `sensitive`.
@@ -2658,17 +2664,21 @@ class AsyncOperations(ABC):
         self,
         source: str,
         version: str,
+        *,
+        scope: str | None = None,
         **unknown: NoReturn,
     ) -> t.Changed:
         """Records a source's new version, which makes the facts read from other versions stale.
 
         Args:
             version: Its version from now on.
+            scope: Only for the facts in or below this scope. By default the handle's.
         """
         args = given(
             unknown,
             source=source,
             version=version,
+            scope=scope,
         )
         return from_wire(t.Changed, await self.call("source_changed", args))
 

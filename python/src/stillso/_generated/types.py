@@ -27,6 +27,8 @@ __all__ = [
     "ChangesSinceArgs",
     "CheckArgs",
     "Checked",
+    "Citation",
+    "CitationState",
     "ConfirmArgs",
     "ConsolidateArgs",
     "Consolidated",
@@ -188,6 +190,20 @@ restored: It was made available again.
 doubted: What had displaced it was erased, so it needs confirming.
 """
 
+CitationState: TypeAlias = Literal[
+    "holds",
+    "changed",
+    "gone",
+    "unreadable",
+]
+"""Whether a source still holds a quote.
+
+holds: The quote is there.
+changed: The source is there, and the quote is not.
+gone: The source is gone.
+unreadable: The source could not be read.
+"""
+
 DateOrder: TypeAlias = Literal[
     "dmy",
     "mdy",
@@ -306,6 +322,9 @@ ImportFormat: TypeAlias = Literal[
     "mem0",
     "chat",
     "csv",
+    "markdown",
+    "claude_code",
+    "codex",
 ]
 """What a file holds.
 
@@ -315,6 +334,9 @@ mcp: The file of the MCP reference memory server.
 mem0: Memories from mem0.
 chat: Messages, each with `role` and `content`.
 csv: A rule table, with columns named like the fields of `remember`.
+markdown: A Markdown file, such as CLAUDE.md, AGENTS.md, a Cursor rule or a handbook.
+claude_code: A session log of Claude Code.
+codex: A session log of Codex.
 """
 
 ItemType: TypeAlias = Literal[
@@ -405,10 +427,12 @@ Precision: TypeAlias = Literal[
 
 Preset: TypeAlias = Literal[
     "assistant",
+    "coding",
 ]
 """Options and policy for one kind of use.
 
 assistant: A personal assistant: one user to a scope or a space, and nobody who reads an inbox.
+coding: A coding agent: a lean text, and five tools in place of the nine.
 """
 
 ProblemCode: TypeAlias = Literal[
@@ -545,6 +569,7 @@ Values: TypeAlias = Scalar | Sequence[Scalar]
 
 WarningCode: TypeAlias = Literal[
     "stale",
+    "citation_broken",
     "conflict",
     "challenged",
     "may_have_changed",
@@ -558,6 +583,7 @@ WarningCode: TypeAlias = Literal[
 """What a warning is about.
 
 stale: A value or a directive has gone unconfirmed for too long, or is in doubt.
+citation_broken: A record's quote is no longer in its source.
 conflict: Claims disagree, and nobody has ruled.
 challenged: An observation against a standing value awaits review.
 may_have_changed: A later statement seems to change a directive, which still governs.
@@ -766,7 +792,7 @@ class ChangesArgs(TypedDict, total=False):
     protected: str | None
     """Why it must not be crowded out, such as "costly failure"."""
     quote: str | None
-    """The words of a `based_on` episode that it was drawn from."""
+    """The words that it was drawn from: those of a `based_on` episode, or of a `source` such as `file:PATH`."""
     replaces: Sequence[str] | None
     """The ids of the records that it takes over from."""
     scope: str | None
@@ -845,6 +871,17 @@ class Checked(Requirable):
     value: Values | None
     """Null unless it is safe to act on. For a `many` key, the list of current values."""
     warnings: list[Warning] = field(default_factory=list)
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Citation(Result):
+    """A record's `quote`, checked against its `source` by the `sources` of `open`."""
+
+    now: str | None
+    """The line that seems to stand in the quote's place, if one was found."""
+    problem: str | None
+    """Why the source could not be read."""
+    state: CitationState
 
 
 class _ConfirmArgs(TypedDict):
@@ -1019,6 +1056,8 @@ class Directive(Result):
     """A draft's calls, in the wire form."""
     check_first: list[str] | None = None
     """What a lesson says to check next time."""
+    citation: Citation | None = None
+    """Whether its quote is still in its source. Absent if the `sources` of `open` do not read that."""
     confidence: float | None = None
     corrects: str | None = None
     """The id of the record that this one corrects."""
@@ -1175,6 +1214,8 @@ class Evidence(Result):
     """A draft's calls, in the wire form."""
     check_first: list[str] | None = None
     """What a lesson says to check next time."""
+    citation: Citation | None = None
+    """Whether its quote is still in its source. Absent if the `sources` of `open` do not read that."""
     confidence: float | None = None
     corrects: str | None = None
     """The id of the record that this one corrects."""
@@ -1305,6 +1346,8 @@ class HistoryArgs(_HistoryArgs, total=False):
 
 
 class ImportArgs(TypedDict, total=False):
+    approve: bool | None
+    """Approve the rules of a Markdown file, all at once. It needs a person's handle."""
     date_order: DateOrder | None
     """Settles a table's dates, such as 03/04/2026, if no other date does."""
     decimal: DecimalMark | None
@@ -1312,7 +1355,7 @@ class ImportArgs(TypedDict, total=False):
     dry_run: bool | None
     """Return what would happen, and change nothing."""
     file_name: str | None
-    """The name or path of the file. It names a table that has no other name."""
+    """The name or path of the file. It names a table that has no other name, and Markdown's records cite it."""
     format: ImportFormat | None
     """By default it is told from the content."""
     scope: str | None
@@ -1329,6 +1372,8 @@ class Imported(Result):
 
     added: int
     """The records that were added."""
+    approved: int
+    """The records that `approve` approved."""
     deferred: bool
     """Whether some of the model's work waits for `resume`."""
     diff: list[RowChange] = field(default_factory=list)
@@ -1337,7 +1382,7 @@ class Imported(Result):
     """The draft that holds a table's changes, if the caller is not an authority."""
     dry_run: bool
     ended: int
-    """The rows that a table no longer has."""
+    """The rows or passages that the file no longer has."""
     erased: int
     """The records here that an erasure in the file took."""
     format: ImportFormat
@@ -1356,7 +1401,7 @@ class Imported(Result):
     results: list[Remembered] = field(default_factory=list)
     """What came of each fact and preference that a model found in a chat log."""
     revised: int
-    """The rows of a table that have a new value."""
+    """The rows of a table that have a new value, and the passages of Markdown that were reworded."""
     skipped: int
     """The messages of a chat log that are not memory, such as system prompts."""
     unchanged: int
@@ -1506,6 +1551,8 @@ class Inspection(Result):
     """Whether a change in its sources, or an exception, awaits review."""
     used_in: list[Use] = field(default_factory=list)
     """The logged recalls that admitted it."""
+    citation: Citation | None = None
+    """Whether its quote is still in its source. Absent if the `sources` of `open` do not read that."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -1977,7 +2024,7 @@ class RememberArgs(TypedDict, total=False):
     protected: str | None
     """Why it must not be crowded out, such as "costly failure"."""
     quote: str | None
-    """The words of a `based_on` episode that it was drawn from."""
+    """The words that it was drawn from: those of a `based_on` episode, or of a `source` such as `file:PATH`."""
     replaces: Sequence[str] | None
     """The ids of the records that it takes over from."""
     scope: str | None
@@ -2219,10 +2266,15 @@ class Situation(Result):
     """For every fact in scope, not just this page."""
 
 
-class SourceChangedArgs(TypedDict):
+class _SourceChangedArgs(TypedDict):
     source: str
     version: str
     """Its version from now on."""
+
+
+class SourceChangedArgs(_SourceChangedArgs, total=False):
+    scope: str | None
+    """Only for the facts in or below this scope. By default the handle's."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

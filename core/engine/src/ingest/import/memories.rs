@@ -23,6 +23,9 @@ const MEM0_KEPT: [[&str; 2]; 8] = [
     ["categories", "categories"],
 ];
 
+/// Where relatives of the MCP memory server put the time of an observation, an entity or a relation.
+const MCP_TIMES: [&str; 4] = ["timestamp", "createdAt", "created_at", "date"];
+
 fn required<'a>(item: &'a Value, field: &str, place: Place) -> Result<&'a str> {
     let text = item.get(field).and_then(Value::as_str).map(str::trim).filter(|text| !text.is_empty());
     text.ok_or_else(|| {
@@ -35,29 +38,33 @@ fn required<'a>(item: &'a Value, field: &str, place: Place) -> Result<&'a str> {
 /// An entity or a relation. Each fact is keyed by its entity, so that erasing that subject finds it.
 pub fn mcp(place: Place, item: &Value, found: &mut Found) -> Result<()> {
     let source = found.source.clone().unwrap_or_else(|| "mcp".to_owned());
-    let mut add = |subject: &str, attribute: &str, value: &str, text: String| {
-        let fact = match value.len() {
+    let mut add = |subject: &str, attribute: &str, value: &str, text: String, dated: &Value| {
+        let mut fact = match value.len() {
             ..=PHRASE_BYTES => {
                 json!({"subject": subject, "attribute": attribute, "value": value, "many": true, "text": text, "source": source})
             }
             _ => json!({"text": text, "source": source}),
         };
+        let stated_at = time_in(dated, &MCP_TIMES).map_err(|error| place.locate(error))?;
+        fact.as_object_mut().into_iter().for_each(|fields| _ = fields.insert("stated_at".to_owned(), json!(stated_at)));
         found.add(place, fact).map(drop)
     };
     if item.get("type").map_or(item.get("relationType").is_some(), |kind| kind == "relation") {
         let [from, relation, to] = ["from", "relationType", "to"].map(|field| required(item, field, place));
         let (from, relation, to) = (from?, relation?, to?);
-        return add(from, relation, to, format!("{from} {} {to}", relation.replace('_', " ")));
+        return add(from, relation, to, format!("{from} {} {to}", relation.replace('_', " ")), item);
     }
     let name = required(item, "name", place)?;
     if let Ok(kind) = required(item, "entityType", place) {
-        add(name, "type", kind, format!("{name} is of type {kind}"))?;
+        add(name, "type", kind, format!("{name} is of type {kind}"), item)?;
     }
     let not_texts = || place.locate(Error::invalid("observations", "expected a list of texts").help("write [\"…\"]"));
     for observation in item.get("observations").and_then(Value::as_array).ok_or_else(not_texts)? {
-        let observation = observation.as_str().ok_or_else(not_texts)?.trim();
+        let dated = if MCP_TIMES.iter().any(|field| observation.get(field).is_some()) { observation } else { item };
+        let text = ["text", "content"].iter().find_map(|field| observation.get(field)).unwrap_or(observation);
+        let observation = text.as_str().ok_or_else(not_texts)?.trim();
         if !observation.is_empty() {
-            add(name, "observation", observation, format!("{name}: {observation}"))?;
+            add(name, "observation", observation, format!("{name}: {observation}"), dated)?;
         }
     }
     Ok(())

@@ -1,8 +1,11 @@
 //! `import`: tells a file's format from its content, reads all of it, and stores all of it or nothing.
 
+mod document;
 mod found;
 mod json;
+mod markdown;
 mod memories;
+mod session_logs;
 mod store;
 
 pub use found::{Found, Place};
@@ -41,15 +44,27 @@ pub async fn import(session: &Session, args: &Import) -> Result<Imported> {
     }
 
     let mut found = Found::new(args, &session.handle, scope);
-    read(text_of(&bytes)?, args, &mut found)?;
+    let text = text_of(&bytes)?;
+    read(text, args, &mut found)?;
+    if found.format == ImportFormat::Markdown {
+        document::read(session, text, args, &mut found).await?;
+    }
     drop(bytes);
+    let is_session_log = matches!(found.format, ImportFormat::ClaudeCode | ImportFormat::Codex);
+    let hooked = if is_session_log { session_logs::drop_hooked_turns(session, &mut found).await? } else { 0 };
     refuse_unused(args, found.format)?;
-    let store = |steps: &mut Steps| store::store(steps, &session.handle, &found, dry_run);
+    let store = |steps: &mut Steps| match found.format {
+        ImportFormat::Markdown => {
+            Ok((document::store(steps, &session.handle, &found, args.approve == Some(true))?, Vec::new()))
+        }
+        _ => store::store(steps, &session.handle, &found, dry_run),
+    };
     let ((mut imported, said), position) = together(session, dry_run, &store).await?;
     let mut work = Work { position, ..Work::default() };
     if session.has_model && !dry_run {
         model::extract_from(session, &said, false, &mut work).await?;
     }
+    imported.unchanged += hooked;
     imported.ended += work.ended.len() as u32;
     Ok(Imported {
         format: found.format,
@@ -90,9 +105,23 @@ fn text_of(bytes: &[u8]) -> Result<&str> {
     Ok(text.trim_start_matches('\u{feff}'))
 }
 
+/// Of Markdown it only tells the format, since reading that takes the host's help.
 fn read(text: &str, args: &Import, found: &mut Found) -> Result<()> {
     if text.trim().is_empty() {
         return Err(Error::invalid("", "the input is empty").help("pass a file with something in it"));
+    }
+    let is_named_markdown = document::has_markdown_name(args) && !json::starts(text);
+    let named = args.format.or(is_named_markdown.then_some(ImportFormat::Markdown));
+    match named.or_else(|| session_logs::format_of(text).filter(|_| json::starts(text))) {
+        Some(ImportFormat::Markdown) => {
+            found.format = ImportFormat::Markdown;
+            return Ok(());
+        }
+        Some(format @ (ImportFormat::ClaudeCode | ImportFormat::Codex)) => {
+            found.format = format;
+            return session_logs::read(&crate::host::surrogates::mend(text), found);
+        }
+        _ => {}
     }
     refuse_wrapping(text)?;
     let is_table = args.format.map_or_else(|| !json::starts(text), |format| format == ImportFormat::Csv);
@@ -100,7 +129,13 @@ fn read(text: &str, args: &Import, found: &mut Found) -> Result<()> {
         return json::read(&crate::host::surrogates::mend(text), args.format, found);
     }
     found.format = ImportFormat::Csv;
-    let own_name = table::read(text, args, found)?;
+    let own_name = match table::read(text, args, found) {
+        Err(_) if args.format.is_none() && found.items.is_empty() && document::looks_like_markdown(text, args) => {
+            found.format = ImportFormat::Markdown;
+            return Ok(());
+        }
+        own_name => own_name?,
+    };
     found.source = args.source.clone().or(own_name).or_else(|| stem(args.file_name.as_deref()?));
     Ok(())
 }
@@ -125,11 +160,13 @@ fn stem(path: &str) -> Option<String> {
 
 /// An option that does nothing for this format shows that the file is not what the caller thinks.
 fn refuse_unused(args: &Import, format: ImportFormat) -> Result<()> {
-    use ImportFormat::{Chat, Stillso};
+    use ImportFormat::{Chat, ClaudeCode, Codex, Markdown, Stillso};
+    let is_chat = matches!(format, Chat | ClaudeCode | Codex);
     let unused = [
         ("scope", args.scope.is_some() && format == Stillso),
-        ("source", args.source.is_some() && matches!(format, Stillso | Chat)),
-        ("thread", args.thread.is_some() && format != Chat),
+        ("source", args.source.is_some() && (format == Stillso || is_chat)),
+        ("thread", args.thread.is_some() && !is_chat),
+        ("approve", args.approve == Some(true) && format != Markdown),
     ];
     unused.into_iter().find(|(_, unused)| *unused).map_or(Ok(()), |(option, _)| {
         Err(Error::invalid(option, format!("`{option}` does not apply to the format `{format}`")).help("leave it out"))
@@ -143,6 +180,7 @@ fn message(done: &Imported, extracted: usize) -> String {
         ("Ended", done.ended),
         ("Here already", done.unchanged),
         ("Awaiting approval", done.proposed),
+        ("Approved", done.approved),
         ("Kept out by an erasure", done.refused),
         ("Messages that are not memory", done.skipped),
         ("With a credential removed", done.redacted),
