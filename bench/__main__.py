@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import coding, footprint, plain, plot, quality, recalls, scale, writes
+from . import coding, footprint, plain, plot, quality, recalls, scale, scaling, writes
 from .report import print_table
 from .stores import Setup
 
@@ -26,6 +26,7 @@ SECTIONS = {
         footprint.growth,
         coding.coding,
         scale.scale,
+        scaling.scaling,
     )
 }
 
@@ -60,6 +61,9 @@ def main() -> None:
             tables[title] = print_table(title, SECTIONS[name](setup))
     if options.plot:
         plot.draw(tables, options.plot)
+    # The other targets depend on the machine and on the peers. These do not.
+    if missed := [row.what for row in tables.get(scaling.scaling.__doc__ or "", []) if row.headroom < 1]:
+        raise SystemExit(f"These grow faster than their job needs: {'; '.join(missed)}")
 
 
 if __name__ == "__main__":

@@ -21,8 +21,10 @@ macro_rules! files {
 }
 
 files!(
+    agents,
     aliases,
     bundle,
+    clocks,
     conditions,
     corrections,
     derived,
@@ -46,7 +48,8 @@ files!(
     scopes,
     sessions,
     staleness,
-    standings
+    standings,
+    syncing
 );
 
 fn lines(text: &str) -> impl Iterator<Item = Value> {

@@ -18,8 +18,10 @@ use crate::time::{Millis, NEVER, Time};
 pub(crate) struct Lens<'a> {
     pub space: &'a Space,
     pub handle: &'a Handle,
-    /// Never before the log's last entry, whatever the clock says.
+    /// Never before the time at which the log's last entry counts as recorded.
     pub now: Millis,
+    /// What the caller's clock says.
+    pub clock: Millis,
     /// Only this many entries are used.
     pub known: Position,
     pub known_time: Millis,
@@ -51,6 +53,7 @@ impl<'a> Lens<'a> {
             space,
             handle,
             now,
+            clock,
             known: space.position(),
             known_time: now,
             valid_at: now,

@@ -19,6 +19,8 @@ const NAMED: usize = 4;
 /// Room for a date, a place or a version.
 const LABEL_CHARS: usize = 24;
 const LABEL_WORDS: usize = 2;
+const HEX_ID_CHARS: usize = 64;
+const WITHHELD_ID: &str = "id-withheld";
 
 /// Whether a text is a mere label, such as `eu-west-1` or `New York`, and no sentence.
 pub(crate) fn is_label(text: &str) -> bool {
@@ -26,12 +28,38 @@ pub(crate) fn is_label(text: &str) -> bool {
     text.len() <= LABEL_CHARS && words.count() <= LABEL_WORDS
 }
 
-/// Words of a record in quotes, unless an agent chose them and they are more than a label.
-pub(crate) fn quoted_from(record: Stored, words: &str) -> Option<String> {
+/// Whether some words of a record may stand outside the evidence: not if an agent chose them, they are more than a label,
+/// and no person has read them.
+pub(crate) fn may_repeat(record: Stored, words: &str) -> bool {
     let is_reviewed = || record.events(record.log.len()).any(|happening| matches!(happening.event, Event::Grant(_)));
     let is_trusted = record.head.standing == Standing::Vouched || !record.is_by_agent();
-    let is_safe = is_trusted || is_label(words) || (record.details().quote.is_none() && is_reviewed());
-    is_safe.then(|| quote(&excerpt(words)))
+    is_trusted || is_label(words) || (record.details().quote.is_none() && is_reviewed())
+}
+
+/// Words of a record in quotes, if they may be repeated.
+pub(crate) fn quoted_from(record: Stored, words: &str) -> Option<String> {
+    may_repeat(record, words).then(|| quote(&excerpt(words)))
+}
+
+/// A record's id, for use outside the evidence. Nobody reviews an id, so an agent's is shown only if it cannot be a
+/// sentence: a short code of one or two words, or hexadecimal digits such as a UUID.
+pub(crate) fn safe_id(record: Stored<'_>) -> &str {
+    let id = record.id();
+    let parts = id.split(|sign: char| !sign.is_alphanumeric()).filter(|part| part.contains(char::is_alphabetic));
+    let is_code = id.len() <= LABEL_CHARS && parts.count() <= LABEL_WORDS;
+    let is_hex = id.len() <= HEX_ID_CHARS && id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    let is_trusted = record.head.standing == Standing::Vouched || !record.is_by_agent();
+    if is_trusted || is_code || is_hex { id } else { WITHHELD_ID }
+}
+
+/// The id on a record's own line. A directive's line is there to be followed, and what was approved is its text.
+pub(crate) fn shown_id(record: Stored<'_>) -> &str {
+    if record.kind().is_directive() { safe_id(record) } else { record.id() }
+}
+
+/// The source on a record's own line, likewise.
+pub(crate) fn shown_source(record: Stored<'_>) -> Option<&str> {
+    record.source().filter(|source| !record.kind().is_directive() || may_repeat(record, source))
 }
 
 pub(crate) fn warning<'a>(

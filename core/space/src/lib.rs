@@ -4,4 +4,4 @@ pub mod log;
 pub mod space;
 
 use stillso_text::search;
-use stillso_types::{api, conditions, error, names, time};
+use stillso_types::{api, conditions, error, limits, names, time};

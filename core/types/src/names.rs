@@ -8,6 +8,8 @@ use crate::limits::{self, at_most};
 
 pub const DEFAULT_SCOPE: &str = "default";
 pub const HOST: &str = "host";
+/// The actor under which a model's output is written, unless an agent asked for it.
+pub const MODEL_AGENT: &str = "agent:model";
 /// Shown in place of a name that was erased.
 pub const ERASED_NAME: &str = "(erased)";
 

@@ -733,16 +733,16 @@ export interface Feed {
 export interface FeedEntry {
   /** Null for a name that was erased. */
   actor: string | null;
-  /** The record that it happened to, or all that an erasure took. */
+  /** The record that it happened to, or all that an erasure took or a `sync` confirmed. */
   ids: string[];
-  /** The record's kind. Null once it is erased or has expired. */
+  /** The record's kind. Null once it is erased or has expired, and for a `sync`'s confirmations. */
   kind: Kind | null;
   /** No other change has it. Pass it as `since` to go on after this one. */
   position: number;
   /** The question that now waits in the inbox about this record, or about one that rests on it. */
   question: ItemType | null;
   recordedAt: Date;
-  /** Null for the whole space, for an erasure, and for a name that was erased. */
+  /** Null for the whole space, for an erasure or a `sync`'s confirmations, and for a name that was erased. */
   scope: string | null;
   type: FeedType;
 }
@@ -2076,10 +2076,12 @@ export interface Warning {
  * - `may_have_changed`: A later statement seems to change a directive, which still governs.
  * - `context_unknown`: A record may apply, but the context does not say.
  * - `nothing_found`: The bundle has no evidence.
- * - `preferences_cut`: Some preferences did not fit the budget.
+ * - `preferences_cut`: Some preferences, or instructions that govern by a quote, did not fit the budget.
  * - `prediction_missed`: A decision in the bundle did not turn out as predicted.
  * - `unwritten_work`: Under `write_through`, work has finished since the last fact was written.
  * - `degraded`: Search by meaning was not fully available, so relevant records may be missing.
+ * - `wrong_clock`: The space holds entries that are dated more than a day ahead of the clock, or it recently
+ * did.
  */
 export type WarningCode =
   | "stale"
@@ -2092,7 +2094,8 @@ export type WarningCode =
   | "preferences_cut"
   | "prediction_missed"
   | "unwritten_work"
-  | "degraded";
+  | "degraded"
+  | "wrong_clock";
 
 /**
  * What `check` gives as the value of a challenged fact.

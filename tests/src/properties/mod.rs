@@ -9,8 +9,10 @@ macro_rules! ensure {
     };
 }
 
+mod agents;
 mod agreement;
 mod calls;
+mod clocks;
 mod dice;
 mod feed;
 mod invariants;
@@ -19,6 +21,7 @@ mod plain;
 mod probes;
 mod quoting;
 mod robustness;
+mod syncing;
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};

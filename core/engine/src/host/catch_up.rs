@@ -21,9 +21,14 @@ impl Session {
             let loaded = self.engine.peek().loaded;
             let advance = Box::pin(self.advance());
             if if loaded { advance.await? } else { self.locked(Lock::Write, advance).await? } {
-                return Ok(());
+                break;
             }
         }
+        let is_set = self.engine.peek().space.is_set_to(self.now);
+        if !is_set {
+            self.engine.state_mut().space.set_clock(self.now);
+        }
+        Ok(())
     }
 
     /// False if the log was replaced meanwhile, and it must start over.

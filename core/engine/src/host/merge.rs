@@ -130,6 +130,7 @@ impl<'a> Merger<'a> {
             Act::Name | Act::Skip => true,
             Act::Note { about } => self.shared.contains(about) || !self.places.contains_key(about),
             Act::Event { record, .. } => self.places.get(record).is_none_or(|&place| self.was_erased(place)),
+            Act::ConfirmAll { records, .. } => records.iter().all(|record| !self.places.contains_key(&record)),
             Act::Erase(deletion) => {
                 // What was here has been erased by the rules, and a name may be in use here.
                 let is_name = |at: &Ref| self.entry(*at).is_some_and(|entry| entry.act == Act::Name);
@@ -215,6 +216,7 @@ impl<'a> Merger<'a> {
 fn pin(entry: &mut Entry, time: Millis) {
     match (&mut entry.act, &mut entry.content) {
         (_, Some(Content::Record(body))) => pin_record(body, time),
+        (Act::ConfirmAll { at, .. }, _) => _ = at.get_or_insert(time),
         (Act::Event { event, .. }, _) => match &mut **event {
             Event::Confirm { at } | Event::Grant(Grant { at, .. }) => _ = at.get_or_insert(time),
             Event::End { at, .. } => _ = at.get_or_insert(Time::exact(time)),

@@ -161,7 +161,7 @@ impl Session {
                     (entry.act, entry.content) = (Act::Name, Some(Content::Text(format!("recovered/{at}").into())));
                 }
             }
-            scratch.push(entry)?;
+            scratch.push_as_dated(entry)?;
         }
 
         let mut doubted = BTreeSet::new();

@@ -27,6 +27,11 @@ impl Scratch {
     /// Appends an entry, no earlier than the last, and returns its position.
     pub fn push(&mut self, mut entry: Entry) -> Result<Ref> {
         entry.time = entry.time.max(self.time());
+        self.push_as_dated(entry)
+    }
+
+    /// Appends an entry with its own time, which is before the last one's if a clock had jumped.
+    pub fn push_as_dated(&mut self, entry: Entry) -> Result<Ref> {
         self.space.apply(entry.clone())?;
         self.added.push(entry);
         Ok(Ref::new(self.space.position()))

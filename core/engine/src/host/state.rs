@@ -8,7 +8,7 @@ use super::vectors::Loaded;
 use crate::api::{Position, Receipt, Settings};
 use crate::error::{Code, Error, Result};
 use crate::log::seal::{self, Tip};
-use crate::log::{Content, Details, Entry, Terms};
+use crate::log::{Act, Content, Details, Entry, Terms};
 use crate::names;
 use crate::space::Space;
 
@@ -48,6 +48,9 @@ pub(crate) struct State {
 
 /// Roughly what an entry takes in memory.
 pub(crate) fn weight(entry: &Entry) -> usize {
+    if let Act::ConfirmAll { records, .. } = &entry.act {
+        return ENTRY_BYTES + records.size();
+    }
     let Some(Content::Record(body)) = &entry.content else { return ENTRY_BYTES };
     let text = body.text.as_ref().map_or(0, |text| text.len());
     let terms = body.terms.as_ref().map_or(0, |_| size_of::<Terms>() + KEY_BYTES);

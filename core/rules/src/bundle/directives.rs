@@ -1,4 +1,5 @@
-//! Admits the directives that govern. Constraints and instructions must all fit; preferences may be cut.
+//! Admits the directives that govern. Constraints and instructions must all fit. Preferences may be cut, and so may
+//! whatever governs by a quote alone, since an agent could otherwise make every recall fail.
 
 use std::collections::BTreeSet;
 
@@ -26,8 +27,9 @@ impl<'a> Selection<'a> {
             score: 0.0,
             excerpt: None,
         });
-        let (mut preferences, required): (Vec<Item>, Vec<Item>) =
-            items.partition(|item| item.found.record.kind() == Kind::Preference);
+        let is_quoted = |item: &Item<'a>| lens.governs_by_quote(item.found.record, &item.found.footing);
+        let (mut optional, required): (Vec<Item>, Vec<Item>) =
+            items.partition(|item| item.found.record.kind() == Kind::Preference || is_quoted(item));
         let mut frame = Page::directives_frame();
         if !required.is_empty() {
             let needed =
@@ -45,21 +47,25 @@ impl<'a> Selection<'a> {
             }
         }
         self.directives = required;
-        // This session's come first, then the newest.
-        preferences.sort_by_key(|item| {
+        // What a person has read comes first, then instructions, then this session's, then the newest.
+        optional.sort_by_cached_key(|item| {
             std::cmp::Reverse((
+                !is_quoted(item),
+                item.found.record.kind() == Kind::Instruction,
                 item.found.record.session().is_some(),
                 item.found.record.stated_at(),
                 item.found.record.at,
             ))
         });
-        let fits = preferences.iter().map(|item| cost(&item.line)).fold(frame, u32::saturating_add) <= self.page.room;
+        let fits = optional.iter().map(|item| cost(&item.line)).fold(frame, u32::saturating_add) <= self.page.room;
         let spared = if fits { 0 } else { ROOM_TO_SAY_SO.min(self.page.room / 3) };
-        let mut cut = Vec::new();
-        for item in preferences {
+        let (mut cut, mut room_for_quoted) = (Vec::new(), self.page.budget / 2);
+        for item in optional {
             let needed = cost(&item.line) + frame;
-            if needed + spared <= self.page.room && self.page.take(needed) {
+            let share = if is_quoted(&item) { cost(&item.line) } else { 0 };
+            if share <= room_for_quoted && needed + spared <= self.page.room && self.page.take(needed) {
                 frame = 0;
+                room_for_quoted -= share;
                 self.directives.push(item);
             } else {
                 self.leave_out(item.found.record.at, vec![Reason::OverBudget]);
@@ -68,7 +74,9 @@ impl<'a> Selection<'a> {
         }
         if !cut.is_empty() {
             cut.reverse();
-            let message = format!("{} did not fit the budget.", count(cut.len(), "preference"));
+            let noun =
+                if cut.iter().all(|record| record.kind() == Kind::Preference) { "preference" } else { "directive" };
+            let message = format!("{} did not fit the budget.", count(cut.len(), noun));
             self.page.warn(warning(WarningCode::PreferencesCut, latest(&cut).iter().copied(), message));
         }
         self.directives.sort_by_key(|item| (item.found.record.kind(), item.found.record.at));

@@ -4,16 +4,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Selection;
 use super::reader::Reader;
-use crate::api::{Kind, Reason, Status, WarningCode};
+use crate::api::{Kind, Reason, Scalar, Status, WarningCode};
 use crate::judge::Assessment;
 use crate::judge::Side;
 use crate::learning::{deltas, outcomes};
 use crate::log::Ref;
-use crate::names::fold;
+use crate::names::{MODEL_AGENT, Role, fold};
 use crate::quoting::{name, quote};
 use crate::reading::exceptions;
 use crate::space::Stored;
-use crate::warnings::warning;
+use crate::warnings::{may_repeat, safe_id, warning};
 use crate::wording::excerpt;
 
 /// The most summaries that are climbed from an episode.
@@ -131,7 +131,22 @@ impl<'a> Selection<'a> {
                 .filter(|other| other.kind() == Kind::Summary && seen.insert(other.at));
             above.for_each(|summary| [&mut open, &mut found].into_iter().for_each(|list| list.push(summary)));
         }
+        found.retain(|&summary| self.may_speak_for(summary, record));
         found
+    }
+
+    /// An unreviewed summary does not take the place of a person's words, or of what an owner's side vouches for. Where
+    /// there are no owners to review it, one that the host had a model write does.
+    fn may_speak_for(&self, summary: Stored<'a>, episode: Stored<'a>) -> bool {
+        let judge = &self.reader.judge;
+        if judge.lens.footing(summary).is_vouched() {
+            return true;
+        }
+        let is_persons = Role::of(episode.writer()) == Role::Person;
+        if judge.policy(episode.scope()).owners.is_empty() {
+            return !is_persons || summary.writer() == MODEL_AGENT;
+        }
+        !is_persons && !judge.lens.footing(episode).is_vouched()
     }
 
     /// The summary that competes in an episode's place: one that has every word of the query that the episode has.
@@ -202,15 +217,18 @@ impl<'a> Selection<'a> {
         };
         let mut outcomes = outcomes(&self.reader.judge.lens, decision);
         outcomes.retain(|outcome| self.reader.usable(outcome.at).is_some());
-        let shown = |value: &crate::api::Scalar| name(&excerpt(&value.to_string()));
+        let may_repeat = |words: &str| outcomes.iter().chain([&decision]).all(|&record| may_repeat(record, words));
+        let shown = |value: &Scalar| {
+            Some(value.to_string()).filter(|value| may_repeat(value)).map(|value| name(&excerpt(&value)))
+        };
         let missed =
             deltas(decision, &outcomes).into_iter().filter(|delta| delta.missed).take(COMPANIONS).filter_map(|delta| {
-                Some(format!(
-                    "{} was {}, not {}",
-                    quote(&excerpt(&delta.name)),
-                    shown(delta.observed.as_ref()?),
-                    shown(&delta.predicted)
-                ))
+                let measure =
+                    if may_repeat(&delta.name) { quote(&excerpt(&delta.name)) } else { "a measure".to_owned() };
+                Some(match (shown(delta.observed.as_ref()?), shown(&delta.predicted)) {
+                    (Some(observed), Some(predicted)) => format!("{measure} was {observed}, not {predicted}"),
+                    _ => format!("{measure} was not as predicted"),
+                })
             });
         let missed = missed.collect::<Vec<_>>().join("; ");
         if !missed.is_empty() {
@@ -218,7 +236,7 @@ impl<'a> Selection<'a> {
             self.page.warn(warning(
                 WarningCode::PredictionMissed,
                 records,
-                format!("The prediction of decision {} missed: {missed}.", name(decision.id())),
+                format!("The prediction of decision {} missed: {missed}.", name(safe_id(decision))),
             ));
         }
     }

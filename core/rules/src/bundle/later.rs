@@ -10,7 +10,7 @@ use crate::log::Ref;
 use crate::plain::{Comparer, Related, Relation};
 use crate::quoting::{name, quote};
 use crate::space::Stored;
-use crate::warnings::warning;
+use crate::warnings::{quoted_from, safe_id, warning};
 use crate::wording::excerpt;
 
 /// A statement brings this many later ones, and its line points to as many.
@@ -128,18 +128,19 @@ impl<'a> Selection<'a> {
             let earlier = item.found.record;
             let directives = comparer.later(earlier);
             let governs = |later: &&Related| later.is_worth_a_warning() && self.is_in(later.record.at);
-            let id = name(earlier.id());
+            let id = name(safe_id(earlier));
             if let Some(later) = directives.iter().find(governs) {
                 let advice = if later.is_dispute { "keep to the earlier" } else { "prefer the later" };
                 let message = format!(
                     "The later [{}] seems to change [{id}]. Both are in force; where they differ, {advice}.",
-                    name(later.record.id())
+                    name(safe_id(later.record))
                 );
                 warnings.push(warning(WarningCode::MayHaveChanged, [later.record, earlier], message));
             } else if place < DIRECTIVES_WATCHED && earlier.kind() != Kind::Constraint {
                 let mut said = comparer.said_against(earlier).into_iter();
                 let Some(later) = said.find(|later| self.reader.usable(later.at).is_some()) else { continue };
-                let (later_id, words) = (name(later.id()), quote(&excerpt(&later.text())));
+                let Some(words) = quoted_from(later, &later.text()) else { continue };
+                let later_id = name(safe_id(later));
                 let message = format!("[{id}] is still in force, but [{later_id}] was said since: {words}");
                 warnings.push(warning(WarningCode::MayHaveChanged, [later, earlier], message));
             }

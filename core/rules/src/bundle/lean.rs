@@ -8,6 +8,7 @@ use crate::plain::is_statement;
 use crate::quoting::{name, quote};
 use crate::space::Stored;
 use crate::time::{Duration, NEVER, Timestamp};
+use crate::warnings::{shown_id, shown_source};
 
 /// What stands between two parts of a text.
 pub(super) const GAP: &str = " … ";
@@ -19,7 +20,7 @@ pub(super) fn line(found: &Assessment, text: &str, notes: Vec<String>) -> String
     let unsaid = record.key().filter(|key| !text.to_lowercase().contains(&key.value.to_string().to_lowercase()));
     let key = unsaid.map(|key| format!(" {}", quote(&format!("{} {}: {}", key.subject, key.attribute, key.value))));
     let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) };
-    format!("[{}] {}{}{}{notes}", name(record.id()), label(record), quote(text), key.unwrap_or_default())
+    format!("[{}] {}{}{}{notes}", name(shown_id(record)), label(record), quote(text), key.unwrap_or_default())
 }
 
 /// A passage, with a mark wherever the whole text goes on.
@@ -89,7 +90,7 @@ fn origin(found: &Assessment) -> Vec<String> {
         notes.push("an agent's note".to_owned());
     }
     let person = record.writer().strip_prefix("person:").filter(|_| record.kind() == Kind::Fact);
-    if let Some(source) = record.source().or(person).filter(|&source| source != "user") {
+    if let Some(source) = shown_source(record).or(person).filter(|&source| source != "user") {
         notes.push(format!("per {}", name(source)));
     }
     notes

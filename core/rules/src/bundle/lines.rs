@@ -10,6 +10,7 @@ use crate::quoting::{name, quote};
 use crate::reading::exceptions;
 use crate::space::Stored;
 use crate::time::{Millis, NEVER, Timestamp};
+use crate::warnings::{shown_id, shown_source};
 use crate::wording::excerpt;
 
 /// A line tells of this many changes, and this many exceptions, at most.
@@ -113,11 +114,11 @@ fn line(found: &Assessment, passage: Option<&str>, status: &str, now: Millis, no
                     .map_or_else(|| Timestamp(until).day(), |end| end.brief())
             )
         }),
-        record.source().map(|source| format!("from {}", name(source))),
+        shown_source(record).map(|source| format!("from {}", name(source))),
         Some(format!("{} by {}", record.body.origin, name(record.writer()))),
     ];
     let about: Vec<String> = about.into_iter().flatten().chain(conditions(found)).chain(notes).collect();
-    format!("- [{}] {}, {status}: {}{key} ({})", name(record.id()), record.kind(), quote(&text), about.join(", "))
+    format!("- [{}] {}, {status}: {}{key} ({})", name(shown_id(record)), record.kind(), quote(&text), about.join(", "))
 }
 
 fn conditions<'a>(found: &Assessment<'a>) -> impl Iterator<Item = String> + use<'a> {

@@ -54,7 +54,7 @@ fn by_receipt(lens: &Lens, record: Stored, id: &str, receipts: &[Receipt]) -> Re
         _ if lists(&receipt.directives) => vec![Reason::Governs],
         _ if lists(&receipt.evidence) => vec![Reason::Relevant],
         Some(miss) => miss.reasons.clone(),
-        None if record.entry.time > receipt.at => vec![Reason::NotYetRecorded],
+        None if record.recorded_at() > receipt.at => vec![Reason::NotYetRecorded],
         None if record.is_expired(lens.now) => vec![Reason::Expired],
         None if record.kind().is_directive() => vec![Reason::OutOfScope],
         None => vec![Reason::NotRelevant],

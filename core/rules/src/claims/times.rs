@@ -92,7 +92,7 @@ impl Times {
         let is_over = terms.valid_to.is_some_and(|end| end.start <= stated.time);
         let undated_import = record.body.origin == Origin::Imported && order != Ref::NONE;
         let held = match terms.held_at {
-            Some(Held::At(time)) => Some(Moment::given(time.start.min(record.entry.time))),
+            Some(Held::At(time)) => Some(Moment::given(time.start.min(record.recorded_at()))),
             None if is_claim && terms.valid_from.is_none() && !is_over && !undated_import => Some(stated),
             _ => None,
         };

@@ -14,6 +14,7 @@ use crate::log::{Act, Content, Deletion, Event, Ref};
 use crate::names::{Role, fold, within};
 use crate::policy::InForce;
 use crate::space::{Lookup, Stored, markers_of};
+use crate::time::NEVER;
 use crate::wording::count;
 use crate::writing::{Mode, Writer};
 
@@ -56,7 +57,11 @@ impl Writer<'_> {
     pub fn sweep(&mut self, request: &Sweep) -> Result<Erasure> {
         self.refuse_agents("sweep", None)?;
         let lens = self.lens();
-        let due = self.space.expired_by(self.now).filter_map(|(_, at)| self.space.record(at));
+        // Expiries are filed by the times that were written. Another writer's clock alone never ends a lifetime.
+        let filed = self.space.expired_by(if self.space.log.has_wrong_times() { NEVER } else { self.now });
+        let due = filed
+            .filter_map(|(_, at)| self.space.record(at))
+            .filter(|record| record.is_expired(self.clock) || record.closed_at().is_some());
         let (allowed, denied): (Vec<Stored>, Vec<Stored>) = due
             .filter(|&record| self.handle.covers(record.scope()) && lens.reads(record))
             .partition(|&record| allows(&lens, Sweep::PERMIT, &InForce::now(self.space, record.scope()), Some(record)));

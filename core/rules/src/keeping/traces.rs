@@ -21,12 +21,14 @@ pub(super) struct Traces<'a> {
     freed: BTreeSet<Ref>,
     /// The records, gone or going, on which no surviving record is based.
     without_heirs: FxHashSet<Ref>,
+    /// The stretches of syncs whose actors' names have been freed, by first entry and length.
+    stretches: FxHashSet<(Option<Ref>, usize)>,
 }
 
 impl<'a> Traces<'a> {
     pub fn new(space: &'a Space, reach: &'a Reach, request: Option<&'a Erase>) -> Self {
-        let (found, freed, without_heirs) = Default::default();
-        Self { space, reach, request, found, freed, without_heirs }
+        let (found, freed, without_heirs, stretches) = Default::default();
+        Self { space, reach, request, found, freed, without_heirs, stretches }
     }
 
     /// Every such entry. The name of `eraser` stays. `may_erase_in` says where the eraser is an authority, and so may
@@ -85,6 +87,12 @@ impl<'a> Traces<'a> {
             self.take(at);
             log.referrers(at).iter().for_each(|&note| self.take(note));
         }
+        for stretch in log.syncs(record) {
+            // The rows of a table mostly share one stretch.
+            if self.stretches.insert((stretch.first().copied(), stretch.len())) {
+                stretch.iter().for_each(|&sync| self.take(sync));
+            }
+        }
     }
 
     fn stays(&self, record: Ref) -> bool {
@@ -124,6 +132,7 @@ impl<'a> Traces<'a> {
                 self.stays(at) || (has_expired && self.has_heirs(at))
             }
             Some(Act::Event { record, .. }) => self.stays(*record),
+            Some(Act::ConfirmAll { records, .. }) => records.iter().any(|record| self.stays(record)),
             Some(Act::Note { .. } | Act::Alias { .. }) => log.content(at).is_some() && !self.found.contains(&at),
             Some(Act::Policy(_) | Act::Erase(_)) => true,
             _ => false,

@@ -18,7 +18,7 @@ use crate::{bundle, reading, review};
 #[derive(Debug, Clone, Copy)]
 pub struct Call<'a> {
     pub handle: &'a Handle,
-    /// The host's clock. If the log is ahead of it, the log's last time is used.
+    /// The host's clock. Before a read, pass it to [`Space::set_clock`] too.
     pub now: Millis,
     /// Random bytes, for the salt of markers.
     pub seed: [u8; 16],
@@ -78,11 +78,13 @@ fn decide(space: &mut Space, call: &Call, request: &Write, derived_ids: bool) ->
 
 /// Starts a write. A new space first gets its default policy, from the host.
 fn begin<'w>(space: &'w mut Space, call: &Call<'w>) -> Result<Writer<'w>> {
+    space.set_clock(call.now);
     let (base, now) = (space.position(), Lens::new(space, call.handle, call.now).now);
     let mut writer = Writer {
         space,
         handle: Handle::default(),
         now,
+        clock: call.now,
         seed: call.seed,
         base,
         primed: base,

@@ -2,6 +2,7 @@
 
 mod broken_citations;
 mod check;
+mod clock;
 mod history;
 mod inspect;
 mod list;

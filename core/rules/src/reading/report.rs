@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::broken_citations::broken_citations;
 use super::check::disputes;
+use super::clock::wrong_clock;
 use super::narrowing::candidates;
 use super::paging::{page_size, scopes_in};
 use super::show::{safe_value, show};
@@ -32,6 +33,8 @@ const PAGE: usize = 1000;
 const CARRIED: usize = 20;
 /// Beside the facts of its page, a report compares this many with later statements, for its counts.
 const COMPARED: usize = 1000;
+/// The time between a fact's writes is taken from this many of the latest syncs that confirmed it.
+const SYNCS_TIMED: usize = 16;
 
 pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Result<Situation> {
     let (limit, Cursor { after, summary }) =
@@ -95,6 +98,7 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
             .chain(broken)
             .chain(warnings::stale(stale))
             .chain(unwritten_work(&judge, scopes))
+            .chain(wrong_clock(lens))
             .collect(),
         head: head.to_owned(),
         next,
@@ -279,7 +283,8 @@ impl<'a> Tally<'a> {
 
 /// The entries that wrote or confirmed a claim.
 fn touches<'a>(claim: &Claim<'a>, known: Position) -> impl Iterator<Item = Ref> + use<'a> {
-    let confirmations = claim.record.events(known).filter(|happening| matches!(happening.event, Event::Confirm { .. }));
+    let events = claim.record.log.events_with_syncs(claim.at(), known, SYNCS_TIMED);
+    let confirmations = events.filter(|happening| matches!(happening.event, Event::Confirm { .. }));
     confirmations.map(|happening| happening.at).chain([claim.at()])
 }
 

@@ -29,7 +29,7 @@ pub(crate) fn show(lens: &Lens, record: Stored) -> Record {
         scope: record.scope().to_owned(),
         writer: record.writer().to_owned(),
         origin: record.body.origin,
-        recorded_at: Timestamp(record.entry.time),
+        recorded_at: Timestamp(record.recorded_at()),
         stated_at: Timestamp(record.stated_at()),
         subject: key.map(|key| key.subject.to_string()),
         attribute: key.map(|key| key.attribute.to_string()),
@@ -156,7 +156,7 @@ pub(super) fn changes(lens: &Lens, record: Stored) -> Vec<Change> {
         _ => ChangeType::Stated,
     };
     let start = Some(Times::given(record).start.time).filter(|&start| start > DAWN);
-    let later = record.events(lens.known).filter_map(|happening| {
+    let later = log.events_with_syncs(record.at, lens.known, usize::MAX).filter_map(|happening| {
         let (r#type, at) = match *happening.event {
             Event::Confirm { at } => (ChangeType::Confirmed, at.or(Some(happening.time))),
             Event::End { at, .. } => (ChangeType::Ended, Some(at.map_or(happening.time, |time| time.start))),

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::paging::scopes_in;
-use crate::api::{TaskState, Warning, WarningCode};
+use crate::api::{Kind, TaskState, Warning, WarningCode};
 use crate::judge::Judge;
 use crate::log::{Act, Content, Entry, Ref};
-use crate::names::{upwards, within};
+use crate::names::{Role, upwards, within};
 use crate::quoting::quote;
 use crate::space::{Lookup, Stored};
 use crate::time::{DAWN, Millis};
@@ -36,14 +36,22 @@ pub(crate) fn unwritten_work<'a>(judge: &Judge<'a>, scopes: Option<&[String]>) -
     let watched = |scope: &'a str| {
         scopes.is_none_or(|own| own.iter().any(|above| within(scope, above))) && judge.policy(scope).write_through
     };
+    // An agent can make up a scope whose name is an order. Its work counts for one above that others named.
+    let is_settled = |scope: &&str| {
+        scopes.is_some_and(|named| named.iter().any(|name| name == scope))
+            || !space.lookup(Lookup::PoliciesOf(Some(scope))).is_empty()
+    };
+    let counted_in = |scope: &'a str, entry: Ref| {
+        let is_plain = Role::of(log.actor(entry)) != Role::Agent || is_label(scope);
+        if is_plain { scope } else { upwards(scope).find(is_settled).unwrap_or("") }
+    };
     let (mut work, mut closed): (BTreeMap<&str, Work>, BTreeSet<Ref>) = Default::default();
     for &at in space.lookup(Lookup::Closes).iter().rev().take(RECENT) {
-        let Some(Entry { act: Act::Close { scope, records }, time, .. }) = log.entry(at) else { continue };
+        let Some(Entry { act: Act::Close { scope, records }, .. }) = log.entry(at) else { continue };
         closed.extend(records);
-        log.text(*scope)
-            .filter(|scope| watched(scope))
-            .into_iter()
-            .for_each(|scope| work.entry(scope).or_default().closes.push((*time, at)));
+        if let Some(scope) = log.text(*scope).filter(|scope| watched(scope)) {
+            work.entry(counted_in(scope, at)).or_default().closes.extend(log.time(at).map(|time| (time, at)));
+        }
     }
     let lapsed = space.expired_by(lens.now).rev().take(RECENT).filter(|(_, at)| !closed.contains(at));
     for (time, record) in lapsed.filter_map(|(time, at)| Some((time, log.record(at)?))) {
@@ -51,7 +59,7 @@ pub(crate) fn unwritten_work<'a>(judge: &Judge<'a>, scopes: Option<&[String]>) -
         if let Some(session) =
             record.session().filter(is_last).filter(|_| lens.reads(record) && watched(record.scope()))
         {
-            work.entry(record.scope()).or_default().timeouts.insert(session, (time, Ref::NONE));
+            work.entry(counted_in(record.scope(), record.at)).or_default().timeouts.insert(session, (time, Ref::NONE));
         }
     }
     for scope in scopes_in(lens, scopes) {
@@ -62,15 +70,8 @@ pub(crate) fn unwritten_work<'a>(judge: &Judge<'a>, scopes: Option<&[String]>) -
         let tasks = tasks.iter().rev().take(RECENT).filter_map(|&at| lens.shown(at));
         let done =
             tasks.filter(|&task| task.details().state == Some(TaskState::Done) && lens.footing(task).out.is_none());
-        // An agent can make up a scope whose name is an order. Its work counts for one above that others named.
-        let is_settled = |scope: &&str| {
-            scopes.is_some_and(|named| named.iter().any(|name| name == scope))
-                || !space.lookup(Lookup::PoliciesOf(Some(scope))).is_empty()
-        };
         for task in done {
-            let is_plain = !task.is_by_agent() || is_label(scope);
-            let under = if is_plain { scope } else { upwards(scope).find(is_settled).unwrap_or("") };
-            work.entry(under).or_default().tasks.push(task);
+            work.entry(counted_in(scope, task.at)).or_default().tasks.push(task);
         }
     }
     work.into_iter().filter_map(|(scope, work)| warn(scope, work, last_fact(judge, scope))).collect()
@@ -86,6 +87,14 @@ fn last_fact(judge: &Judge, scope: &str) -> Instant {
     let scopes = lens.space.scopes_within(Some(scope).filter(|scope| !scope.is_empty()));
     let last =
         scopes.iter().filter_map(|scope| lens.space.lookup(Lookup::FactWrites(scope)).iter().rfind(durable)).max();
+    let is_durable_here = |fact: Stored| {
+        fact.kind() == Kind::Fact && (scope.is_empty() || within(fact.scope(), scope)) && lens.reads(fact)
+    };
+    let confirms_here = |&&at: &&Ref| {
+        log.confirmed_by(at).is_some_and(|rows| rows.iter().filter_map(|row| log.record(row)).any(is_durable_here))
+    };
+    let syncs = lens.space.lookup(Lookup::TableConfirmations).iter().rev().take(RECENT);
+    let last = syncs.take_while(|&at| Some(at) > last).find(confirms_here).or(last);
     last.and_then(|&at| Some((log.time(at)?, at))).unwrap_or((DAWN, Ref::NONE))
 }
 

@@ -69,7 +69,7 @@ pub(super) fn period(from: Option<Time>, to: Option<Time>) -> String {
 pub(super) fn of_calls<'a>(judge: &Judge<'a>, draft: Stored<'a>) -> Diff {
     let writes = draft.details().calls.iter().flatten().filter_map(|call| Some((call, call.parse().ok()?)));
     let lines = writes.flat_map(|(call, mut write)| {
-        pin(&mut write, draft.scope(), draft.entry.time, |_| false);
+        pin(&mut write, draft.scope(), draft.recorded_at(), |_| false);
         match &write {
             Write::Remember(record) => vec![of_record(judge, record)],
             Write::RememberMany(request) => request.records.iter().map(|record| of_record(judge, record)).collect(),

@@ -172,7 +172,7 @@ impl Writer<'_> {
         if self.lens().footing(draft).grant.is_some() {
             return Ok(self.changed(Some(at), &[], "Nothing was written: this draft is applied already."));
         }
-        let (id, scope, time) = (draft.id().to_owned(), draft.scope().to_owned(), draft.entry.time);
+        let (id, scope, time) = (draft.id().to_owned(), draft.scope().to_owned(), draft.recorded_at());
         let (calls, named) = (draft.details().calls.clone().unwrap_or_default(), draft.links().based_on.clone());
         let scopes = draft.details().scopes.iter().flatten().chain([&scope]).cloned().collect();
         let mut related = self.lens().ids(named);

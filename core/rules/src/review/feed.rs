@@ -70,6 +70,11 @@ impl<'a> FeedReader<'a> {
             Act::Assert(head) if head.standing == Standing::Proposed => self.to_record(at, FeedType::Proposed, at),
             Act::Assert(_) => self.to_record(at, FeedType::Stated, at),
             Act::Event { record, event } => self.to_record(at, type_of(event), *record),
+            Act::ConfirmAll { records, .. } => {
+                let ids = self.lens.ids(records.iter().filter(|&record| self.sees(record)));
+                let change = self.entry(at, FeedType::Confirmed, None)?;
+                (!ids.is_empty()).then_some(FeedEntry { ids, ..change })
+            }
             Act::Erase(deletion) => {
                 let ids = self.lens.ids(deletion.entries.iter().copied().filter(|&record| self.sees(record)));
                 let change = self.entry(at, FeedType::Erased, None)?;
@@ -96,7 +101,7 @@ impl<'a> FeedReader<'a> {
             scope: scope.and_then(|scope| log.text(scope)).map(Into::into),
             actor: log.text(entry.actor).map(Into::into),
             question: None,
-            recorded_at: Timestamp(entry.time),
+            recorded_at: Timestamp(log.time(at)?),
             position: at.position(),
         })
     }

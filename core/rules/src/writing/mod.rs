@@ -52,6 +52,8 @@ pub(crate) struct Writer<'w> {
     pub space: &'w mut Space,
     pub handle: Handle,
     pub now: Millis,
+    /// What the caller's clock says, which is before `now` if the log is ahead of it.
+    pub clock: Millis,
     pub seed: [u8; 16],
     /// The length of the log before this request.
     pub base: Position,

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
-use crate::log::{Body, Details, Event, Keyed, Links, Ref, Terms};
+use crate::log::{Act, Body, Details, Event, Keyed, Links, Ref, Runs, Terms};
 use crate::space::{Key, Lookup};
 use crate::time::{DAWN, Millis, NEVER, Time};
 
@@ -50,6 +50,8 @@ pub(crate) struct Step {
 enum Work {
     Write(Box<Prepared>),
     Event(Ref, Event),
+    /// All of these go in one entry.
+    Confirm(Ref),
 }
 
 pub(crate) struct Plan {
@@ -218,13 +220,7 @@ fn reconcile(mut rows: Vec<Row>, stored: &[Rc<Claim>], now: Millis) -> Result<Ve
         let Some(key) = &row.terms.key else { continue };
         match row.stored.and_then(|place| stored.get(place)) {
             Some(claim) if present == Some(row.index) && claim.counts() && claim.until() > now => {
-                steps.push(step(
-                    RowAction::Confirm,
-                    key,
-                    Some(claim),
-                    Some(row.index),
-                    Work::Event(claim.at(), Event::Confirm { at: None }),
-                ));
+                steps.push(step(RowAction::Confirm, key, Some(claim), Some(row.index), Work::Confirm(claim.at())));
             }
             Some(_) => {}
             None => {
@@ -263,6 +259,7 @@ impl Writer<'_> {
                 let row = step.index.map(|index| format!("records[{index}]")).unwrap_or_default();
                 self.take_step(step).map_err(|error| error.at(&row))?;
             }
+            self.confirm_all(&steps);
             "The records now match the table."
         } else if steps.is_empty() {
             "There is nothing to propose."
@@ -288,8 +285,17 @@ impl Writer<'_> {
         Ok(Synced { diff, added, revised, confirmed, ended, applied, id, message, position: self.position() })
     }
 
+    fn confirm_all(&mut self, steps: &[Step]) {
+        let confirmed = steps.iter().filter_map(|step| if let Work::Confirm(at) = step.work { Some(at) } else { None });
+        let records = Runs::of(confirmed);
+        if records.iter().next().is_some() {
+            self.push(Act::ConfirmAll { records, at: None }, None);
+        }
+    }
+
     fn take_step(&mut self, step: &mut Step) -> Result<()> {
         match &step.work {
+            Work::Confirm(_) => {}
             Work::Event(record, event) => _ = self.event(*record, event.clone()),
             Work::Write(new) => {
                 self.earlier_try(new)?;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Ref;
+use super::{Ref, Runs};
 use crate::api::{Availability, Standing};
 use crate::time::{Millis, Time};
 
@@ -20,6 +20,12 @@ pub enum Act {
     Assert(Assertion),
     /// Does something to a record.
     Event { record: Ref, event: Box<Event> },
+    /// Confirms the rows of a table that have not changed, `at` a time; with none, at the entry's time.
+    ConfirmAll {
+        records: Runs,
+        #[serde(default, skip_serializing_if = "is_default")]
+        at: Option<Millis>,
+    },
     /// Gives the reason for the entry `about`. It stands alone so that it can be erased alone.
     Note { about: Ref },
     /// Changes the policy of a scope, or of the whole space.
@@ -184,7 +190,7 @@ impl Act {
             Self::Name | Self::Assert(_) | Self::Note { .. } | Self::Policy(_) => true,
             Self::Alias { .. } | Self::Version { .. } => true,
             Self::Event { event, .. } => matches!(**event, Event::Grant(Grant { conditional: true, .. })),
-            Self::Close { .. } | Self::Erase(_) | Self::Skip => false,
+            Self::ConfirmAll { .. } | Self::Close { .. } | Self::Erase(_) | Self::Skip => false,
         }
     }
 
@@ -214,6 +220,13 @@ impl Act {
                     Event::Doubt(Doubt { cause, scope, .. }) => each(&mut [cause].into_iter().chain(scope)),
                     Event::Confirm { .. } | Event::End { .. } | Event::Retract | Event::Revoke | Event::Reject => {}
                     Event::Availability(_) => {}
+                }
+            }
+            Self::ConfirmAll { records, .. } => {
+                let mut positions: Vec<Ref> = records.iter().collect();
+                each(&mut positions.iter_mut());
+                if !records.iter().eq(positions.iter().copied()) {
+                    *records = Runs::of(positions);
                 }
             }
             Self::Note { about: at } | Self::Alias { scope: at, .. } => each(&mut [at].into_iter()),

@@ -7,18 +7,20 @@ mod act;
 pub mod chain;
 mod content;
 mod reference;
+mod runs;
 pub mod seal;
 
 pub use act::*;
 pub use content::*;
 pub use reference::Ref;
+pub use runs::Runs;
 
 use crate::time::Millis;
 
 /// One entry, decoded.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
-    /// When it was recorded. It never decreases along the log.
+    /// When it was recorded. It decreases along the log only after a clock has jumped, so rules ask the log for it.
     pub time: Millis,
     /// The name entry of who did it. None on a name entry itself.
     pub actor: Ref,

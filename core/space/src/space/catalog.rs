@@ -30,6 +30,7 @@ pub(super) struct Catalog {
     /// The changes to the policy of the whole space.
     space_policies: Vec<Ref>,
     closes: Vec<Ref>,
+    table_confirmations: Vec<Ref>,
     erasures: Vec<Ref>,
     /// Only evidence: a directive needs no protection to be admitted.
     protected: Vec<Ref>,
@@ -147,6 +148,7 @@ impl Catalog {
                 toggle(&mut self.closes, at, add);
                 records.iter().filter_map(|&at| log.record(at)).for_each(|record| self.file_close(record, at, add));
             }
+            Some(Act::ConfirmAll { .. }) => toggle(&mut self.table_confirmations, at, add),
             Some(Act::Erase(deletion)) => {
                 toggle(&mut self.erasures, at, add);
                 self.markers.file(deletion, add);
@@ -235,7 +237,8 @@ impl Catalog {
     }
 
     fn file_close(&mut self, record: Stored, close: Ref, add: bool) {
-        let time = record.log.time(close).filter(|&time| Some(time) != record.terms().expires_at);
+        let time =
+            record.log.entry(close).map(|close| close.time).filter(|&time| Some(time) != record.terms().expires_at);
         time.into_iter().for_each(|time| self.file_expiry(time, record.at, add));
     }
 

@@ -7,8 +7,10 @@ mod catalog;
 mod markers;
 mod relevance;
 mod searchable;
+mod series;
 mod slots;
 mod stored;
+mod timeline;
 
 use catalog::Catalog;
 pub use catalog::{Key, KeyLists, Lookup};
@@ -17,11 +19,13 @@ pub use relevance::{Audience, Neighbourhood};
 use searchable::Searchable;
 pub use slots::Log;
 pub use stored::Stored;
+pub use timeline::is_far_ahead;
 
 use crate::api::Position;
 use crate::error::{Code, Error, Result};
 use crate::log::{Act, Entry, Ref};
 use crate::search::Index;
+use crate::time::Millis;
 
 /// One independent log, with its lookups.
 #[derive(Default)]
@@ -42,6 +46,16 @@ impl Space {
         space.searchable = Searchable::adopt(index, &space.log)
             .ok_or_else(|| Error::new(Code::Corrupt, "the saved index does not match the log"))?;
         Ok(space)
+    }
+
+    /// Whether the entries' times are counted as a reader with this clock would count them.
+    pub fn is_set_to(&self, clock: Millis) -> bool {
+        self.log.is_set_to(clock)
+    }
+
+    /// Counts the entries' times by this clock. It changes nothing unless some clock has been wrong by over a day.
+    pub fn set_clock(&mut self, clock: Millis) {
+        self.log.set_clock(clock);
     }
 
     /// The length of the log.

@@ -6,8 +6,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use xxhash_rust::xxh64::xxh64;
 
 use super::Stored;
+use super::series::{Series, Table};
+use super::timeline::{Run, Timeline, Times};
 use crate::api::Position;
-use crate::log::{Act, Assertion, Content, Entry, Event, Ref};
+use crate::log::{Act, Assertion, Content, Entry, Event, Ref, Runs};
 use crate::names::{ERASED_NAME, fold};
 use crate::time::Millis;
 
@@ -16,6 +18,8 @@ pub struct Log {
     slots: Vec<Slot>,
     /// The values of [`Self::fingerprint`], or 0 until one is asked for. They lie together, to be scanned quickly.
     fingerprints: Vec<AtomicU32>,
+    timeline: Timeline,
+    pub(super) series: Series,
 }
 
 struct Slot {
@@ -64,9 +68,9 @@ impl Log {
         self.slots.iter().map(|slot| &slot.entry)
     }
 
-    /// When the entry at `at` was recorded.
+    /// When the entry at `at` counts as recorded: at its own time, unless its writer's clock was wrong.
     pub fn time(&self, at: Ref) -> Option<Millis> {
-        self.entry(at).map(|entry| entry.time)
+        self.entry(at).map(|entry| self.timeline.time(at.position(), entry.time))
     }
 
     /// When the log reached this length. `None` for an empty log.
@@ -76,7 +80,31 @@ impl Log {
 
     /// The length of the log at a time.
     pub fn position_at(&self, time: Millis) -> Position {
-        self.slots.partition_point(|slot| slot.entry.time <= time) as Position
+        let counted = Times { len: self.len(), time: &|at| self.time_at(at).unwrap_or_default() };
+        counted.first_after(time, 1, self.len()) - 1
+    }
+
+    /// Whether some entry may count as recorded at another time than its own.
+    pub fn has_wrong_times(&self) -> bool {
+        !self.timeline.runs.is_empty()
+    }
+
+    /// The latest entry that is dated before the one that it follows.
+    pub fn last_step_back(&self) -> Option<Ref> {
+        self.timeline.last_step().map(Ref::new)
+    }
+
+    fn runs_at(&self, clock: Millis) -> Vec<Run> {
+        let time = |at| self.entry(Ref::new(at)).map_or(0, |entry| entry.time);
+        self.timeline.runs_at(&Times { len: self.len(), time: &time }, clock)
+    }
+
+    pub(super) fn is_set_to(&self, clock: Millis) -> bool {
+        self.timeline.runs == self.runs_at(clock)
+    }
+
+    pub(super) fn set_clock(&mut self, clock: Millis) {
+        self.timeline.runs = self.runs_at(clock);
     }
 
     pub fn content(&self, at: Ref) -> Option<&Content> {
@@ -167,23 +195,53 @@ impl Log {
 
     pub(super) fn push(&mut self, entry: Entry) -> Ref {
         let targets = targets(&entry.act);
+        if self.slots.last().is_some_and(|last| entry.time < last.entry.time) {
+            self.timeline.push_step(self.len() + 1);
+        }
         self.slots.push(Slot { entry, later: None });
         self.fingerprints.push(AtomicU32::default());
         let at = Ref::new(self.len());
         targets.into_iter().for_each(|target| self.change_later(target, |later| later.referrers.push(at)));
         self.spread_sensitivity(at, None, Some(at));
+        self.file_in_series(at, true);
         at
     }
 
     pub(super) fn pop(&mut self) -> Option<Entry> {
         let last = Ref::new(self.len());
         self.spread_sensitivity(last, Some(last), None);
+        self.file_in_series(last, false);
+        self.timeline.pop(self.len());
         self.fingerprints.pop();
         let entry = self.slots.pop()?.entry;
         for target in targets(&entry.act) {
             self.change_later(target, |later| _ = later.referrers.pop());
         }
         Some(entry)
+    }
+
+    /// The records that the entry at `at` confirms, if it is a `confirm_all`.
+    pub fn confirmed_by(&self, at: Ref) -> Option<&Runs> {
+        match &self.entry(at)?.act {
+            Act::ConfirmAll { records, .. } => Some(records),
+            _ => None,
+        }
+    }
+
+    /// Files the last entry in its series if it is a `confirm_all`, or unfiles it.
+    fn file_in_series(&mut self, at: Ref, add: bool) {
+        let Some(records) = self.confirmed_by(at).cloned() else { return };
+        let first = records.iter().next().and_then(|first| self.assertion(first));
+        let table: Table = first.map(|head| (head.source, head.scope)).unwrap_or_default();
+        if !add {
+            self.series.pop_entry(table);
+        }
+        let before = self.series.last(table).and_then(|last| self.confirmed_by(last)).cloned();
+        if add {
+            self.series.push(table, at, &records, before.as_ref());
+        } else {
+            self.series.pop_turns(&records, before.as_ref());
+        }
     }
 
     /// The records that the entry at `correction` has made sensitive.
@@ -238,7 +296,9 @@ fn targets(act: &Act) -> Vec<Ref> {
         }
         Act::Note { about: at } | Act::Version { source: at, .. } => vec![*at],
         Act::Close { records, .. } => records.to_vec(),
-        Act::Name | Act::Policy(_) | Act::Alias { .. } | Act::Erase(_) | Act::Skip => Vec::new(),
+        Act::Name | Act::ConfirmAll { .. } | Act::Policy(_) | Act::Alias { .. } | Act::Erase(_) | Act::Skip => {
+            Vec::new()
+        }
     };
     targets.sort_unstable();
     targets.dedup();

@@ -7,6 +7,7 @@ use crate::api::{Conditions, Kind, Position};
 use crate::log::{Act, Assertion, Body, Details, Entry, Event, Keyed, Links, Ref, Terms};
 use crate::time::{Held, Millis, NEVER};
 
+static CONFIRMED: Event = Event::Confirm { at: None };
 static NO_TERMS: LazyLock<Terms> = LazyLock::new(Terms::default);
 static NO_DETAILS: LazyLock<Details> = LazyLock::new(Details::default);
 static NO_LINKS: LazyLock<Links> = LazyLock::new(Links::default);
@@ -30,14 +31,43 @@ pub struct Happening<'a> {
 }
 
 impl Log {
-    /// What was done to the record at `record` within the first `known` entries, oldest first.
+    /// What was done to the record at `record` within the first `known` entries, oldest first. Of an unbroken stretch of
+    /// syncs that confirmed it, only the first and the last are given, since no status depends on those between.
     pub fn events(&self, record: Ref, known: Position) -> impl DoubleEndedIterator<Item = Happening<'_>> {
-        self.referrers(record).iter().filter(move |&&at| at <= known).filter_map(move |&at| match self.entry(at)? {
-            Entry { time, act: Act::Event { record: target, event }, .. } if *target == record => {
-                Some(Happening { at, time: *time, event })
+        self.events_with_syncs(record, known, 1)
+    }
+
+    /// As [`Self::events`], with the first and this many of the `latest` syncs of each stretch.
+    pub fn events_with_syncs(
+        &self,
+        record: Ref,
+        known: Position,
+        latest: usize,
+    ) -> impl DoubleEndedIterator<Item = Happening<'_>> {
+        let (mut own, mut merged) = (self.referrers(record), Vec::new());
+        if self.series.has(record) {
+            for stretch in self.series.stretches(record, known) {
+                merged.extend(stretch.first().into_iter().chain(stretch.iter().rev().take(latest)));
             }
-            _ => None,
+            merged.extend(std::mem::take(&mut own));
+            merged.sort_unstable();
+            merged.dedup();
+        }
+        own.iter().copied().chain(merged).filter(move |&at| at <= known).filter_map(move |at| {
+            let time = self.time(at)?;
+            match &self.entry(at)?.act {
+                Act::Event { record: target, event } if *target == record => Some(Happening { at, time, event }),
+                Act::ConfirmAll { at: seen, .. } => {
+                    Some(Happening { at, time: seen.map_or(time, |seen| seen.min(time)), event: &CONFIRMED })
+                }
+                _ => None,
+            }
         })
+    }
+
+    /// Each unbroken stretch of `confirm_all` entries that confirmed the record at `record`.
+    pub fn syncs(&self, record: Ref) -> Vec<&[Ref]> {
+        self.series.stretches(record, self.len())
     }
 
     pub fn links(&self, at: Ref) -> &Links {
@@ -170,26 +200,48 @@ impl<'a> Stored<'a> {
         self.links().original.unwrap_or(self.at)
     }
 
-    /// When it was said. A time that clock skew put after the recording counts as the recording's.
-    pub fn stated_at(self) -> Millis {
-        self.body.stated_at.or_else(|| self.log.time(self.original())).unwrap_or(NEVER).min(self.entry.time)
+    pub fn recorded_at(self) -> Millis {
+        self.log.time(self.at).unwrap_or(self.entry.time)
     }
 
-    /// The time that it gives for itself, by which a key's claims are kept in order.
+    /// When it was said. A time that clock skew put after the recording counts as the recording's.
+    pub fn stated_at(self) -> Millis {
+        self.body.stated_at.or_else(|| self.log.time(self.original())).unwrap_or(NEVER).min(self.recorded_at())
+    }
+
+    /// The time that it gives for itself, by which a key's claims are kept in order. It is the same by any clock.
     pub fn nominal_start(self) -> Millis {
         match (self.terms().valid_from, self.terms().held_at) {
             (Some(time), _) | (None, Some(Held::At(time))) => time.start,
-            _ => self.stated_at(),
+            _ => {
+                let written = || Some(self.log.entry(self.original())?.time);
+                self.body.stated_at.or_else(written).unwrap_or(NEVER).min(self.entry.time)
+            }
         }
     }
 
     /// When its lifetime runs out, or its session was closed if that is earlier.
     pub fn expires_at(self) -> Option<Millis> {
-        let limit = self.terms().expires_at?;
-        let closes = self.referrers().iter().filter_map(|&at| self.log.entry(at));
-        Some(
-            closes.filter(|entry| matches!(entry.act, Act::Close { .. })).fold(limit, |end, close| end.min(close.time)),
-        )
+        let limit = self.end_of_lifetime()?;
+        Some(self.closed_at().map_or(limit, |closed| closed.min(limit)))
+    }
+
+    /// When its session was closed.
+    pub fn closed_at(self) -> Option<Millis> {
+        let is_close = |&&at: &&Ref| self.log.entry(at).is_some_and(|entry| matches!(entry.act, Act::Close { .. }));
+        self.log.time(*self.referrers().iter().find(is_close)?)
+    }
+
+    /// A lifetime that a wrong clock counted keeps its length, and runs from when that entry counts as recorded.
+    fn end_of_lifetime(self) -> Option<Millis> {
+        let end = self.terms().expires_at?;
+        if !self.log.has_wrong_times() {
+            return Some(end);
+        }
+        let versions = self.log.versions(self.at).map_while(|at| self.log.record(at));
+        let first = versions.take_while(|version| version.terms().expires_at == Some(end)).last().unwrap_or(self);
+        let lifetime = end.saturating_sub(first.entry.time);
+        Some(if lifetime > 0 { first.recorded_at().saturating_add(lifetime) } else { end })
     }
 
     pub fn is_expired(self, now: Millis) -> bool {
@@ -215,7 +267,7 @@ impl<'a> Stored<'a> {
 
     /// Whether a later entry may have a bearing on it.
     pub fn is_referred_to(self) -> bool {
-        !self.referrers().is_empty() || self.links().original.is_some()
+        !self.referrers().is_empty() || self.links().original.is_some() || self.log.series.has(self.at)
     }
 
     pub fn has_conditional_grant(self) -> bool {

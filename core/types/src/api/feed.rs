@@ -67,11 +67,11 @@ answers! {
     /// One thing that happened. It holds no record's text or value.
     pub struct FeedEntry {
         pub r#type: FeedType,
-        /// The record that it happened to, or all that an erasure took.
+        /// The record that it happened to, or all that an erasure took or a `sync` confirmed.
         pub ids: Vec<String>,
-        /// The record's kind. Null once it is erased or has expired.
+        /// The record's kind. Null once it is erased or has expired, and for a `sync`'s confirmations.
         pub kind: Option<Kind>,
-        /// Null for the whole space, for an erasure, and for a name that was erased.
+        /// Null for the whole space, for an erasure or a `sync`'s confirmations, and for a name that was erased.
         pub scope: Option<String>,
         /// Null for a name that was erased.
         pub actor: Option<String>,

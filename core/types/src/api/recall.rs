@@ -78,7 +78,7 @@ words! {
         ContextUnknown = "context_unknown",
         /// The bundle has no evidence.
         NothingFound = "nothing_found",
-        /// Some preferences did not fit the budget.
+        /// Some preferences, or instructions that govern by a quote, did not fit the budget.
         PreferencesCut = "preferences_cut",
         /// A decision in the bundle did not turn out as predicted.
         PredictionMissed = "prediction_missed",
@@ -86,6 +86,8 @@ words! {
         UnwrittenWork = "unwritten_work",
         /// Search by meaning was not fully available, so relevant records may be missing.
         Degraded = "degraded",
+        /// The space holds entries that are dated more than a day ahead of the clock, or it recently did.
+        WrongClock = "wrong_clock",
     }
 }
 

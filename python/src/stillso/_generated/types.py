@@ -579,6 +579,7 @@ WarningCode: TypeAlias = Literal[
     "prediction_missed",
     "unwritten_work",
     "degraded",
+    "wrong_clock",
 ]
 """What a warning is about.
 
@@ -589,10 +590,11 @@ challenged: An observation against a standing value awaits review.
 may_have_changed: A later statement seems to change a directive, which still governs.
 context_unknown: A record may apply, but the context does not say.
 nothing_found: The bundle has no evidence.
-preferences_cut: Some preferences did not fit the budget.
+preferences_cut: Some preferences, or instructions that govern by a quote, did not fit the budget.
 prediction_missed: A decision in the bundle did not turn out as predicted.
 unwritten_work: Under `write_through`, work has finished since the last fact was written.
 degraded: Search by meaning was not fully available, so relevant records may be missing.
+wrong_clock: The space holds entries that are dated more than a day ahead of the clock, or it recently did.
 """
 
 WhileChallenged: TypeAlias = Literal[
@@ -1313,16 +1315,16 @@ class FeedEntry(Result):
     actor: str | None
     """Null for a name that was erased."""
     ids: list[str] = field(default_factory=list)
-    """The record that it happened to, or all that an erasure took."""
+    """The record that it happened to, or all that an erasure took or a `sync` confirmed."""
     kind: Kind | None
-    """The record's kind. Null once it is erased or has expired."""
+    """The record's kind. Null once it is erased or has expired, and for a `sync`'s confirmations."""
     position: int
     """No other change has it. Pass it as `since` to go on after this one."""
     question: ItemType | None
     """The question that now waits in the inbox about this record, or about one that rests on it."""
     recorded_at: datetime
     scope: str | None
-    """Null for the whole space, for an erasure, and for a name that was erased."""
+    """Null for the whole space, for an erasure or a `sync`'s confirmations, and for a name that was erased."""
     type: FeedType
 
 

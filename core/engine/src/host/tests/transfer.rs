@@ -262,3 +262,24 @@ fn an_erasure_during_an_export_is_in_the_file() {
     copy.import(&host.export()).unwrap();
     assert_eq!(copy.store.rows("default"), host.store.rows("default"));
 }
+
+#[test]
+fn a_merge_keeps_the_rows_and_the_day_of_a_table_that_was_confirmed() {
+    let row = |subject: &str| json!({"subject": subject, "attribute": "price", "value": 1});
+    let table = json!({"source": "erp", "records": [row("rope"), row("sail")]});
+    let mut host = TestHost::default();
+    for _ in 0..3 {
+        host.ok("sync", table.clone());
+        host.now += 60 * DAY;
+    }
+    let mut other = empty_like(&host);
+    other.ok("remember", json!({"text": "another history"}));
+    other.import(&host.export()).unwrap();
+    let position = other.ok("report", json!({}))["position"].clone();
+    other.import(&host.export()).unwrap();
+    assert_eq!(other.ok("report", json!({}))["position"], position);
+    for status in ["current", "stale"] {
+        assert_eq!(other.ok("check", json!({"subject": "sail", "attribute": "price"}))["status"], status);
+        other.now += 40 * DAY;
+    }
+}

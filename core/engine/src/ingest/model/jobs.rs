@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{AGENT, Work, consolidate, extract, ids_of, still_usable, summarise};
+use super::{MODEL_AGENT, Work, consolidate, extract, ids_of, still_usable, summarise};
 use crate::api::Record;
 use crate::error::Result;
 use crate::handle::Handle;
@@ -93,7 +93,7 @@ pub async fn resume(session: &Session) -> Result<(u32, Vec<String>)> {
         let job = Job { recipe, ids, depth: field("depth").as_u64().unwrap_or_default() as usize };
         let named =
             session.look(|space| Some(space.log.text(Ref::new(field("actor").as_u64()? as u32))?.to_owned())).await?;
-        let actor = named.filter(|actor| actor.starts_with("agent:")).unwrap_or_else(|| AGENT.to_owned());
+        let actor = named.filter(|actor| actor.starts_with("agent:")).unwrap_or_else(|| MODEL_AGENT.to_owned());
         let agent = session.acting_as(Handle { actor, scopes: None, sensitive: *field("sensitive") == true });
         job.perform(&agent, &[], &mut work).await?;
         if work.failed {

@@ -28,11 +28,9 @@ use crate::api::{Inspect, Inspection, List, Position, Read, Reason, Record, Reme
 use crate::error::{Code, Error, Result};
 use crate::handle::Handle;
 use crate::host::Session;
-use crate::names::Role;
+use crate::names::{MODEL_AGENT, Role};
 use crate::secret;
 
-/// Who writes what a model found, unless the caller is an agent already.
-const AGENT: &str = "agent:model";
 const MOST_PROBLEMS: usize = 100;
 const PROBLEM_BYTES: usize = 600;
 
@@ -122,7 +120,7 @@ fn as_agent(session: &Session, sensitive: bool) -> Result<Session> {
     }
     Ok(session.acting_as(match session.handle.role() {
         Role::Agent => session.handle.clone(),
-        _ => Handle { actor: AGENT.to_owned(), scopes: session.handle.scopes.clone(), sensitive },
+        _ => Handle { actor: MODEL_AGENT.to_owned(), scopes: session.handle.scopes.clone(), sensitive },
     }))
 }
 

@@ -17,6 +17,8 @@ pub enum Lookup<'a> {
     PoliciesOf(Option<&'a str>),
     /// The entries that closed a session.
     Closes,
+    /// The `confirm_all` entries. They are in no list of a scope, since one may reach many scopes.
+    TableConfirmations,
     Erasures,
     /// The protected evidence. A directive needs no protection to be admitted.
     Protected,
@@ -67,6 +69,7 @@ impl Space {
             Lookup::PoliciesOf(None) => Some(&catalog.space_policies),
             Lookup::PoliciesOf(Some(scope)) => self.shelf(scope).map(|shelf| &shelf.policies),
             Lookup::Closes => Some(&catalog.closes),
+            Lookup::TableConfirmations => Some(&catalog.table_confirmations),
             Lookup::Erasures => Some(&catalog.erasures),
             Lookup::Protected => Some(&catalog.protected),
             Lookup::DigestIds => Some(&catalog.digest_ids),
