@@ -1077,7 +1077,10 @@ export interface LeftOut {
 
 export interface ListArgs {
   attribute?: string | undefined;
-  /** Only records whose text, subject, attribute or value holds each of these words, in any letter case. */
+  /**
+   * Only records whose text, subject, attribute or value, or a draft's calls, hold each of these words, in any
+   * letter case.
+   */
   contains?: string | undefined;
   /** The `next` of the page before. */
   cursor?: string | undefined;
@@ -1085,7 +1088,7 @@ export interface ListArgs {
   ids?: readonly string[] | undefined;
   /** Only records of this kind. */
   kind?: Kind | undefined;
-  /** Only records of these kinds. By default all but drafts. */
+  /** Only records of these kinds. By default all, but drafts only with `ids` or `contains`. */
   kinds?: readonly Kind[] | undefined;
   /** 100 by default. */
   limit?: number | undefined;

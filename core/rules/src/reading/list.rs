@@ -84,13 +84,14 @@ impl<'r> Filter<'r> {
         let holds_words = |words: &String| {
             let key =
                 record.key().map(|key| format!("{} {} {}", key.subject, key.attribute, key.value)).unwrap_or_default();
-            let text = fold(&format!("{} {key}", record.text()));
+            let text = fold(&format!("{} {key} {}", record.text(), record.arguments().join(" ")));
             words.split(' ').all(|word| text.contains(word))
         };
+        let wants_drafts = kind.is_some() || ids.is_some() || self.words.is_some();
         kind.is_none_or(|kind| kind == record.kind())
-            && kinds.as_ref().map_or(record.kind() != Kind::Draft || kind.is_some() || ids.is_some(), |kinds| {
-                kinds.contains(&record.kind())
-            })
+            && kinds
+                .as_ref()
+                .map_or(record.kind() != Kind::Draft || wants_drafts, |kinds| kinds.contains(&record.kind()))
             && origin.is_none_or(|origin| origin == record.body.origin)
             && thread.as_deref().is_none_or(|thread| record.body.thread.as_deref() == Some(thread))
             && source.as_deref().is_none_or(|source| record.source() == Some(source))

@@ -92,7 +92,7 @@ requests! {
         pub scopes: Option<Vec<String>>,
         /// Only records of this kind.
         pub kind: Option<Kind>,
-        /// Only records of these kinds. By default all but drafts.
+        /// Only records of these kinds. By default all, but drafts only with `ids` or `contains`.
         pub kinds: Option<Vec<Kind>>,
         pub subject: Option<String>,
         pub attribute: Option<String>,
@@ -102,7 +102,7 @@ requests! {
         pub thread: Option<String>,
         /// Also list this session's records.
         pub session: Option<String>,
-        /// Only records whose text, subject, attribute or value holds each of these words, in any letter case.
+        /// Only records whose text, subject, attribute or value, or a draft's calls, hold each of these words, in any letter case.
         pub contains: Option<String>,
         /// Only records with one of these statuses.
         pub statuses: Option<Vec<Status>>,

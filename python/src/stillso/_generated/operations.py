@@ -641,12 +641,12 @@ class Operations(ABC):
         """Lists stored records, a page at a time, whether or not they still count.
 
         Args:
-            contains: Only records whose text, subject, attribute or value holds each of these words, in any
-                letter case.
+            contains: Only records whose text, subject, attribute or value, or a draft's calls, hold each of
+                these words, in any letter case.
             cursor: The `next` of the page before.
             ids: Only the records with these ids. One that this handle cannot read is left out.
             kind: Only records of this kind.
-            kinds: Only records of these kinds. By default all but drafts.
+            kinds: Only records of these kinds. By default all, but drafts only with `ids` or `contains`.
             limit: 100 by default.
             newest_first: Start with the latest write, not the first.
             scope: Only records in or below this scope.
@@ -2033,12 +2033,12 @@ class AsyncOperations(ABC):
         """Lists stored records, a page at a time, whether or not they still count.
 
         Args:
-            contains: Only records whose text, subject, attribute or value holds each of these words, in any
-                letter case.
+            contains: Only records whose text, subject, attribute or value, or a draft's calls, hold each of
+                these words, in any letter case.
             cursor: The `next` of the page before.
             ids: Only the records with these ids. One that this handle cannot read is left out.
             kind: Only records of this kind.
-            kinds: Only records of these kinds. By default all but drafts.
+            kinds: Only records of these kinds. By default all, but drafts only with `ids` or `contains`.
             limit: 100 by default.
             newest_first: Start with the latest write, not the first.
             scope: Only records in or below this scope.

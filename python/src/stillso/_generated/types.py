@@ -1568,7 +1568,9 @@ class LeftOut(Result):
 class ListArgs(TypedDict, total=False):
     attribute: str | None
     contains: str | None
-    """Only records whose text, subject, attribute or value holds each of these words, in any letter case."""
+    """Only records whose text, subject, attribute or value, or a draft's calls, hold each of these words, in any
+    letter case.
+    """
     cursor: str | None
     """The `next` of the page before."""
     ids: Sequence[str] | None
@@ -1576,7 +1578,7 @@ class ListArgs(TypedDict, total=False):
     kind: Kind | None
     """Only records of this kind."""
     kinds: Sequence[Kind] | None
-    """Only records of these kinds. By default all but drafts."""
+    """Only records of these kinds. By default all, but drafts only with `ids` or `contains`."""
     limit: int | None
     """100 by default."""
     newest_first: bool | None
