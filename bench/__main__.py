@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import coding, footprint, plain, plot, quality, recalls, scale, scaling, writes
+from . import coding, footprint, plain, plot, quality, recalls, scale, scaling, sharing, writes
 from .report import print_table
 from .stores import Setup
 
@@ -17,6 +17,7 @@ SECTIONS = {
         recalls.text,
         recalls.node,
         recalls.vectors,
+        sharing.shared,
         writes.write,
         writes.erase,
         writes.inbox,

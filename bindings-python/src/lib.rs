@@ -45,6 +45,10 @@ mod _native {
             Task(self.0.start(handle, op, args, now, seed, model).into())
         }
 
+        fn share_with(&self, mut task: PyRefMut<'_, Task>) {
+            self.0.share_with(task.task());
+        }
+
         fn open(&self, now: i64, seed: &[u8]) -> Task {
             Task(self.0.open(now, seed).into())
         }
@@ -101,8 +105,8 @@ mod _native {
         }
 
         /// No space is too busy to go, since a running call keeps its engine alive.
-        fn after_use(&mut self, space: &str, footprint: usize) -> Vec<String> {
-            self.0.after_use(space, footprint, &[])
+        fn after_use(&mut self, space: &str, footprint: usize, busy: Vec<String>) -> Vec<String> {
+            self.0.after_use(space, footprint, &busy)
         }
     }
 

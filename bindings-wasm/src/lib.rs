@@ -75,6 +75,11 @@ impl Engine {
         Task(self.0.start(handle, op, args, millis(now), seed, model))
     }
 
+    #[wasm_bindgen(js_name = shareWith)]
+    pub fn share_with(&self, task: &Task) {
+        self.0.share_with(&task.0);
+    }
+
     pub fn open(&self, now: f64, seed: &[u8]) -> Task {
         Task(self.0.open(millis(now), seed))
     }

@@ -16,10 +16,12 @@ export interface AgentOptions {
   context?: Record<string, Scalar> | undefined;
   /** The nine tools, or the five for a coding agent, which are the default under that preset. */
   tools?: "full" | "coding" | undefined;
+  /** Store nothing: offer only the tools that read, and keep no turn of the conversation. */
+  readOnly?: boolean | undefined;
 }
 
 /** @internal */
-export const AGENT_OPTIONS = ["actor", "scopes", "session", "context", "tools"];
+export const AGENT_OPTIONS = ["actor", "scopes", "session", "context", "tools", "readOnly"];
 
 /** @internal The wire answer of a tool, or the model's mistake. */
 export type ToolResult = { answer: Record<string, unknown> } | { error: StillsoError };
@@ -39,21 +41,26 @@ export function agentView(memory: Memory, options: AgentOptions): Memory {
 /** @internal Passes a model's calls to the core, which holds the tools' rules. */
 export class ToolRunner {
   readonly set: keyof typeof toolSets;
+  /** The tools that the model may call. */
+  readonly offered: (typeof toolSets)["full"];
   readonly #agent: Memory;
+  readonly #readOnly: boolean;
   readonly #setting: Pick<AgentOptions, "session" | "context">;
 
-  constructor(agent: Memory, { session, context, tools }: AgentOptions) {
+  constructor(agent: Memory, { session, context, tools, readOnly }: AgentOptions) {
     this.set = tools ?? (agent.preset === "coding" ? "coding" : "full");
     if (!Object.hasOwn(toolSets, this.set)) {
       throw invalid("tools", "unknown set of tools", `use one of: ${Object.keys(toolSets).join(", ")}`);
     }
+    this.offered = toolSets[this.set].filter((tool) => !(readOnly && tool.writes));
     this.#agent = agent;
+    this.#readOnly = Boolean(readOnly);
     this.#setting = { session, context };
   }
 
   async run(name: string, args: unknown): Promise<ToolResult> {
     try {
-      const request = { tools: this.set, name: String(name), args, setting: this.#setting };
+      const request = { tools: this.set, name: String(name), args, setting: this.#setting, read_only: this.#readOnly };
       return { answer: await this.#agent.call("tool", request) };
     } catch (error) {
       if (error instanceof StillsoError && !FAULTS.includes(error.code)) return { error };

@@ -2,6 +2,7 @@
 
 import { type JSONSchema7, jsonSchema, type LanguageModelMiddleware, type ToolSet, tool } from "ai";
 import { AGENT_OPTIONS, type AgentOptions, agentView } from "./agent.ts";
+import { markStoring } from "./ai-sdk-stacking.ts";
 import type { Memory, Model } from "./public.ts";
 import { AgentTools } from "./tools.ts";
 import { refuseUnknown } from "./unknown-options.ts";
@@ -34,8 +35,8 @@ const FINISHED = ["stop", "tool-calls"];
 export function memoryTools(memory: Memory, options: AgentOptions = {}): ToolSet {
   // One object may serve both the middleware and the tools.
   refuseUnknown(options, "thread" in Object(options) ? MIDDLEWARE_OPTIONS : AGENT_OPTIONS);
-  const { actor, scopes, session, context } = options;
-  const tools = new AgentTools(memory, { actor, scopes, session, context, tools: options.tools });
+  const { actor, scopes, session, context, readOnly } = options;
+  const tools = new AgentTools(memory, { actor, scopes, session, context, readOnly, tools: options.tools });
   return Object.fromEntries(
     tools.definitions.map(({ name, description, parameters }) => [
       name,
@@ -81,12 +82,16 @@ function withBundle(prompt: Prompt, bundle: string, modelName: string): Prompt {
  * The bundle is recalled as the agent. The user's turns are written by the person of `memory` if it has one, and as
  * `person:user` if it is the host's.
  */
-export function memoryMiddleware(memory: Memory, options: MiddlewareOptions): LanguageModelMiddleware {
+export function memoryMiddleware(
+  memory: Memory,
+  options: MiddlewareOptions | (Partial<MiddlewareOptions> & { readOnly: true }),
+): LanguageModelMiddleware {
   refuseUnknown(options, MIDDLEWARE_OPTIONS);
   const { thread, budget, session, context, model, onError } = options;
   const agent = agentView(memory, options);
 
   async function store(prompt: Prompt, reply: string): Promise<void> {
+    if (options.readOnly) return;
     const turns = turnsOf([...prompt, { role: "assistant", content: [{ type: "text", text: reply }] }]);
     await memory.ingest(turns, { thread, model, scope: agent.scopes?.[0] }).catch(onError);
   }
@@ -101,7 +106,9 @@ export function memoryMiddleware(memory: Memory, options: MiddlewareOptions): La
         .join("");
       const excludeThread = (options.excludeThread ?? asked.length > 1) ? thread : undefined;
       const { text } = await agent.recall(query, { budget, session, context, excludeThread });
-      return { ...params, prompt: withBundle(params.prompt, text, `${wrapped.provider} ${wrapped.modelId}`) };
+      const prompt = withBundle(params.prompt, text, `${wrapped.provider} ${wrapped.modelId}`);
+      markStoring(params.prompt, prompt, agent, options.readOnly);
+      return { ...params, prompt };
     },
 
     async wrapGenerate({ doGenerate, params }) {

@@ -4,7 +4,7 @@
 import { fromWire, toWire } from "./convert.ts";
 import { invalid, memoryClosed, StillsoError } from "./errors.ts";
 import { Operations } from "./generated/operations.ts";
-import type { Exported, FeedEntry, ImportArgs, Imported, ViewArgs } from "./generated/types.ts";
+import type { ExportArgs, Exported, FeedEntry, ImportArgs, Imported, ViewArgs } from "./generated/types.ts";
 import { core, guarded, loadCore } from "./host/core.ts";
 import type { Extras, Model } from "./host/effects.ts";
 import { Host } from "./host/host.ts";
@@ -23,7 +23,10 @@ export interface ImportOptions extends ImportArgs {
   onProgress?: ((bytes: number) => void) | undefined;
 }
 
-const WHOLE_SPACE = "an export holds the whole space: `list` and `exportCsv` can select by scope";
+export interface SpaceOptions {
+  /** Other spaces that the handle also reads, such as a company's rules. It never writes to them. */
+  shared?: readonly string[] | undefined;
+}
 
 function checkSpace(handle: string, id: string): void {
   if (typeof id !== "string") throw invalid("space", "expected text");
@@ -49,6 +52,8 @@ export class Memory extends Operations {
   #closed = false;
   /** The space that this handle reads and writes. */
   readonly spaceId: string;
+  /** The other spaces that it reads. */
+  readonly shared: readonly string[];
   /** Who writes through this handle. */
   readonly actor: string;
   /** The scopes that it is bounded to. Null if it is not bounded. */
@@ -56,7 +61,7 @@ export class Memory extends Operations {
   /** Whether it reads sensitive records. */
   readonly sensitive: boolean;
 
-  private constructor(host: unknown, space: string, handle: string, isRoot = false) {
+  private constructor(host: unknown, space: string, handle: string, shared: readonly string[] = [], isRoot = false) {
     super();
     if (!(host instanceof Host))
       throw invalid(null, "a memory is not made with `new`", "use `await Memory.open(path)`");
@@ -65,6 +70,7 @@ export class Memory extends Operations {
     this.#handle = handle;
     this.#isRoot = isRoot;
     this.spaceId = space;
+    this.shared = Object.freeze([...shared]);
     this.actor = actor;
     this.scopes = scopes;
     this.sensitive = sensitive;
@@ -91,7 +97,7 @@ export class Memory extends Operations {
       if (store !== target) await host.close();
       throw error;
     }
-    return new Memory(host, space, handle, true);
+    return new Memory(host, space, handle, [], true);
   }
 
   /** Returns a narrower handle: another actor's, or one bounded to some scopes. */
@@ -99,17 +105,20 @@ export class Memory extends Operations {
     const host = this.#open();
     const view = toJson(options);
     const handle = guarded(() => core.narrow(this.#handle, view));
-    return new Memory(host, this.spaceId, handle);
+    return new Memory(host, this.spaceId, handle, this.shared);
   }
 
   /** Returns a handle on another space, over the same connections. The space is loaded when it is first used. */
+  space(id: string, options?: SpaceOptions): Memory;
   space(id: string): Memory;
-  space(id: string, options?: unknown): Memory {
+  space(id: string, options?: SpaceOptions): Memory {
     // As a callback of `map`, it is also given an index.
-    if (typeof options !== "number") refuseUnknown(options, []);
+    if (typeof options !== "number") refuseUnknown(options, ["shared"]);
     const host = this.#open();
-    checkSpace(this.#handle, id);
-    return new Memory(host, id, this.#handle);
+    const shared = options?.shared ?? [];
+    if (!Array.isArray(shared)) throw invalid("shared", "expected a list of spaces", 'write { shared: ["company"] }');
+    for (const each of [id, ...shared]) checkSpace(this.#handle, each);
+    return new Memory(host, id, this.#handle, shared);
   }
 
   /** Runs any operation in the wire form: plain JSON data with snake_case names, in and out. */
@@ -121,7 +130,9 @@ export class Memory extends Operations {
 
   /** @internal `call`, for an operation that needs a model or input. */
   async callWith<Answer = Record<string, unknown>>(op: string, args: object, extras?: Extras): Promise<Answer> {
-    return JSON.parse(await this.#open().call(this.spaceId, this.#handle, op, args, extras));
+    return JSON.parse(
+      await this.#open().call(this.spaceId, this.#handle, op, args, { ...extras, shared: this.shared }),
+    );
   }
 
   /** Gives each change after `since`, as `changes` does, and then waits for more, until the handle is closed. */
@@ -135,17 +146,21 @@ export class Memory extends Operations {
     return subscribe(source, options);
   }
 
-  /** Gives the whole space as JSON Lines, one line at a time and without its newline. */
-  exportLines(): AsyncGenerator<string, void>;
-  async *exportLines(options?: unknown): AsyncGenerator<string, void> {
-    refuseUnknown(options, [], WHOLE_SPACE);
-    for await (const lines of this.#open().stream(this.spaceId, this.#handle, "export")) yield* lines;
+  /**
+   * Gives the whole space as JSON Lines, one line at a time and without its newline. With a `scope`, `subject`, `source`
+   * or `actor`, it gives all that `erase` would take for that, in a form to hand to the person concerned.
+   */
+  async *exportLines(options: ExportArgs = {}): AsyncGenerator<string, void> {
+    for await (const lines of this.#open().stream(this.spaceId, this.#handle, "export", options)) yield* lines;
   }
 
-  /** Writes the whole space to a file of JSON Lines. An earlier file is replaced only if that succeeds. */
-  async exportFile(path: string | URL, options: { onProgress?: (lines: number) => void } = {}): Promise<Exported> {
-    refuseUnknown(options, ["onProgress"], WHOLE_SPACE);
-    const batches = this.#open().stream(this.spaceId, this.#handle, "export");
+  /** Writes what `exportLines` gives to a file. An earlier file is replaced only if that succeeds. */
+  async exportFile(
+    path: string | URL,
+    options: ExportArgs & { onProgress?: (lines: number) => void } = {},
+  ): Promise<Exported> {
+    const { onProgress, ...args } = options ?? {};
+    const batches = this.#open().stream(this.spaceId, this.#handle, "export", args);
     let answer = "";
     async function* all(): AsyncGenerator<string[]> {
       answer = yield* batches;
@@ -155,7 +170,7 @@ export class Memory extends Operations {
       for await (const lines of all()) {
         yield lines.map((line) => `${line}\n`).join("");
         written += lines.length;
-        options?.onProgress?.(written);
+        onProgress?.(written);
       }
     }
     await files().write(files().pathOf(path, this.#host.store), text());

@@ -1,7 +1,6 @@
 // `stillso/tools`: tool definitions and a dispatcher, for any agent framework.
 
 import { AGENT_OPTIONS, type AgentOptions, agentView, ToolRunner } from "./agent.ts";
-import { toolSets } from "./generated/tools.ts";
 import type { Memory } from "./public.ts";
 import { refuseUnknown } from "./unknown-options.ts";
 
@@ -23,7 +22,7 @@ export class AgentTools {
   constructor(memory: Memory, options: AgentOptions = {}) {
     refuseUnknown(options, AGENT_OPTIONS);
     this.#runner = new ToolRunner(agentView(memory, options), options);
-    this.definitions = toolSets[this.#runner.set].map(({ name, description, parameters }) => ({
+    this.definitions = this.#runner.offered.map(({ name, description, parameters }) => ({
       name,
       description,
       parameters: structuredClone(parameters),

@@ -103,7 +103,6 @@ test("an unknown option is refused, wherever it is given", async (t) => {
   for (const take of takers) {
     await assert.rejects(async () => take({ user: "ana" }), { code: "invalid", message: /`user`/ }, String(take));
   }
-  await assert.rejects(memory.exportFile(file, { scope: "ana" }), { path: "scope", help: /whole space/ });
   assert(!existsSync(file));
   assert.equal(["a", "b"].map(memory.space, memory)[1].spaceId, "b");
   assert(memoryTools(memory, { thread: "t", budget: 800, scopes: ["ana"] }).recall);

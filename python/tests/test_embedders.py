@@ -117,3 +117,14 @@ async def test_an_embedder_may_be_a_coroutine():
 
 def test_dimensions_are_part_of_the_name_as_in_the_npm_package():
     assert [OpenAIEmbedder("small", dimensions=size).name for size in (None, 4)] == ["small", "small@4"]
+
+
+def test_a_filter_comes_before_the_nearest_vectors_are_picked():
+    def embed(texts, role):
+        return [[1.0, 1.0 if "cat" in text else 0.0] for text in texts]
+
+    with Memory.open(embedder=SimpleNamespace(name="m", embed=embed)) as memory:
+        memory.remember("Has a cat", id="far", metadata={"team": "a"})
+        memory.remember_many([{"text": f"Dog {n}", "metadata": {"team": "b"}} for n in range(600)])
+        assert best(memory, "zzz") != "far"
+        assert [item.id for item in memory.recall("zzz", metadata={"team": "a"}).evidence] == ["far"]

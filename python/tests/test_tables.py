@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from stillso import Memory
+from stillso import Memory, StillsoError
 from support import Clock, refused
 
 CLEAN = "subject,attribute,value,valid_from\norders,limit,1250.5,2026-01-24\nMüller,terms,net 30,2026-02-03\n"
@@ -142,3 +142,52 @@ def test_an_export_holds_no_formula_and_reads_back_unchanged(memory):
         cells = [cell for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator) for cell in row]
         assert [cell for cell in cells if re.match(r"\s*[=+@-]", cell) and cell != "-5"] == []
     assert [row.action for row in memory.import_lines([text]).diff] == ["confirm"] * len(values)
+
+
+def table(memory, text, source="terms", **options):
+    return memory.import_lines(text.splitlines(), source=source, **options)
+
+
+def test_columns_maps_a_companys_own_titles(memory):
+    text = "Terms 2026;;;;;\nPolicy area;Setting;Value;New value;Gültig ab;Score\nreturns;days;30;14;01.02.2025;3"
+    columns = {"policy area": "subject", "Setting": "attribute", "New Value": "value", "Gültig ab": "valid_from"}
+    table(memory, text, columns={**columns, "Score": "metadata"})
+    (rule,) = memory.list().records
+    assert (rule.subject, rule.attribute, rule.value, rule.valid_from.month) == ("returns", "days", 14, 2)
+    assert rule.metadata == {"Value": "30", "Score": "3"}
+
+
+def test_a_wide_table_gives_a_rule_for_each_cell(memory):
+    columns = {"Product": "subject", "Price ($)": "value", "Price (€)": "value"}
+    assert table(memory, "Product,Price ($),Price (€)\nkettle,30,28\nsofa,900,", columns=columns).added == 3
+    done = table(memory, "Product,Price ($),Price (€)\nkettle,30,\nsofa,950,", columns=columns)
+    assert (done.unchanged, done.revised, done.ended) == (1, 1, 1)
+    assert memory.check("sofa", "price ($)").value == 950
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        (None, "map them with `columns`"),
+        ({"subject": "Product"}, "your name comes first"),
+        ({"Product": "subjet"}, "did you mean `subject`"),
+        ({"Prodcut": "subject", "Days": "value"}, "did you mean `Product`"),
+        ({"Product": "subject", "Days": "subject"}, "two columns named `subject`"),
+        ({"Product": "subject"}, "no column `attribute`"),
+    ],
+)
+def test_a_wrong_mapping_is_refused_with_its_cause(memory, columns, cause):
+    with pytest.raises(StillsoError) as raised:
+        table(memory, "Product,Days\nkettle,30", columns=columns)
+    assert cause in f"{raised.value.message} {raised.value.help}"
+
+
+def test_a_second_table_tells_of_its_conflicts_in_a_dry_run_too(memory):
+    old = table(memory, "subject,attribute,value\nreturns,days,30").diff[0].id
+    for dry_run in True, False:
+        done = table(memory, "subject,attribute,value\nreturns,days,14", "terms-2027", dry_run=dry_run)
+        assert (done.conflicts, done.diff[0].before, done.diff[0].conflicts) == (1, 30, [old])
+        assert "In conflict: 1." in done.message
+        assert memory.check("returns", "days").status == ("current" if dry_run else "conflicted")
+    line = '{"subject": "returns", "attribute": "days", "value": 7, "held_at": "2026-01-01"}'
+    assert memory.import_lines([line]).conflicts == 1

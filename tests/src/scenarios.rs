@@ -33,6 +33,7 @@ files!(
     erasure,
     feed,
     fitting,
+    filters,
     input,
     keeping,
     learning,
@@ -49,7 +50,8 @@ files!(
     sessions,
     staleness,
     standings,
-    syncing
+    syncing,
+    tables
 );
 
 fn lines(text: &str) -> impl Iterator<Item = Value> {

@@ -33,7 +33,7 @@ pub(crate) async fn run(session: &Session, op: &str, text: String) -> Result<Str
     }
     match request {
         Request::Read(read) => session.read(&read).await.map(wire),
-        Request::Write(write) => session.write(&write).await.map(wire),
+        Request::Write(write) => session.write_beside_shared(&write).await.map(wire),
         // These futures are large and rare, so they are kept out of the one that every call allocates.
         Request::Workflow(workflow) => Box::pin(run_workflow(session, workflow)).await,
     }
@@ -47,7 +47,8 @@ async fn run_workflow(session: &Session, request: Workflow) -> Result<String> {
         Workflow::Reembed(_) => session.reembed(Box::pin(ingest::resume(session))).await.map(wire),
         Workflow::Spaces(request) => session.spaces(&request).await.map(wire),
         Workflow::DropSpace(request) => session.drop_space(&request).await.map(wire),
-        Workflow::Export(_) => session.export().await.map(wire),
+        Workflow::Export(request) if request.is_whole_space() => session.export().await.map(wire),
+        Workflow::Export(request) => session.export_part(&request).await.map(wire),
         Workflow::Import(request) => ingest::import(session, &request).await.map(wire),
         Workflow::ExportCsv(request) => ingest::export_csv(session, &request).await.map(wire),
         Workflow::Ingest(request) => ingest::ingest(session, &request).await.map(wire),

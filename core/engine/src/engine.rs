@@ -33,7 +33,8 @@ impl Engine {
             names::check_name("embedder.name", &embedder.name)?;
         }
         if let Some(defaults) = &settings.defaults {
-            let call = Call { handle: &Handle::default(), now: 0, seed: [0; 16], defaults: None, citations: None };
+            let call =
+                Call { handle: &Handle::default(), space, now: 0, seed: [0; 16], defaults: None, citations: None };
             let trial = ops::write(&mut Space::default(), &call, &Write::SetPolicy(Box::new(defaults.clone())));
             trial.map_err(|error| error.at("defaults"))?;
         }
@@ -56,6 +57,11 @@ impl Engine {
                 dispatch::run(&session, &op, args).await
             })
         })
+    }
+
+    /// Lets a task on another space read this one too. Call it before the task's first step.
+    pub fn share_with(&self, task: &Task) {
+        task.share(self.0.clone());
     }
 
     /// Loads the space, and finishes what a crash interrupted. Damage to the log is left for the first call to report.

@@ -1,9 +1,10 @@
 //! What the engine fetches for a read, from outside the log.
 
 use crate::api::Receipt;
+use crate::space::Space;
 
 /// What a read needs that is not in the log.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Aids<'a> {
     /// The query's embedding.
     pub vector: Option<&'a [f32]>,
@@ -13,4 +14,15 @@ pub struct Aids<'a> {
     pub receipts: &'a [Receipt],
     /// The token that `report` returns.
     pub head: &'a str,
+    /// The other spaces that the handle shares.
+    pub shared: &'a [SharedSpace<'a>],
+}
+
+/// A space that a read looks into beside its own.
+#[derive(Clone, Copy)]
+pub struct SharedSpace<'a> {
+    pub name: &'a str,
+    pub space: &'a Space,
+    /// As for the handle's own space.
+    pub degraded: bool,
 }

@@ -22,6 +22,8 @@ pub const IMPORT_ITEMS: usize = 1_000_000;
 pub const LINKS: usize = 10_000;
 /// The entries of a `when`, a context, a prediction, or any other small collection.
 pub const SMALL_ITEMS: usize = 256;
+/// The other spaces that one handle shares.
+pub const SHARED_SPACES: usize = 16;
 /// The items of one page.
 pub const PAGE_ITEMS: usize = 10_000;
 /// The tokens of one bundle.

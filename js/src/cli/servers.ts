@@ -34,12 +34,14 @@ export function addMcp(program: Command): void {
     context: { type: "object", additionalProperties: { type: ["string"] }, description: "The situation of each read." },
     session: { type: "string", description: "Also read this session's records." },
     tools: { type: "string", enum: ["full", "coding"], description: "The nine tools, or the five of --preset coding." },
+    read_only: { type: "boolean", description: "Offer only the tools that store nothing." },
   });
   command.addHelpText("after", "\nThe tools act as agent:assistant, or as the agent that --as names.");
 
   command.action(async () => {
     const globals: Globals = program.opts();
-    const given: AgentOptions & { person?: string } = readArguments();
+    const { read_only, ...rest } = readArguments();
+    const given: AgentOptions & { person?: string } = { ...rest, readOnly: read_only === true };
     const person = given.person ?? localPerson();
     // The five tools read the project alone, and keep the rules for every project in the scope above it.
     const project = projectOf(globals)?.scope;

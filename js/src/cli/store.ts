@@ -16,6 +16,7 @@ export interface Globals extends EndpointFlags {
   space?: string;
   preset?: Preset;
   root?: string;
+  shared?: string[];
   as?: string;
   json?: boolean;
 }
@@ -29,6 +30,7 @@ export function addGlobals(program: Command): void {
     .addOption(new Option("--space <id>", "The space, if not the default one.").env("STILLSO_SPACE"))
     .addOption(new Option("--preset <name>", "Options and policy for one kind of use.").env("STILLSO_PRESET"))
     .addOption(new Option("--root <folder>", "Check the quotes of `file:` sources in here.").env("STILLSO_ROOT"))
+    .option("--shared <ids>", "Other spaces to read too, as a,b. Nothing is written to them.", (ids) => ids.split(","))
     .option("--as <actor>", "Act as person:NAME, agent:NAME or host:NAME. By default, host.")
     .option("--json", "Print the answer, or the error, in the wire form.");
   addEndpoint(program, "embedder", "Match by meaning too: `local`, or the name of an embedding model.");
@@ -62,7 +64,7 @@ export async function withHost<T>(
   });
   try {
     if (missing && ifMissing === "create" && !json) note(`Created ${file}`);
-    return await work(host);
+    return await work(globals.shared ? host.space(host.spaceId, { shared: globals.shared }) : host);
   } finally {
     await host.close();
   }

@@ -7,7 +7,7 @@ import type { Command } from "commander";
 import { invalid } from "../errors.ts";
 import { operations } from "../generated/schemas.ts";
 import { localPath, write } from "../host/files.ts";
-import type { Memory } from "../index.ts";
+import type { ExportArgs, Memory } from "../index.ts";
 import { inProject } from "./coding/defaults.ts";
 import { addEndpoint, modelOf } from "./endpoints.ts";
 import { addFields } from "./fields.ts";
@@ -62,14 +62,14 @@ async function exportCsv(memory: Memory, args: object, file: string | undefined)
   return answer;
 }
 
-async function exportSpace(memory: Memory, file: string | undefined): Promise<object | undefined> {
+async function exportSpace(memory: Memory, part: ExportArgs, file: string | undefined): Promise<object | undefined> {
   async function* lines(): AsyncGenerator<string> {
-    for await (const line of memory.exportLines()) yield `${line}\n`;
+    for await (const line of memory.exportLines(part)) yield `${line}\n`;
   }
   if (file === undefined) return void (await toStandardOutput(lines()));
   // An export has about one line for each entry of the log.
   const bar = progressBar((await memory.getPolicy()).position);
-  return memory.exportFile(file, { onProgress: bar.draw }).finally(bar.clear);
+  return memory.exportFile(file, { ...part, onProgress: bar.draw }).finally(bar.clear);
 }
 
 function isSameFile(one: string, other: string): boolean {
@@ -77,28 +77,43 @@ function isSameFile(one: string, other: string): boolean {
   return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
 }
 
+const FORMATS = ["stillso", "csv", "json", "text"];
+
+function formatOf(file: string, isPart: boolean): string {
+  if (/\.csv$/i.test(file)) return "csv";
+  if (!isPart) return "stillso";
+  return /\.txt$/i.test(file) ? "text" : "json";
+}
+
 export function addExport(program: Command): void {
   const command = program
     .command("export")
-    .description("Writes the whole space as JSON Lines, or its rules as a CSV table.");
+    .description("Writes the whole space as JSON Lines, its rules as a CSV table, or one person's data.");
   const readArguments = addFields(command, {
-    format: { type: "string", enum: ["stillso", "csv"], description: "By default csv only for a file named *.csv." },
-    ...operations.export_csv?.input.properties,
+    ...operations.export?.input.properties,
+    format: {
+      type: "string",
+      enum: FORMATS,
+      description: "By default csv for a file named *.csv. A person's data is text for *.txt, and otherwise json.",
+    },
   });
   command.argument("[file]", "The file. With none, standard output.").usage("[file] [options]");
 
   command.action(async (named: string | undefined) => {
     const globals: Globals = program.opts();
     const file = named === "-" ? undefined : named;
-    const { format = /\.csv$/i.test(file ?? "") ? "csv" : "stillso", ...filters } = readArguments();
-    if (format !== "csv" && format !== "stillso") throw invalid("format", "unknown format", "use stillso or csv");
+    const { format: asked, ...filters } = readArguments();
     const [filter] = Object.keys(filters);
-    if (format !== "csv" && filter) throw invalid(filter, "an export holds the whole space", "add --format csv");
+    const format = String(asked ?? formatOf(file ?? "", filter !== undefined));
+    if (!FORMATS.includes(format)) throw invalid("format", "unknown format", `use one of: ${FORMATS.join(", ")}`);
+    if (format === "stillso" && filter)
+      throw invalid(filter, "this format holds the whole space", "use csv, json or text");
+    const part = (format === "stillso" ? {} : { ...filters, format }) as ExportArgs;
     if (file && isSameFile(file, storeFile(globals.db ?? "") ?? "")) {
       throw invalid("file", "this is the store itself", "name another file");
     }
     const answer = await withMemory(globals, "refuse", (memory) =>
-      format === "csv" ? exportCsv(memory, filters, file) : exportSpace(memory, file),
+      format === "csv" ? exportCsv(memory, filters, file) : exportSpace(memory, part, file),
     );
     if (answer) show("export", {}, answer, globals.json);
   });

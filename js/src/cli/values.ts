@@ -64,7 +64,9 @@ function readObject(path: string, schema: FieldSchema, texts: string[]): unknown
     const name = schema.properties ? typed.replaceAll("-", "_") : typed;
     given.set(name, [...(given.get(name) ?? []), value]);
   }
-  const other = typeof schema.additionalProperties === "object" ? schema.additionalProperties : { type: "string" };
+  const each = typeof schema.additionalProperties === "object" ? schema.additionalProperties : { type: "string" };
+  // Where a name takes any JSON, as in a filter, `topic=food` needs no quotes.
+  const other = each.type === undefined ? { anyOf: [], ...each } : each;
   const read = (name: string, values: string[]): unknown =>
     readField(`${path}.${name}`, schema.properties?.[name] ?? other, values);
   return Object.fromEntries([...given].map(([name, values]) => [name, read(name, values)]));

@@ -136,7 +136,7 @@ export abstract class Operations {
   }
 
   /** Returns everything that is known about one record. */
-  inspect(id: string): Promise<T.Inspection>;
+  inspect(id: string, options?: Omit<T.InspectArgs, "id">): Promise<T.Inspection>;
   async inspect(...given: unknown[]): Promise<unknown> {
     return this.invoke("inspect", gather(["id"], 1, given));
   }

@@ -23,7 +23,7 @@ export const shapes: Record<string, Record<string, string>> = {
   InboxPage: { items: "InboxItem" },
   Ingested: { results: "Remembered" },
   Inspection: { approved_until: "Timestamp", changes: "Change", evidence: "MemoryRecord", expires_at: "Timestamp", last_confirmed_at: "Timestamp", record: "MemoryRecord", stale_at: "Timestamp", used_in: "Use", citation: "Citation" },
-  Listed: { recorded_at: "Timestamp", stated_at: "Timestamp", alternatives: "Alternative", held_at: "Timestamp", not_before: "Timestamp", valid_from: "Timestamp", valid_to: "Timestamp" },
+  Listed: { recorded_at: "Timestamp", stated_at: "Timestamp", alternatives: "Alternative", challenges: "ChallengedFact", held_at: "Timestamp", not_before: "Timestamp", valid_from: "Timestamp", valid_to: "Timestamp" },
   Listing: { records: "Listed" },
   MemoryRecord: { recorded_at: "Timestamp", stated_at: "Timestamp", alternatives: "Alternative", held_at: "Timestamp", not_before: "Timestamp", valid_from: "Timestamp", valid_to: "Timestamp" },
   Period: { candidates: "Candidate", valid_from: "Timestamp", valid_to: "Timestamp" },

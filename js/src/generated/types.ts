@@ -84,7 +84,7 @@ export interface Bundle {
   /** The estimated size of `text`, never above the budget. */
   tokens: number;
   trace: Trace;
-  /** What bears on the query and starts later: 5 at most. None of it holds yet. */
+  /** What bears on the query and starts later: 5 at most from one space. None of it holds yet. */
   upcoming: Evidence[];
   warnings: Warning[];
 }
@@ -107,6 +107,13 @@ export interface Candidate {
   value: Scalar;
   /** False while it rests on an agent's unreviewed report, or on a proposal. */
   vouched: boolean;
+}
+
+/** A fact of a shared space, which an observation in the handle's own goes against. */
+export interface ChallengedFact {
+  id: string;
+  space: string;
+  value: Scalar;
 }
 
 /** One thing that was done to a record. */
@@ -261,6 +268,8 @@ export interface Checked {
   /** Null unless it is safe to act on. For a `many` key, the list of current values. */
   value: Values | null;
   warnings: Warning[];
+  /** The space that it is from, on a handle that shares others. */
+  space?: string;
   /** The value, if it is safe to act on. Otherwise it throws a `StillsoError`. */
   require(): Values;
 }
@@ -476,6 +485,8 @@ export interface Directive {
   session?: string;
   source?: string;
   sourceVersion?: string;
+  /** The space that it is in, on a handle that shares others. */
+  space?: string;
   /** A task's state. */
   state?: TaskState;
   subject?: string;
@@ -673,6 +684,8 @@ export interface Evidence {
   session?: string;
   source?: string;
   sourceVersion?: string;
+  /** The space that it is in, on a handle that shares others. */
+  space?: string;
   /** A task's state. */
   state?: TaskState;
   subject?: string;
@@ -701,9 +714,23 @@ export interface Explanation {
   message: string;
   position: number;
   reasons: Reason[];
+  /** The space that it is from, on a handle that shares others. */
+  space?: string;
 }
 
-export type ExportArgs = Record<string, never>;
+/** With none of these, the whole space. With one, all that `erase` would take for it, in a form to hand over. */
+export interface ExportArgs {
+  /** Every record that this actor wrote. */
+  actor?: string | undefined;
+  /** `json` by default. */
+  format?: ExportFormat | undefined;
+  /** Every record in or below this scope. */
+  scope?: string | undefined;
+  /** Every record from this source. */
+  source?: string | undefined;
+  /** Every record with this subject. */
+  subject?: string | undefined;
+}
 
 export interface ExportCsvArgs {
   /** Only rules in or below this scope. By default the handle's. */
@@ -711,6 +738,15 @@ export interface ExportCsvArgs {
   /** Only rules from this source, such as the name of an imported table. */
   source?: string | undefined;
 }
+
+/**
+ * The form in which a person's data is written.
+ * - `json`: JSON Lines: one record to a line, with its status and what was done to it.
+ * - `text`: Plain text, for a person to read.
+ */
+export type ExportFormat =
+  | "json"
+  | "text";
 
 /** What an export wrote. */
 export interface Exported {
@@ -805,6 +841,8 @@ export interface HistoryArgs {
 export interface ImportArgs {
   /** Approve the rules of a Markdown file, all at once. It needs a person's handle. */
   approve?: boolean | undefined;
+  /** For a table, the field that each of your columns gives, such as `{"Product": "subject"}`. */
+  columns?: Record<string, string> | undefined;
   /** Settles a table's dates, such as 03/04/2026, if no other date does. */
   dateOrder?: DateOrder | undefined;
   /** Settles a table's numbers, such as 1,234, if no other number does. */
@@ -852,6 +890,8 @@ export interface Imported {
   added: number;
   /** The records that `approve` approved. */
   approved: number;
+  /** The file's records that conflict with another. Neither side is taken as true until someone rules. */
+  conflicts: number;
   /** Whether some of the model's work waits for `resume`. */
   deferred: boolean;
   /** What a table does to each row. */
@@ -970,6 +1010,8 @@ export interface Ingested {
 
 export interface InspectArgs {
   id: string;
+  /** The space that it is in, if a shared one has the same id. By default the first that has it. */
+  space?: string | undefined;
 }
 
 /** Everything that is known about one record. */
@@ -1077,6 +1119,8 @@ export interface LeftOut {
 
 export interface ListArgs {
   attribute?: string | undefined;
+  /** Only the facts that challenge one of a shared space. */
+  challenges?: boolean | undefined;
   /**
    * Only records whose text, subject, attribute or value, or a draft's calls, hold each of these words, in any
    * letter case.
@@ -1092,6 +1136,8 @@ export interface ListArgs {
   kinds?: readonly Kind[] | undefined;
   /** 100 by default. */
   limit?: number | undefined;
+  /** Only records whose metadata has each of these values. A list stands for any of its items. */
+  metadata?: Record<string, Json> | undefined;
   /** Start with the latest write, not the first. */
   newestFirst?: boolean | undefined;
   origin?: Origin | undefined;
@@ -1140,6 +1186,8 @@ export interface Listed {
   basedOn?: string[];
   /** A draft's calls, in the wire form. */
   calls?: Json;
+  /** The fact of a shared space that it goes against. */
+  challenges?: ChallengedFact;
   /** What a lesson says to check next time. */
   checkFirst?: string[];
   confidence?: number;
@@ -1166,6 +1214,8 @@ export interface Listed {
   session?: string;
   source?: string;
   sourceVersion?: string;
+  /** The space that it is in, on a handle that shares others. */
+  space?: string;
   /** A task's state. */
   state?: TaskState;
   subject?: string;
@@ -1236,6 +1286,8 @@ export interface MemoryRecord {
   session?: string;
   source?: string;
   sourceVersion?: string;
+  /** The space that it is in, on a handle that shares others. */
+  space?: string;
   /** A task's state. */
   state?: TaskState;
   subject?: string;
@@ -1475,6 +1527,8 @@ export interface RecallArgs {
   log?: boolean | undefined;
   /** Call anything stale that was last confirmed longer ago than this. */
   maxAge?: Duration | undefined;
+  /** Only evidence whose metadata has each of these values. A list stands for any of its items. */
+  metadata?: Record<string, Json> | undefined;
   /** What the agent needs to know. With none, the newest evidence is admitted. */
   query?: string | undefined;
   /** By default the handle's; on an unbounded handle, all evidence and the directives of `default`. */
@@ -1756,6 +1810,8 @@ export interface RowChange {
   after: Scalar | null;
   attribute: string;
   before: Scalar | null;
+  /** The ids of the records that it conflicts with: the latest 100 at most. */
+  conflicts: string[];
   /** The record that was written, confirmed or ended. Null for one that is not written yet. */
   id: string | null;
   subject: string;
@@ -1996,6 +2052,8 @@ export interface Synced {
   /** False for a dry run and for a proposal. */
   applied: boolean;
   confirmed: number;
+  /** The rows that conflict with another record. A proposal's are known only once it is approved. */
+  conflicts: number;
   diff: RowChange[];
   ended: number;
   /** The draft that awaits approval, if the caller is not an authority. */
@@ -2003,6 +2061,8 @@ export interface Synced {
   message: string;
   position: number;
   revised: number;
+  /** One of the conflicts in words, and what to do. `message` ends with it. */
+  warning: string | null;
 }
 
 /** Where a task stands. */
@@ -2082,7 +2142,8 @@ export interface Warning {
  * - `preferences_cut`: Some preferences, or instructions that govern by a quote, did not fit the budget.
  * - `prediction_missed`: A decision in the bundle did not turn out as predicted.
  * - `unwritten_work`: Under `write_through`, work has finished since the last fact was written.
- * - `degraded`: Search by meaning was not fully available, so relevant records may be missing.
+ * - `degraded`: Search by meaning was not fully available, or a shared space is empty, so relevant records may
+ * be missing.
  * - `wrong_clock`: The space holds entries that are dated more than a day ahead of the clock, or it recently
  * did.
  */
@@ -2129,6 +2190,8 @@ export interface WhyArgs {
   limit?: number | undefined;
   /** Call anything stale that was last confirmed longer ago than this. */
   maxAge?: Duration | undefined;
+  /** Only evidence whose metadata has each of these values. A list stands for any of its items. */
+  metadata?: Record<string, Json> | undefined;
   /** What the agent needs to know. With none, the newest evidence is admitted. */
   query?: string | undefined;
   /** Explain the logged recall with this receipt, in place of a new one. */
@@ -2139,6 +2202,8 @@ export interface WhyArgs {
   session?: string | undefined;
   /** Only evidence stated at or after this time. */
   since?: TimeInput | undefined;
+  /** The space that it is in, if a shared one has the same id. By default the first that has it. */
+  space?: string | undefined;
   /** Only evidence stated before this time. */
   until?: TimeInput | undefined;
   /** The time asked about. By default the time of `known_at`, else now. */

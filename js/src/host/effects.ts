@@ -24,6 +24,8 @@ export type Model = (prompt: string, schema: Record<string, unknown>) => Awaitab
 export interface Extras {
   model?: Model | undefined;
   input?: Source | undefined;
+  /** The other spaces that the handle reads. */
+  shared?: readonly string[] | undefined;
   /** Told how many bytes of `input` have been read. */
   onProgress?: ((bytes: number) => void) | undefined;
 }

@@ -33,7 +33,7 @@ export class Engines {
     const loaded = this.#loaded.get(space) ?? {
       space,
       engine: guarded(() => new core.Engine(space, settings)),
-      locks: { write: new Lock(), embed: new Lock() },
+      locks: { write: new Lock(), embed: new Lock(), shared: new Lock() },
       generation,
       users: 0,
     };

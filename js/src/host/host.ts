@@ -56,15 +56,16 @@ export class Host {
     const input = extras && "input" in extras ? chunksOf(extras.input, extras.onProgress) : undefined;
     const world = { ...this.#world, model, input };
     const start: Start = (engine, now, seed) => engine.start(handle, op, text, now, seed, Boolean(model));
-    return this.#track(this.#complete(space, start, world, this.#settingsJson));
+    return this.#track(this.#complete(space, start, world, this.#settingsJson, extras?.shared));
   }
 
   /** Runs an operation for its output, and returns its answer. While the reader dawdles, it holds nothing up. */
-  async *stream(space: string, handle: string, op: string): AsyncGenerator<string[], string> {
+  async *stream(space: string, handle: string, op: string, args: object): AsyncGenerator<string[], string> {
+    const text = toJson(args);
     const loaded = this.#engines.take(space, this.#settingsJson);
     let run: Run | undefined;
     try {
-      run = this.#start(loaded, (engine, now, seed) => engine.start(handle, op, "{}", now, seed, false), this.#world);
+      run = this.#start(loaded, (engine, now, seed) => engine.start(handle, op, text, now, seed, false), this.#world);
       for (;;) {
         const pause: Pause = await this.#track(run.advance());
         if (pause.type === "done") return pause.answer;
@@ -109,12 +110,19 @@ export class Host {
     }
   }
 
-  async #complete(space: string, start: Start, world: World, settings: string): Promise<string> {
+  async #complete(
+    space: string,
+    start: Start,
+    world: World,
+    settings: string,
+    shared: readonly string[] = [],
+  ): Promise<string> {
     const loaded = this.#engines.take(space, settings);
+    const others = shared.map((other) => this.#engines.take(other, settings));
     try {
-      return await finish(this.#start(loaded, start, world));
+      return await finish(this.#start(loaded, start, world, others));
     } finally {
-      const evicted = this.#engines.giveBack(loaded);
+      const evicted = [loaded, ...others].flatMap((each) => this.#engines.giveBack(each));
       if (evicted.length) await this.#retire(evicted);
     }
   }
@@ -132,11 +140,12 @@ export class Host {
     }
   }
 
-  #start({ engine, locks }: Loaded, start: Start, world: World): Run {
+  #start({ engine, locks }: Loaded, start: Start, world: World, shared: Loaded[] = []): Run {
     const now = this.#now();
     const seed = seeds.next();
     const task = guarded(() => start(engine, now, seed));
-    return new Run(task, world, locks);
+    for (const other of shared) guarded(() => other.engine.shareWith(task));
+    return new Run(task, world, shared[0] ? { ...locks, shared: shared[0].locks.shared } : locks);
   }
 
   #now(): number {

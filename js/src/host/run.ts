@@ -5,7 +5,7 @@ import { type core, generation, guarded, restarted } from "./core.ts";
 import { perform, type Request, type World } from "./effects.ts";
 import type { Lock } from "./lock.ts";
 
-export type LockName = "write" | "embed";
+export type LockName = "write" | "embed" | "shared";
 
 /** Where a run hands control back: at its answer, or at output for the caller. */
 export type Pause = { type: "done"; answer: string } | { type: "push"; lines: string[] };

@@ -21,7 +21,17 @@ from . import _native
 from ._call import AsyncCall, Model
 from ._convert import from_wire, given
 from ._generated.operations import AsyncOperations
-from ._generated.types import Exported, FeedEntry, ImportArgs, Imported, KnownAt, OptionsArgs, Preset, SetPolicyArgs
+from ._generated.types import (
+    ExportArgs,
+    Exported,
+    FeedEntry,
+    ImportArgs,
+    Imported,
+    KnownAt,
+    OptionsArgs,
+    Preset,
+    SetPolicyArgs,
+)
 from ._handle import Handle
 from ._host import DEFAULT_MEMORY_LIMIT, AsyncEmbedder, Clock, Embedder, Host
 from ._stores.contract import AsyncStore, Store
@@ -118,16 +128,20 @@ class AsyncMemory(Handle, AsyncOperations):
         args = given({}, since=since, scopes=scopes, session=session)
         return self._subscription(args, poll_seconds).follow_async(self.call)
 
-    async def export_lines(self) -> AsyncIterator[str]:
-        """Streams the whole space as JSON Lines, without the line ends."""
-        with (call := self._start(AsyncCall, "export", None)):
+    async def export_lines(self, **options: Unpack[ExportArgs]) -> AsyncIterator[str]:
+        """Streams the whole space as JSON Lines, without the line ends.
+
+        With a `scope`, `subject`, `source` or `actor`, it gives all that `erase` would take for that, in a form to hand
+        to the person concerned: see `stillso.types.ExportArgs`.
+        """
+        with (call := self._start(AsyncCall, "export", options)):
             while (effect := await call.next())["type"] == "push":
                 for line in effect["lines"]:
                     yield line
 
-    async def export_file(self, path: Path) -> Exported:
-        """Writes the whole space to a JSON Lines file, which appears only once it is complete."""
-        with (call := self._start(AsyncCall, "export", None)):
+    async def export_file(self, path: Path, **options: Unpack[ExportArgs]) -> Exported:
+        """Writes what `export_lines` gives to a file, which appears only once it is complete."""
+        with (call := self._start(AsyncCall, "export", options)):
             async with replacing_async(path, self._host.store) as file:
                 while (effect := await call.next())["type"] == "push":
                     await asyncio.to_thread(write_lines, file, effect["lines"])

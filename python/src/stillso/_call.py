@@ -29,6 +29,15 @@ class _Call:
         self._task = task
         self._model = model
         self._cause: Exception | None = None
+        self._shared: list[Loaded] = []
+
+    def share(self, other: Loaded) -> None:
+        """Lets the task read another space too."""
+        other.engine.share_with(self._task)
+        self._shared.append(other)
+
+    def _locks(self, name: str) -> dict[object, Any]:
+        return self._shared[0].locks if name == "shared" else self._space.locks
 
     def _advance(self, effect: Effect | None, reply: object = None, error: Exception | None = None) -> Effect:
         """Answers an effect, and performs the next ones until one is not for this thread, which it returns."""
@@ -46,7 +55,7 @@ class _Call:
         except _native.Refusal as refusal:
             raise StillsoError(*refusal.args) from self._cause
         finally:
-            self._host.spaces.weigh(self._space)
+            self._host.spaces.weigh(self._space, *self._shared)
 
     def _defers(self, reply: object) -> bool:
         """Whether the reply is still to come."""
@@ -122,7 +131,7 @@ class Call(_Call):
             effect, reply = self._advance(None, reply), None
             match effect["type"]:
                 case "lock":
-                    locks, name = self._space.locks, effect["name"]
+                    locks, name = self._locks(effect["name"]), effect["name"]
                     # Re-entrant, so that the caller's own code, such as the source of an import, may write. Only the
                     # lock's own `with` is sure to release it: a KeyboardInterrupt can stop any Python code that would.
                     with locks.get(name) or locks.setdefault(name, threading.RLock()):
@@ -197,9 +206,9 @@ class AsyncCall(_Call):
     async def _lock(self, name: str) -> None:
         # An asyncio lock serves one loop. Another loop gets a new one, which is safe: locks only save retries.
         loop = asyncio.get_running_loop()
-        owner, lock = self._space.locks.get(name, (None, None))
+        owner, lock = self._locks(name).get(name, (None, None))
         if owner is not loop:
-            _, lock = self._space.locks[name] = loop, asyncio.Lock()
+            _, lock = self._locks(name)[name] = loop, asyncio.Lock()
         await lock.acquire()
         self._held[name] = lock
 

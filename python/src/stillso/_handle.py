@@ -20,13 +20,20 @@ C = TypeVar("C", Call, AsyncCall)
 
 class Handle:
     def __init__(
-        self, host: Host | None = None, space: str = "", handle: str = "", *, owns_store: bool = False
+        self,
+        host: Host | None = None,
+        space: str = "",
+        handle: str = "",
+        shared: Sequence[str] = (),
+        *,
+        owns_store: bool = False,
     ) -> None:
         if not isinstance(host, Host):
             raise TypeError(f"use {type(self).__name__}.open(...)")
         self._host = host
         self._space = space
         self._handle = handle
+        self._shared = tuple(shared)
         self._owns_store = owns_store
         self._closed = False
 
@@ -40,6 +47,11 @@ class Handle:
     def space_id(self) -> str:
         """The space that this handle is on."""
         return self._space
+
+    @property
+    def shared(self) -> list[str]:
+        """The other spaces that this handle reads."""
+        return list(self._shared)
 
     @property
     def actor(self) -> str:
@@ -74,15 +86,25 @@ class Handle:
         self._require_open()
         view = to_json(given(unknown, actor=actor, scopes=scopes, sensitive=sensitive))
         try:
-            return type(self)(self._host, self._space, _native.narrow(self._handle, view))
+            return type(self)(self._host, self._space, _native.narrow(self._handle, view), self._shared)
         except _native.Refusal as refusal:
             raise StillsoError(*refusal.args) from None
 
-    def space(self: H, id: str) -> H:
-        """Returns a handle on another space, over the same connections. It does no IO, and needs no closing."""
+    def space(self: H, id: str, *, shared: Sequence[str] | None = None) -> H:
+        """Returns a handle on another space, over the same connections. It does no IO, and needs no closing.
+
+        Args:
+            id: The space that it reads and writes.
+            shared: Other spaces that it also reads, such as a company's rules. It never writes to them.
+        """
         self._require_open()
         check_space(self._handle, id, "id")
-        return type(self)(self._host, id, self._handle)
+        shared = [] if shared is None else shared
+        if not isinstance(shared, list | tuple):
+            raise StillsoError("invalid", "expected a list of spaces", "shared", 'write shared=["company"]')
+        for other in shared:
+            check_space(self._handle, other, "shared")
+        return type(self)(self._host, id, self._handle, shared)
 
     def _require_open(self) -> None:
         if self._closed or self._host.closed:
@@ -115,9 +137,12 @@ class Handle:
         if op == "ingest" and isinstance(args, Mapping) and "messages" in args:
             args = {**args, "messages": plain_messages(args["messages"])}
         host, request = self._host, to_json({} if args is None else args)
-        space = host.spaces.get(self._space)
+        space = host.spaces.get(self._space, self._shared)
         task = space.engine.start(self._handle, name(op, "op"), request, host.now(), host.seed(), model is not None)
-        return kind(host, space, task, model)
+        call = kind(host, space, task, model)
+        for other in self._shared:
+            call.share(host.spaces.get(other, (self._space, *self._shared)))
+        return call
 
     def _opening(self, kind: type[C]) -> C:
         host, space = self._host, self._host.spaces.opened

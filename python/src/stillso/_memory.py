@@ -10,7 +10,17 @@ from . import _native
 from ._call import Call, Model
 from ._convert import from_wire, given
 from ._generated.operations import Operations
-from ._generated.types import Exported, FeedEntry, ImportArgs, Imported, KnownAt, OptionsArgs, Preset, SetPolicyArgs
+from ._generated.types import (
+    ExportArgs,
+    Exported,
+    FeedEntry,
+    ImportArgs,
+    Imported,
+    KnownAt,
+    OptionsArgs,
+    Preset,
+    SetPolicyArgs,
+)
 from ._handle import Handle
 from ._host import DEFAULT_MEMORY_LIMIT, Clock, Embedder, Host
 from ._stores.contract import Store
@@ -106,15 +116,19 @@ class Memory(Handle, Operations):
         args = given({}, since=since, scopes=scopes, session=session)
         return self._subscription(args, poll_seconds).follow(self.call)
 
-    def export_lines(self) -> Iterator[str]:
-        """Streams the whole space as JSON Lines, without the line ends."""
-        call = self._start(Call, "export", None)
+    def export_lines(self, **options: Unpack[ExportArgs]) -> Iterator[str]:
+        """Streams the whole space as JSON Lines, without the line ends.
+
+        With a `scope`, `subject`, `source` or `actor`, it gives all that `erase` would take for that, in a form to hand
+        to the person concerned: see `stillso.types.ExportArgs`.
+        """
+        call = self._start(Call, "export", options)
         while (effect := call.next())["type"] == "push":
             yield from effect["lines"]
 
-    def export_file(self, path: Path) -> Exported:
-        """Writes the whole space to a JSON Lines file, which appears only once it is complete."""
-        call = self._start(Call, "export", None)
+    def export_file(self, path: Path, **options: Unpack[ExportArgs]) -> Exported:
+        """Writes what `export_lines` gives to a file, which appears only once it is complete."""
+        call = self._start(Call, "export", options)
         with replacing(path, self._host.store) as file:
             while (effect := call.next())["type"] == "push":
                 write_lines(file, effect["lines"])

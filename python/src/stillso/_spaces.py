@@ -1,6 +1,7 @@
 """The spaces that are in RAM. The core says which of them should leave."""
 
 import threading
+from collections.abc import Sequence
 from typing import Any
 
 from . import _native
@@ -30,23 +31,26 @@ class Spaces(ForkAware):
         self._lock = threading.Lock()
         watch_forks(self)
 
-    def get(self, name: str) -> Loaded:
+    def get(self, name: str, beside: Sequence[str] = ()) -> Loaded:
+        """`beside` are the other spaces of the same call, which must not make way for this one."""
         if name == self.opened.name:
             return self.opened
         with self._lock:
             if (space := self._others.get(name)) is None:
                 space = self._others[name] = Loaded(name, self._settings)
-                self._note_use(space)
+                self._note_use(space, beside)
             return space
 
-    def weigh(self, space: Loaded) -> None:
-        """Notes the size of a space after a call, and evicts others until the rest fit."""
+    def weigh(self, *used: Loaded) -> None:
+        """Notes the sizes of a call's spaces, and evicts others until the rest fit."""
+        names = [space.name for space in used]
         with self._lock:
-            if space is self.opened or space is self._others.get(space.name):
-                self._note_use(space)
+            for space in used:
+                if space is self.opened or space is self._others.get(space.name):
+                    self._note_use(space, names)
 
-    def _note_use(self, space: Loaded) -> None:
-        for name in self._eviction.after_use(space.name, space.engine.footprint()):
+    def _note_use(self, space: Loaded, beside: Sequence[str]) -> None:
+        for name in self._eviction.after_use(space.name, space.engine.footprint(), list(beside)):
             self._others.pop(name, None)
 
     def take_all(self) -> list[Loaded]:

@@ -34,9 +34,10 @@ def memory_tools(
     scopes: Sequence[str] | None = None,
     session: str | None = None,
     context: Mapping[str, Scalar] | None = None,
+    read_only: bool = False,
 ) -> list[Tool]:
     """Returns the tools of `stillso.tools.AgentTools`, whose arguments these are, for an agent's `tools`."""
-    tools = _tools(memory, actor=actor, scopes=scopes, session=session, context=context)
+    tools = _tools(memory, actor=actor, scopes=scopes, session=session, context=context, read_only=read_only)
 
     async def invoke(name: str, _: object, args: str) -> str:
         if isinstance(tools, AsyncAgentTools):

@@ -42,6 +42,7 @@ class _Tools(Generic[_M]):
         session: str | None = None,
         context: Mapping[str, Scalar] | None = None,
         tools: Literal["full", "coding"] | None = None,
+        read_only: bool = False,
     ) -> None:
         """Fixes who the model acts as, and where. The model can change none of it.
 
@@ -51,6 +52,7 @@ class _Tools(Generic[_M]):
             session: The session whose records its reads also see.
             context: The situation of its reads, matched against each record's `when`.
             tools: The nine tools, or the five for a coding agent, which are the default under that preset.
+            read_only: Offer only the tools that store nothing.
         """
         if actor is None:
             actor = memory.actor if memory.actor.startswith("agent:") else "agent:assistant"
@@ -58,6 +60,7 @@ class _Tools(Generic[_M]):
         if not actor.startswith("agent:"):
             raise StillsoError("invalid", "a model acts only as an agent", "actor", "write agent:NAME")
         self._setting = given({}, session=session, context=context)
+        self._read_only = bool(read_only)
         self._set: str = tools or ("coding" if memory._host.preset == "coding" else "full")
         if self._set not in TOOL_SETS:
             raise StillsoError("invalid", "unknown set of tools", "tools", f"use one of: {', '.join(TOOL_SETS)}")
@@ -68,11 +71,13 @@ class _Tools(Generic[_M]):
         return [
             {"name": tool["name"], "description": tool["description"], "parameters": deepcopy(tool["parameters"])}
             for tool in TOOL_SETS[self._set]
+            if not (self._read_only and tool["writes"])
         ]
 
     def _request(self, name: object, args: object) -> dict[str, Any]:
         args = dict(args) if isinstance(args, Mapping) else args
-        return {"tools": self._set, "name": str(name), "args": args, "setting": self._setting}
+        fixed = {"tools": self._set, "setting": self._setting, "read_only": self._read_only}
+        return {"name": str(name), "args": args, **fixed}
 
     def _text(self, name: str, answer: dict[str, Any]) -> str:
         """A bundle is given as its text alone, so that its budget holds."""

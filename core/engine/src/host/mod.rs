@@ -18,6 +18,7 @@ mod receipts;
 mod repair;
 mod scratch;
 mod session;
+mod sharing;
 mod side;
 pub(crate) mod snapshot;
 mod sources;

@@ -86,6 +86,8 @@ pub enum Lock {
     Write,
     /// Never asked for while `Write` is held.
     Embed,
+    /// For loading shared spaces. It is the first shared space's mutex, and is never asked for while another is held.
+    Shared,
 }
 
 /// What a text is embedded as.

@@ -1,10 +1,10 @@
 //! A read's way: gather what it needs from outside the log, answer, and keep a receipt if asked to.
 
-use super::Session;
+use super::{Session, sharing};
 use crate::api::{Answer, Read};
 use crate::error::Result;
 use crate::log::seal::Hash;
-use crate::ops::{self, Aids};
+use crate::ops::{self, Aids, SharedSpace};
 
 impl Session {
     /// Answers a read from the space as it now is in the store.
@@ -30,6 +30,10 @@ impl Session {
             self.check_dimensions(&self.engine.head(), vector.as_deref())?;
             self.load_vectors().await?;
         }
+        let mut shared = Vec::new();
+        if ops::reads_shared_spaces(request) && !self.shared_engines().is_empty() {
+            shared = Box::pin(self.load_shared(query.map(|_| vector.as_deref()))).await?;
+        }
         let receipts = match request {
             Read::Why(why) if why.receipt.is_some() => {
                 self.receipts(&|receipt| Some(&receipt.id) == why.receipt.as_ref()).await?
@@ -43,10 +47,17 @@ impl Session {
 
         let citations = self.citations();
         let read = || {
-            let state = self.engine.state()?;
-            let degraded = query.is_some() && (vector.is_none() || self.lacks_vectors(&state));
+            let engines: Vec<_> = [self].into_iter().chain(&shared).map(|session| &session.engine).collect();
+            let states = sharing::states(&engines)?;
+            let (state, others) = states.split_first().ok_or_else(super::state::unloaded)?;
+            let degraded = query.is_some() && (vector.is_none() || self.lacks_vectors(state));
+            let mut spaces = Vec::new();
+            for (other, state) in shared.iter().zip(others) {
+                let degraded = query.is_some() && other.lacks_vectors(state);
+                spaces.push(SharedSpace { name: &other.engine.name, space: &state.space, degraded });
+            }
             let head = if matches!(request, Read::Report(_)) { state.head.tip.token() } else { String::new() };
-            let aids = Aids { vector: vector.as_deref(), degraded, receipts: &receipts, head: &head };
+            let aids = Aids { vector: vector.as_deref(), degraded, receipts: &receipts, head: &head, shared: &spaces };
             ops::read(&state.space, &self.rules_call(Hash::default(), &citations), request, &aids)
         };
         let mut answer = read()?;

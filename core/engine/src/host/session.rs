@@ -101,6 +101,13 @@ impl Session {
         }
     }
 
+    /// The other spaces that the handle shares, each once.
+    pub(crate) fn shared_engines(&self) -> Vec<Arc<Shared>> {
+        let mut names = std::collections::BTreeSet::new();
+        let tray = self.port.tray();
+        tray.shared.iter().filter(|it| it.name != self.engine.name && names.insert(&it.name)).cloned().collect()
+    }
+
     /// Random bytes that this task has not drawn before.
     pub(crate) fn draw(&self) -> Hash {
         let mut tray = self.port.tray();
@@ -111,7 +118,14 @@ impl Session {
     pub(crate) fn rules_call<'a>(&'a self, seed: Hash, citations: &'a Citations) -> Call<'a> {
         let settings = &self.engine.settings;
         let citations = Some(citations).filter(|_| !settings.sources.is_empty());
-        Call { handle: &self.handle, now: self.now, seed: seed.0, defaults: settings.defaults.as_ref(), citations }
+        Call {
+            handle: &self.handle,
+            space: &self.engine.name,
+            now: self.now,
+            seed: seed.0,
+            defaults: settings.defaults.as_ref(),
+            citations,
+        }
     }
 
     /// Sleeps for between half of `ms` and all of it, so that rivals fall out of step.

@@ -4,6 +4,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
+use super::state::Shared;
 use super::{Effect, Lock, Reply, Shape};
 use crate::error::{Code, Error, Result};
 
@@ -20,6 +21,8 @@ pub(crate) struct Tray {
     pub held: Vec<Lock>,
     /// How many times the task has drawn on its seed.
     pub draws: u64,
+    /// The other spaces that the caller's handle shares.
+    pub shared: Vec<Arc<Shared>>,
 }
 
 impl Port {
@@ -44,6 +47,10 @@ pub struct Task {
 impl Task {
     pub(crate) fn new(port: Port, work: Work<'static, String>) -> Self {
         Self { port, work: Some(work), expects: None }
+    }
+
+    pub(crate) fn share(&self, space: Arc<Shared>) {
+        self.port.tray().shared.push(space);
     }
 
     /// The shape of the reply that the next step takes.

@@ -15,12 +15,13 @@ use super::writing::is_record;
 use super::{Lines, Session};
 use crate::api::Imported;
 use crate::api::Receipt;
-use crate::api::{Exported, Position};
+use crate::api::{Export, Exported, Position};
 use crate::error::{Code, Error, Result};
 use crate::limits::{self, at_most};
 use crate::log::chain::Chain;
 use crate::log::seal::{self, FORMAT, Hash, Kept, Row, Tip};
 use crate::log::{Act, Entry, Ref};
+use crate::ops::{self, Call, Disclosure};
 use crate::space::Space;
 
 /// Any line of an export.
@@ -50,6 +51,19 @@ pub(crate) struct File {
 }
 
 impl Session {
+    /// Exports what concerns one scope, subject, source or actor, as of one instant.
+    pub(crate) async fn export_part(&self, request: &Export) -> Result<Exported> {
+        let citations = self.citations();
+        let call = Call { citations: None, ..self.rules_call(Hash::default(), &citations) };
+        let disclose = |space: &Space| (ops::disclose(space, &call, request), space.position());
+        let (disclosure, position) = self.look(disclose).await?;
+        let Disclosure { lines, records } = disclosure?;
+        for page in lines.chunks(PAGE_ROWS as usize) {
+            self.push(page.to_vec()).await?;
+        }
+        Ok(Exported { records, position })
+    }
+
     pub(crate) async fn export(&self) -> Result<Exported> {
         self.catch_up().await?;
         let (mut chain, mut records, generation) = (Chain::after(Tip::default()), 0, self.engine.head().generation);

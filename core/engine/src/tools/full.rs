@@ -51,7 +51,8 @@ fn how_to_draft(advice: &str) -> Option<String> {
 }
 
 fn reworded(error: Error) -> Error {
-    if error.code == Code::NotFound {
+    // Help that speaks of a shared space explains why an id from `recall` was refused.
+    if error.code == Code::NotFound && !error.help.as_deref().is_some_and(|help| help.contains("shared space")) {
         return error.help("take the id from `recall`, `report` or the answer to a write");
     }
     match error.help.as_deref().and_then(|help| Some(format!("{help}. {}", how_to_draft(help)?))) {

@@ -11,8 +11,8 @@ pub(crate) use briefing::briefing;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::api::{Answer, NamedValues, Request};
-use crate::error::{Error, Result};
+use crate::api::{Answer, Class, NamedValues, OPERATIONS, Request};
+use crate::error::{Code, Error, Result};
 use crate::host::{Session, surrogates};
 
 #[derive(Clone, Copy, Deserialize)]
@@ -35,6 +35,9 @@ pub(crate) struct ToolCall {
     args: Value,
     #[serde(default)]
     setting: Setting,
+    /// Only the tools that store nothing may run.
+    #[serde(default)]
+    read_only: bool,
 }
 
 /// The session and the context of every read.
@@ -47,14 +50,21 @@ struct Setting {
 
 /// Returns the operation's answer in the wire form, or for the coding tools, a `message` for the model.
 pub(crate) async fn call(session: &Session, call: ToolCall) -> Result<String> {
-    let names = match call.tools {
-        ToolSet::Full => full::NAMES.as_slice(),
-        ToolSet::Coding => coding::NAMES.as_slice(),
+    let mut names = match call.tools {
+        ToolSet::Full => full::NAMES.to_vec(),
+        ToolSet::Coding => coding::NAMES.to_vec(),
     };
+    if call.read_only {
+        names.retain(|name| OPERATIONS.iter().any(|row| row.name == *name && row.class == Class::Read));
+    }
     if !names.contains(&call.name.as_str()) {
         return Err(Error::invalid("", "there is no such tool").help(format!("use one of: {}", names.join(", "))));
     }
     let args = arguments(call.args)?;
+    if call.read_only && args.get("log") == Some(&Value::Bool(true)) {
+        let refusal = Error::new(Code::Forbidden, "these tools store nothing, not even a receipt");
+        return Err(refusal.at("log").help("leave it out"));
+    }
     match call.tools {
         ToolSet::Full => full::call(session, &call.name, args, call.setting).await,
         ToolSet::Coding => coding::call(session, &call.name, args, call.setting).await,
@@ -68,7 +78,7 @@ async fn run(session: &Session, op: &str, args: &Value) -> Result<Answer> {
 async fn perform(session: &Session, request: &Request) -> Result<Answer> {
     match request {
         Request::Read(read) => Box::pin(session.read(read)).await,
-        Request::Write(write) => Box::pin(session.write(write)).await,
+        Request::Write(write) => Box::pin(session.write_beside_shared(write)).await,
         Request::Workflow(_) => Err(Error::invalid("", "no tool runs this operation")),
     }
 }

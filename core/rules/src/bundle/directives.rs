@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::page::{Page, cost};
+use super::page::cost;
 use super::{Item, Selection, lines};
 use crate::api::{Kind, Reason, Status, WarningCode};
 use crate::conditions::misfit;
@@ -16,37 +16,51 @@ use crate::warnings::{self, warning};
 use crate::wording::count;
 use crate::wording::latest;
 
+/// What is left once the directives that may not be cut are in.
+pub(super) struct Waiting<'a> {
+    optional: Vec<Item<'a>>,
+    disputed: Vec<Assessment<'a>>,
+}
+
 impl<'a> Selection<'a> {
-    pub(super) fn admit_directives(&mut self) -> Result<()> {
+    pub(super) fn admit_required_directives(&mut self) -> Result<Waiting<'a>> {
         let (governing, disputed) = self.judge_directives();
         let lens = self.reader.present.lens.clone();
-        let lean = self.reader.lean;
         let items = governing.into_iter().map(|found| Item {
-            line: lines::directive(&lens, &found, lean),
+            line: lines::directive(&self.reader, &found),
             found,
             score: 0.0,
             excerpt: None,
         });
-        let is_quoted = |item: &Item<'a>| lens.governs_by_quote(item.found.record, &item.found.footing);
-        let (mut optional, required): (Vec<Item>, Vec<Item>) =
-            items.partition(|item| item.found.record.kind() == Kind::Preference || is_quoted(item));
-        let mut frame = Page::directives_frame();
+        let (optional, required): (Vec<Item>, Vec<Item>) = items.partition(|item| {
+            item.found.record.kind() == Kind::Preference
+                || lens.governs_by_quote(item.found.record, &item.found.footing)
+        });
         if !required.is_empty() {
             let needed =
-                required.iter().map(|item| cost(&item.line)).fold(std::mem::take(&mut frame), u32::saturating_add);
+                required.iter().map(|item| cost(&item.line)).fold(self.page.directives_frame(), u32::saturating_add);
             if !self.page.take(needed) {
                 return Err(Error::new(
                     Code::BudgetTooSmall,
                     format!(
-                        "the constraints and instructions alone take {needed} tokens, and the budget is {}",
+                        "the constraints and instructions alone take {} tokens, and the budget is {}",
+                        needed.saturating_add(self.page.budget - self.page.room),
                         self.page.budget
                     ),
                 )
                 .at("budget")
                 .help("raise the budget, read fewer scopes, or end some directives; none is ever cut silently"));
             }
+            self.page.holds_directives = true;
         }
         self.directives = required;
+        Ok(Waiting { optional, disputed })
+    }
+
+    pub(super) fn admit_optional_directives(&mut self, Waiting { mut optional, disputed }: Waiting<'a>) {
+        let lens = self.reader.present.lens.clone();
+        let is_quoted = |item: &Item<'a>| lens.governs_by_quote(item.found.record, &item.found.footing);
+        let mut frame = self.page.directives_frame();
         // What a person has read comes first, then instructions, then this session's, then the newest.
         optional.sort_by_cached_key(|item| {
             std::cmp::Reverse((
@@ -64,7 +78,7 @@ impl<'a> Selection<'a> {
             let needed = cost(&item.line) + frame;
             let share = if is_quoted(&item) { cost(&item.line) } else { 0 };
             if share <= room_for_quoted && needed + spared <= self.page.room && self.page.take(needed) {
-                frame = 0;
+                (frame, self.page.holds_directives) = (0, true);
                 room_for_quoted -= share;
                 self.directives.push(item);
             } else {
@@ -89,7 +103,6 @@ impl<'a> Selection<'a> {
         }
         disputed.iter().for_each(|found| self.warn_of_dispute(found));
         self.put_later_directives_first();
-        Ok(())
     }
 
     /// Returns those that govern, each value once, and one of each key that is in dispute.
@@ -130,7 +143,10 @@ impl<'a> Selection<'a> {
     }
 
     /// Warns of a conflict or a challenge, if the record is in one.
-    pub(super) fn warn_of_dispute(&mut self, found: &Assessment) {
+    pub(super) fn warn_of_dispute(&mut self, found: &Assessment<'a>) {
+        if let Some(warning) = self.reader.warning_across_spaces(found.record) {
+            self.page.warn(warning);
+        }
         let (Some((case, _)), Some(side)) = (&found.case, found.side()) else { return };
         match side.status {
             Status::Conflicted => self.page.warn(warnings::conflict(

@@ -27,8 +27,7 @@ const PROTECTED_SHARE: u32 = 3;
 impl<'a> Selection<'a> {
     pub(super) fn admit_evidence(&mut self) {
         self.page.open_evidence();
-        let limit = self.reader.request.limit.map_or(usize::MAX, |limit| limit as usize);
-        let items = if self.page.holds_evidence() { limit } else { 0 };
+        let items = if self.page.holds_evidence() { self.limit } else { 0 };
         let bounds = Bounds { items, spared: 0, is_last_round: false };
         self.admit_protected(bounds);
         self.admit_ranked(bounds);

@@ -4,10 +4,10 @@ use super::lean;
 use super::reader::Reader;
 use crate::api::{Conditions, Kind, NamedValues, Reason, Standing, Status};
 use crate::judge::Assessment;
-use crate::lens::Lens;
 use crate::names::DEFAULT_SCOPE;
 use crate::quoting::{name, quote};
 use crate::reading::exceptions;
+use crate::sharing::OWN;
 use crate::space::Stored;
 use crate::time::{Millis, NEVER, Timestamp};
 use crate::warnings::{shown_id, shown_source};
@@ -23,14 +23,20 @@ pub(super) fn authoriser<'a>(found: &Assessment<'a>) -> &'a str {
     found.footing.grant.map_or(found.record.writer(), |grant| found.record.log.actor(grant.at))
 }
 
-pub(super) fn directive(lens: &Lens, found: &Assessment, is_lean: bool) -> String {
-    let notes = super::notes::notes(lens, found.record);
-    if is_lean {
+pub(super) fn directive(reader: &Reader, found: &Assessment) -> String {
+    let lens = &reader.present.lens;
+    let notes = super::notes::notes(lens, found.record).chain(shared_by(reader));
+    if reader.lean {
         return lean::line(found, &found.record.text(), conditions(found).chain(notes).collect());
     }
     let approval = found.footing.grant.map(|_| format!("approved by {}", name(authoriser(found))));
     let status = if found.stale { "stale, but still in force" } else { found.status.word() };
     line(found, None, status, lens.now, approval.into_iter().chain(notes).collect())
+}
+
+/// The note on a line that is from a shared space.
+fn shared_by(reader: &Reader) -> Option<String> {
+    reader.among.as_ref().filter(|among| among.place != OWN).map(|among| format!("shared by {}", name(among.name)))
 }
 
 /// `relations` are its notes on other items, and `passage` stands in for a text that is too long.
@@ -55,6 +61,7 @@ pub(super) fn evidence<'a>(
         format!("{label} {}", each.join(" "))
     };
     let notes = [
+        shared_by(reader),
         details.prediction.as_ref().map(|values| listed("predicted", values)),
         details.result.as_ref().map(|values| listed("measured", values)),
         details.outcome.map(|outcome| outcome.word().to_owned()),

@@ -10,6 +10,7 @@ mod lines;
 mod notes;
 mod page;
 mod reader;
+mod shared;
 mod upcoming;
 mod why;
 
@@ -17,6 +18,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use shared::{recall_shared, why_shared};
 pub(crate) use why::why;
 
 use crate::aids::Aids;
@@ -47,6 +49,8 @@ struct Item<'a> {
 struct Selection<'a> {
     reader: Reader<'a>,
     page: Page,
+    /// The most items of evidence.
+    limit: usize,
     directives: Vec<Item<'a>>,
     evidence: Vec<Item<'a>>,
     upcoming: Vec<Item<'a>>,
@@ -65,13 +69,22 @@ struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     fn run(lens: Lens<'a>, request: &'a Recall, aids: &Aids<'a>) -> Result<Self> {
+        let mut selection = Self::new(lens, request, aids)?;
+        let optional = selection.admit_required_directives()?;
+        selection.admit_optional_directives(optional);
+        selection.admit_the_rest(aids);
+        Ok(selection)
+    }
+
+    fn new(lens: Lens<'a>, request: &'a Recall, aids: &Aids<'a>) -> Result<Self> {
         let reader = Reader::new(lens, request, aids.vector)?;
         let page = Page::new(reader.budget, &reader.judge.lens, reader.lean);
         let (directives, evidence, upcoming, postponed, changed, decided, misses, unplaced, places) =
             Default::default();
-        let mut selection = Self {
+        Ok(Self {
             reader,
             page,
+            limit: request.limit.map_or(usize::MAX, |limit| limit as usize),
             directives,
             evidence,
             upcoming,
@@ -81,20 +94,22 @@ impl<'a> Selection<'a> {
             misses,
             unplaced,
             places,
-        };
-        selection.admit_directives()?;
-        let warned = unwritten_work(&selection.reader.present, selection.reader.scopes);
-        warned.into_iter().for_each(|warning| selection.page.warn(warning));
+        })
+    }
+
+    /// All that comes after the directives.
+    fn admit_the_rest(&mut self, aids: &Aids) {
+        let warned = unwritten_work(&self.reader.present, self.reader.scopes);
+        warned.into_iter().for_each(|warning| self.page.warn(warning));
         if aids.degraded {
             let message = "Search by meaning was not fully available, so some relevant records may be missing.";
-            selection.page.warn(warning(WarningCode::Degraded, [], message.to_owned()));
+            self.page.warn(warning(WarningCode::Degraded, [], message.to_owned()));
         }
-        let missed_directives = std::mem::take(&mut selection.misses);
-        selection.admit_evidence();
-        selection.misses.truncate(LEFT_OUT - missed_directives.len().min(LEFT_OUT / 4));
-        selection.misses.extend(missed_directives.into_iter().rev());
-        selection.warn_last();
-        Ok(selection)
+        let missed_directives = std::mem::take(&mut self.misses);
+        self.admit_evidence();
+        self.misses.truncate(LEFT_OUT - missed_directives.len().min(LEFT_OUT / 4));
+        self.misses.extend(missed_directives.into_iter().rev());
+        self.warn_last();
     }
 
     fn is_in(&self, at: Ref) -> bool {
@@ -121,17 +136,27 @@ impl<'a> Selection<'a> {
         // Each item's own line says that it is stale, and an empty section says that it is empty.
         self.page.warnings.extend(warnings::stale(stale.collect()));
         if self.evidence.is_empty() && self.upcoming.is_empty() {
-            let crowded_out = self.decided.iter().any(|(&at, reasons)| {
-                *reasons == [Reason::OverBudget] && lens.log().record(at).is_some_and(|record| record.is_searchable())
-            });
-            self.page.nothing_found(crowded_out);
+            self.page.nothing_found(self.is_crowded_out());
         }
     }
 
-    fn into_bundle(self) -> Bundle {
-        let (lens, log) = (&self.reader.judge.lens, self.reader.judge.lens.log());
+    /// Whether some evidence was left out for want of room.
+    fn is_crowded_out(&self) -> bool {
+        let log = self.reader.judge.lens.log();
+        self.decided.iter().any(|(&at, reasons)| {
+            *reasons == [Reason::OverBudget] && log.record(at).is_some_and(|record| record.is_searchable())
+        })
+    }
+
+    /// The text and its size.
+    fn render(&self) -> (String, u32) {
         let lines = |items: &'_ [Item]| items.iter().map(|item| item.line.clone()).collect::<Vec<_>>();
-        let (text, tokens) = self.page.render(&lines(&self.directives), &lines(&self.evidence), &lines(&self.upcoming));
+        self.page.render(&lines(&self.directives), &lines(&self.evidence), &lines(&self.upcoming))
+    }
+
+    fn to_bundle(&self) -> Bundle {
+        let (lens, log) = (&self.reader.judge.lens, self.reader.judge.lens.log());
+        let (text, tokens) = self.render();
         let ids = |test: &dyn Fn(Kind) -> bool| {
             let records =
                 self.directives.iter().chain(&self.evidence).chain(&self.upcoming).map(|item| item.found.record);
@@ -172,7 +197,7 @@ impl<'a> Selection<'a> {
             evidence: self.evidence.iter().map(evidence).collect(),
             upcoming: self.upcoming.iter().map(evidence).collect(),
             left_out: self.misses.iter().filter_map(missed).take(LEFT_OUT).collect(),
-            warnings: self.page.warnings,
+            warnings: self.page.warnings.clone(),
             trace,
             receipt: None,
             position: log.len(),
@@ -181,5 +206,5 @@ impl<'a> Selection<'a> {
 }
 
 pub(crate) fn recall<'a>(lens: Lens<'a>, request: &'a Recall, aids: &Aids<'a>) -> Result<Bundle> {
-    Selection::run(lens, request, aids).map(Selection::into_bundle)
+    Selection::run(lens, request, aids).map(|selection| selection.to_bundle())
 }

@@ -24,6 +24,8 @@ pub(super) struct Page {
     /// The tokens that are still free.
     pub room: u32,
     pub warnings: Vec<Warning>,
+    /// The frame of the directives' section is paid for.
+    pub holds_directives: bool,
     /// The warnings that there was room for.
     warning_lines: Vec<String>,
     evidence_open: String,
@@ -46,6 +48,7 @@ impl Page {
             budget,
             room: budget,
             warnings: Vec::new(),
+            holds_directives: false,
             warning_lines: Vec::new(),
             evidence_open,
             evidence_frame: 0,
@@ -53,8 +56,9 @@ impl Page {
         }
     }
 
-    pub fn directives_frame() -> u32 {
-        DIRECTIVES.into_iter().map(cost).sum()
+    /// What is still to pay for the frame of the directives' section.
+    pub fn directives_frame(&self) -> u32 {
+        if self.holds_directives { 0 } else { DIRECTIVES.into_iter().map(cost).sum() }
     }
 
     pub fn upcoming_frame() -> u32 {
@@ -68,6 +72,9 @@ impl Page {
 
     /// Sets aside the evidence section's frame, which has room enough to say that nothing was found.
     pub fn open_evidence(&mut self) {
+        if self.holds_evidence() {
+            return;
+        }
         let frame = cost(&self.evidence_open) + cost(EVIDENCE_CLOSE);
         self.evidence_frame = if self.take(frame) { frame } else { 0 };
     }

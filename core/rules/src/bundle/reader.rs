@@ -1,15 +1,17 @@
 //! The reader: what one recall may see, how it judges a record, and what it finds relevant.
 
-use std::{cell::RefCell, collections::BTreeSet};
+use std::{cell::OnceCell, cell::RefCell, collections::BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::api::{Kind, Reason, Recall, Status};
+use super::shared::Among;
+use crate::api::{Kind, Reason, Recall, Status, Warning};
 use crate::error::Result;
 use crate::judge::{Assessment, Judge};
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::Ref;
+use crate::metadata;
 use crate::names::{DEFAULT_SCOPE, within};
 use crate::plain::Comparer;
 use crate::search::{Query, terms_of};
@@ -36,9 +38,13 @@ pub(super) struct Reader<'a> {
     pub lean: bool,
     /// For each outdated record that was followed, what stands in its place.
     pub heirs: RefCell<FxHashMap<Ref, Option<Ref>>>,
+    /// Set if the recall draws on several spaces.
+    pub among: Option<Among<'a>>,
     vector: Option<&'a [f32]>,
     /// `None` if it sees them all.
     partitions: Option<Vec<bool>>,
+    /// Under a `metadata` filter, all the relevant records that pass it, best first.
+    passing: OnceCell<Vec<(Ref, f32)>>,
 }
 
 impl<'a> Reader<'a> {
@@ -47,6 +53,7 @@ impl<'a> Reader<'a> {
         at_most("budget", budget as usize, limits::BUDGET_TOKENS, "tokens")
             .map_err(|error| error.help("ask for fewer"))?;
         at_most("query", request.query.as_ref().map_or(0, String::len), limits::TEXT_BYTES, "bytes")?;
+        metadata::check_filter(request.metadata.as_ref())?;
         let scopes = lens.scopes(request.scopes.as_deref())?;
         let lens = lens.in_setting(request.context.as_ref(), request.session.as_deref(), request.max_age)?;
         let lens = lens.with_present_approvals();
@@ -66,8 +73,10 @@ impl<'a> Reader<'a> {
             history: request.include_history == Some(true),
             lean: request.lean == Some(true),
             heirs: RefCell::default(),
+            among: None,
             vector,
             partitions,
+            passing: OnceCell::new(),
         })
     }
 
@@ -82,8 +91,23 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Evidence is judged in its own scope. A fact that is shared from above is judged where it is lent.
+    /// Judges a record in its own space, and then beside any others that are read.
     pub fn assess(&self, record: Stored<'a>) -> Assessment<'a> {
+        let mut found = self.assess_in_its_space(record);
+        if let Some(among) = &self.among {
+            among.spaces.adjust(among.place, &mut found);
+        }
+        found
+    }
+
+    /// The warning that a record of another space goes against this one.
+    pub fn warning_across_spaces(&self, record: Stored<'a>) -> Option<Warning> {
+        let among = self.among.as_ref().filter(|_| record.key().is_some())?;
+        among.spaces.adjust(among.place, &mut self.assess_in_its_space(record))
+    }
+
+    /// Evidence is judged in its own scope. A fact that is shared from above is judged where it is lent.
+    fn assess_in_its_space(&self, record: Stored<'a>) -> Assessment<'a> {
         let home = record.scope();
         if record.kind().is_directive() {
             return self
@@ -113,6 +137,7 @@ impl<'a> Reader<'a> {
     pub fn is_filtered(&self, record: Stored) -> bool {
         let Recall { kinds, since, until, exclude_thread, .. } = self.request;
         kinds.as_ref().is_some_and(|kinds| !kinds.contains(&record.kind()))
+            || !metadata::passes(record, self.request.metadata.as_ref())
             || since.is_some_and(|since| record.stated_at() < since.start)
             || until.is_some_and(|until| record.stated_at() >= until.start)
             || (exclude_thread.is_some() && exclude_thread.as_deref() == record.body.thread.as_deref())
@@ -149,6 +174,7 @@ impl<'a> Reader<'a> {
     pub fn ranked(&self, k: usize) -> Vec<(Ref, f32)> {
         let lens = &self.judge.lens;
         match self.query() {
+            Some(query) if self.request.metadata.is_some() => self.passing(&query).iter().copied().take(k).collect(),
             Some(query) => lens.space.search(&query, k),
             None => self.newest(Ref::between(0, lens.known), k),
         }
@@ -157,9 +183,26 @@ impl<'a> Reader<'a> {
     /// Those of the ascending `positions` that are relevant, best first.
     pub fn ranked_among(&self, positions: &[Ref]) -> Vec<(Ref, f32)> {
         let Some(query) = self.query() else { return self.newest(positions.iter().copied(), usize::MAX) };
+        if self.request.metadata.is_some() {
+            return self
+                .passing(&query)
+                .iter()
+                .copied()
+                .filter(|(at, _)| positions.binary_search(at).is_ok())
+                .collect();
+        }
         let mut hits = self.judge.lens.space.score_among(&query, positions);
         hits.sort_by(|one, other| other.1.total_cmp(&one.1).then(other.0.cmp(&one.0)));
         hits
+    }
+
+    /// The filter comes before the ranking, so that the records which fail it crowd out none that pass.
+    fn passing(&self, query: &Query) -> &[(Ref, f32)] {
+        self.passing.get_or_init(|| {
+            let lens = &self.judge.lens;
+            let records = lens.log().records().filter(|&record| !self.is_filtered(record));
+            lens.space.search_among(query, &records.map(|record| record.at).collect::<Vec<_>>())
+        })
     }
 
     fn newest(&self, positions: impl Iterator<Item = Ref>, k: usize) -> Vec<(Ref, f32)> {

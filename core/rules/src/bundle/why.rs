@@ -11,9 +11,21 @@ use crate::reasons::explain;
 use crate::space::Stored;
 
 pub(crate) fn why(lens: Lens, request: &Why, aids: &Aids) -> Result<Explanation> {
+    let recall = request.recall();
+    explain_record(lens.clone(), request, &recall, aids, &|| Selection::run(lens.clone(), &recall, aids))
+}
+
+/// `select` runs the recall, and returns what it chose from this lens's space.
+pub(super) fn explain_record<'a>(
+    lens: Lens<'a>,
+    request: &Why,
+    recall: &Recall,
+    aids: &Aids,
+    select: &dyn Fn() -> Result<Selection<'a>>,
+) -> Result<Explanation> {
     let (at, position) = (lens.locate("id", &request.id)?, lens.known);
     let (changed_by, change) = match lens.shown(at).filter(|_| request.receipt.is_none()) {
-        Some(record) => changes(lens.clone(), &request.recall(), record)?,
+        Some(record) => changes(lens.clone(), recall, record)?,
         None => (Vec::new(), None),
     };
     let mut is_upcoming = false;
@@ -22,8 +34,7 @@ pub(crate) fn why(lens: Lens, request: &Why, aids: &Aids) -> Result<Explanation>
         (Some(record), Some(receipt)) => by_receipt(&lens, record, receipt, aids.receipts)?,
         (Some(record), None) if record.is_expired(lens.now) => vec![Reason::Expired],
         (Some(record), None) => {
-            let recall = request.recall();
-            let selection = Selection::run(lens, &recall, aids)?;
+            let selection = select()?;
             is_upcoming = selection.upcoming.iter().any(|item| item.found.record.at == at);
             if is_upcoming { vec![Reason::NotYetValid] } else { by_recall(&selection, record) }
         }
@@ -31,7 +42,7 @@ pub(crate) fn why(lens: Lens, request: &Why, aids: &Aids) -> Result<Explanation>
     let included = matches!(reasons.first(), Some(Reason::Governs | Reason::Relevant));
     let upcoming = is_upcoming.then(|| "It is shown apart from the evidence, as upcoming.".to_owned());
     let message = [explain(&reasons)].into_iter().chain(upcoming).chain(change).collect::<Vec<_>>().join(" ");
-    Ok(Explanation { id: request.id.clone(), included, message, reasons, changed_by, position })
+    Ok(Explanation { id: request.id.clone(), included, message, reasons, changed_by, position, space: None })
 }
 
 /// The ids of the later statements that change a record, and the words that decided it.

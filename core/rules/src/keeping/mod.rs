@@ -1,6 +1,7 @@
 //! Keeping and forgetting: availability, exceptions, expiry and erasure.
 
 mod availability;
+mod disclosure;
 mod displacing;
 mod erase;
 mod reach;
@@ -8,4 +9,6 @@ mod said;
 mod selection;
 mod traces;
 
+pub use disclosure::Disclosure;
+pub(crate) use disclosure::disclose;
 pub(crate) use selection::select;

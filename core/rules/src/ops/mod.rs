@@ -1,10 +1,14 @@
 //! The operations: each takes a request and a space, asks the rules, and returns an answer.
 
-pub use crate::aids::Aids;
-use crate::api::{Answer, Batched, Read, RememberedMany, SetPolicy, Write};
+mod shared;
+
+pub use self::shared::reads_shared_spaces;
+pub use crate::aids::{Aids, SharedSpace};
+use crate::api::{Answer, Batched, Export, Read, RememberedMany, SetPolicy, Write};
 pub use crate::citations::Citations;
 use crate::error::Result;
 use crate::handle::Handle;
+pub use crate::keeping::Disclosure;
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::Entry;
@@ -12,12 +16,14 @@ pub use crate::quoting::{name, quote};
 use crate::space::Space;
 use crate::time::Millis;
 use crate::writing::{Mode, Writer};
-use crate::{bundle, reading, review};
+use crate::{bundle, keeping, reading, review};
 
 /// Who is calling and when: all that the core is told of the world.
 #[derive(Debug, Clone, Copy)]
 pub struct Call<'a> {
     pub handle: &'a Handle,
+    /// The name of the space.
+    pub space: &'a str,
     /// The host's clock. Before a read, pass it to [`Space::set_clock`] too.
     pub now: Millis,
     /// Random bytes, for the salt of markers.
@@ -30,6 +36,9 @@ pub struct Call<'a> {
 
 /// Answers a read.
 pub fn read(space: &Space, call: &Call, request: &Read, aids: &Aids) -> Result<Answer> {
+    if let Some(answer) = shared::read(space, call, request, aids)? {
+        return Ok(answer);
+    }
     let lens = Lens { citations: call.citations, ..Lens::new(space, call.handle, call.now) };
     Ok(match request {
         Read::Check(request) => reading::check(lens, request)?.into(),
@@ -48,6 +57,11 @@ pub fn read(space: &Space, call: &Call, request: &Read, aids: &Aids) -> Result<A
         }
         Read::GetPolicy(request) => review::get_policy(&lens, request, space.position())?.into(),
     })
+}
+
+/// Writes out all that is held about one scope, subject, source or actor.
+pub fn disclose(space: &Space, call: &Call, request: &Export) -> Result<Disclosure> {
+    keeping::disclose(Lens::new(space, call.handle, call.now), request)
 }
 
 /// Decides a write, and returns its answer with the entries to commit. The space is left as it was.
@@ -86,6 +100,7 @@ fn begin<'w>(space: &'w mut Space, call: &Call<'w>) -> Result<Writer<'w>> {
         now,
         clock: call.now,
         seed: call.seed,
+        space_name: call.space.to_owned(),
         base,
         primed: base,
         mode: Mode::Direct,

@@ -37,6 +37,7 @@ pub(crate) fn check<'a>(lens: Lens<'a>, request: &'a Check) -> Result<Checked> {
         candidates,
         warnings,
         position: judge.lens.log().len(),
+        space: None,
     })
 }
 

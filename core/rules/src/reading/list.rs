@@ -8,6 +8,7 @@ use crate::judge::Judge;
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::Ref;
+use crate::metadata;
 use crate::names::{fold, fold_attribute, within};
 use crate::plain::Comparer;
 use crate::space::Stored;
@@ -18,6 +19,7 @@ pub(crate) fn list<'a>(lens: Lens<'a>, request: &'a List) -> Result<Listing> {
     let (limit, cursor) = (page_size(request.limit, PAGE)?, cursor_parts::<1>(request.cursor.as_deref())?);
     at_most("ids", request.ids.as_ref().map_or(0, Vec::len), limits::PAGE_ITEMS, "ids")?;
     at_most("contains", request.contains.as_ref().map_or(0, String::len), limits::PHRASE_BYTES, "bytes")?;
+    metadata::check_filter(request.metadata.as_ref())?;
     lens.scopes(request.scopes.as_deref())?;
     lens.handle.scope(request.scope.as_deref())?;
     let judge = Judge::new(lens.in_setting(None, request.session.as_deref(), None)?);
@@ -48,6 +50,7 @@ pub(crate) fn list<'a>(lens: Lens<'a>, request: &'a List) -> Result<Listing> {
             age_days,
             changed_by: lens.ids(found.changed_by),
             reasons: found.reasons,
+            challenges: None,
         });
     }
     let next = wanted.next().map(|_| last.to_string());
@@ -100,6 +103,7 @@ impl<'r> Filter<'r> {
             && scopes.as_ref().is_none_or(|scopes| scopes.iter().any(|scope| within(record.scope(), scope)))
             && since.is_none_or(|since| record.stated_at() >= since.start)
             && until.is_none_or(|until| record.stated_at() < until.start)
+            && metadata::passes(record, self.request.metadata.as_ref())
             && (lens.in_session(record) || ids.is_some())
             && lens.shown(record.at).is_some()
             && !record.is_past_state(lens.known)

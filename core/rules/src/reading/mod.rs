@@ -9,6 +9,7 @@ mod list;
 mod narrowing;
 mod paging;
 mod report;
+mod shared;
 mod show;
 mod unwritten;
 
@@ -18,7 +19,8 @@ pub(crate) use inspect::inspect;
 pub(crate) use list::list;
 pub(crate) use paging::{cursor_parts, page_size, scopes_in};
 pub(crate) use report::report;
-pub(crate) use show::{candidate, exceptions, show};
+pub(crate) use shared::{check_shared, history_shared, inspect_shared, list_shared, needs_shared};
+pub(crate) use show::{candidate, changes, exceptions, show};
 pub(crate) use unwritten::unwritten_work;
 
 use std::rc::Rc;

@@ -67,6 +67,7 @@ pub(crate) fn show(lens: &Lens, record: Stored) -> Record {
         check_first: details.check_first,
         state: details.state,
         not_before: details.not_before.map(Timestamp),
+        space: None,
         calls: details.calls.and_then(|calls| serde_json::to_value(calls).ok()).map(Json),
     }
 }
@@ -134,7 +135,7 @@ pub(super) fn values<'s, 'a: 's>(sides: impl Iterator<Item = &'s Side<'a>>) -> O
 }
 
 /// A record's writing and what was done to it since, oldest first.
-pub(super) fn changes(lens: &Lens, record: Stored) -> Vec<Change> {
+pub(crate) fn changes(lens: &Lens, record: Stored) -> Vec<Change> {
     let log = lens.log();
     let change = |entry: Ref, r#type: ChangeType, at: Option<Millis>| {
         let is_note = |&&note: &&Ref| matches!(log.entry(note).map(|entry| &entry.act), Some(Act::Note { .. }));

@@ -109,7 +109,7 @@ pub(super) fn bearing<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Bearing {
     Bearing { late: claim.successor(now).is_some(), ..Bearing::new(effect, related) }
 }
 
-fn superseded<'a>(judge: &Judge<'a>, family: &Family<'a>, claim: &Claim<'a>) -> Vec<Ref> {
+pub(super) fn superseded<'a>(judge: &Judge<'a>, family: &Family<'a>, claim: &Claim<'a>) -> Vec<Ref> {
     let taken = family.claims.iter().filter(|other| {
         let by_revision = other.stop.cause == Cause::Superseded && other.stop.by == claim.at();
         let by_authority =

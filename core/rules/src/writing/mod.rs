@@ -10,6 +10,7 @@ mod prepare;
 mod recalled;
 mod remember;
 mod sync;
+mod sync_effects;
 mod tasks;
 
 use std::collections::BTreeSet;
@@ -55,6 +56,7 @@ pub(crate) struct Writer<'w> {
     /// What the caller's clock says, which is before `now` if the log is ahead of it.
     pub clock: Millis,
     pub seed: [u8; 16],
+    pub space_name: String,
     /// The length of the log before this request.
     pub base: Position,
     /// Its length once a new space's default policy is staged. That is stored only if something follows it.

@@ -194,12 +194,14 @@ impl Writer<'_> {
         citations.check(source, quote).map_or(Ok(()), |citation| crate::citations::require(source, &citation))
     }
 
-    /// Eight characters that follow from the place and time alone, so that every binding picks the same.
+    /// Eight characters that follow from the space, the place and the time alone, so that every binding picks the same,
+    /// and two spaces that are read together do not.
     fn fresh_id(&self) -> String {
         const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
         const LETTERS: usize = 23;
+        let space = if self.space_name == "default" { "" } else { &self.space_name };
         let candidates = (0u32..).map(|attempt| {
-            let digest = Sha256::digest(format!("{} {} {attempt}", self.space.position(), self.now));
+            let digest = Sha256::digest(format!("{} {} {attempt}{space}", self.space.position(), self.now));
             let pick = |(place, &byte): (usize, &u8)| {
                 ALPHABET.get(usize::from(byte) % if place == 0 { LETTERS } else { ALPHABET.len() })
             };

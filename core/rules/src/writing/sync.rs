@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::sync_effects::note_effects;
 use super::{Mode, Prepared, Writer, check_word};
 use crate::api::{Json, Origin, Permit, Propose, Remember, RowAction, RowChange, SyncTable, Synced, WriteCall};
 use crate::claims::{Cause, Claim};
@@ -242,6 +243,7 @@ fn step(action: RowAction, key: &Keyed, stored: Option<&Rc<Claim>>, index: Optio
         attribute: key.attribute.to_string(),
         before: stored.map(|_| key.value.clone()),
         after: index.map(|_| key.value.clone()),
+        conflicts: Vec::new(),
     };
     Step { change, index, work }
 }
@@ -250,16 +252,19 @@ impl Writer<'_> {
     pub fn sync(&mut self, request: &SyncTable) -> Result<Synced> {
         let Plan { mut steps, scopes } = plan(&self.lens(), request)?;
         let permitted = !matches!(self.mode, Mode::Direct) || scopes.iter().all(|scope| self.is_authority(scope));
-        let (applied, mut id) = (permitted && request.dry_run != Some(true), None);
-        let outcome = if request.dry_run == Some(true) {
-            "Nothing was written: this was a dry run."
-        } else if applied {
+        let (dry_run, start, mut id) = (request.dry_run == Some(true), self.space.position(), None);
+        // A dry run stages the rows too, since only that shows what they would do.
+        if permitted {
             scopes.iter().try_for_each(|scope| self.permit(Permit::Authority, "apply a table", scope, None))?;
             for step in &mut steps {
                 let row = step.index.map(|index| format!("records[{index}]")).unwrap_or_default();
                 self.take_step(step).map_err(|error| error.at(&row))?;
             }
             self.confirm_all(&steps);
+        }
+        let outcome = if dry_run {
+            "Nothing was written: this was a dry run."
+        } else if permitted {
             "The records now match the table."
         } else if steps.is_empty() {
             "There is nothing to propose."
@@ -277,12 +282,34 @@ impl Writer<'_> {
             );
             "It is one proposal, which a person can approve from the inbox."
         };
-        let diff: Vec<RowChange> = steps.into_iter().map(|step| step.change).collect();
+        let mut diff: Vec<RowChange> = steps.into_iter().map(|step| step.change).collect();
+        let warning = note_effects(self.lens(), &mut diff);
+        let conflicts = diff.iter().filter(|row| !row.conflicts.is_empty()).count() as u32;
+        if dry_run {
+            self.space.truncate(start);
+            for row in &mut diff {
+                row.id.take_if(|id| self.space.find(id).is_none());
+            }
+        }
         let [added, revised, confirmed, ended] =
             [RowAction::Add, RowAction::Revise, RowAction::Confirm, RowAction::End]
                 .map(|action| diff.iter().filter(|change| change.action == action).count() as u32);
-        let message = format!("{added} added, {revised} revised, {confirmed} confirmed, {ended} ended. {outcome}");
-        Ok(Synced { diff, added, revised, confirmed, ended, applied, id, message, position: self.position() })
+        let mut message = format!("{added} added, {revised} revised, {confirmed} confirmed, {ended} ended. {outcome}");
+        message.extend(warning.iter().map(|warning| format!(" In conflict: {conflicts}. {warning}")));
+        let applied = permitted && !dry_run;
+        Ok(Synced {
+            diff,
+            added,
+            revised,
+            confirmed,
+            ended,
+            conflicts,
+            warning,
+            applied,
+            id,
+            message,
+            position: self.position(),
+        })
     }
 
     fn confirm_all(&mut self, steps: &[Step]) {

@@ -51,6 +51,12 @@ impl Space {
         scored(self.index().score_among(query, &docs))
     }
 
+    /// Those of the ascending `records` that are relevant, best first, in a search that no other record takes part in.
+    pub fn search_among(&self, query: &Query, records: &[Ref]) -> Vec<(Ref, f32)> {
+        let docs: Vec<Doc> = records.iter().copied().map(doc_of).collect();
+        scored(self.index().search_among(query, &docs))
+    }
+
     /// The `k` records whose words are most like the query's.
     pub fn similar(&self, query: &Query, k: usize) -> Vec<(Ref, f32)> {
         scored(self.index().similar(query, k))

@@ -24,12 +24,14 @@ pub(super) struct Near {
 }
 
 /// The nearest documents, ascending. They are picked by their rough cosines, and scored by their exact ones.
-pub(super) fn nearest(plan: &Plan, vectors: &Vectors, probe: &Probe) -> Vec<Near> {
+pub(super) fn nearest(plan: &Plan, vectors: &Vectors, probe: &Probe, only: Option<&[Doc]>) -> Vec<Near> {
     let (mut spread, mut shortlist) = (Spread::default(), Shortlist { found: Vec::new(), bar: -2.0 });
     plan.view.each(|doc| {
         if let Some(cosine) = vectors.rough_cosine(probe, doc) {
             spread.add(cosine);
-            shortlist.offer(doc, cosine);
+            if only.is_none_or(|docs| docs.binary_search(&doc).is_ok()) {
+                shortlist.offer(doc, cosine);
+            }
         }
     });
     shortlist.trim();

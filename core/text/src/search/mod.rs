@@ -134,7 +134,7 @@ impl Index {
 
     /// The `k` most relevant documents, best first, ties newest first. A larger `k` extends the same order.
     pub fn search(&self, query: &Query, k: usize) -> Vec<Hit> {
-        Ranker::new(self, query, Some(k)).top(k)
+        Ranker::new(self, query, Some(k), None).top(k)
     }
 
     /// The scores that [`Self::search`] gives to the ascending `docs`, in their order, without the irrelevant.
@@ -142,7 +142,14 @@ impl Index {
         if docs.is_empty() {
             return Vec::new();
         }
-        Ranker::new(self, query, None).among(docs)
+        Ranker::new(self, query, None, None).among(docs)
+    }
+
+    /// The relevant ones of the ascending `docs`, best first. Only they compete for the places of the nearest vectors.
+    pub fn search_among(&self, query: &Query, docs: &[Doc]) -> Vec<Hit> {
+        let mut hits = Ranker::new(self, query, None, Some(docs)).among(docs);
+        hits.sort_by(|one, other| other.score.total_cmp(&one.score).then(other.doc.cmp(&one.doc)));
+        hits
     }
 
     /// Up to `k` documents whose words are nearly the query's, best first, scored up to 1. The work is bounded, so

@@ -66,8 +66,9 @@ struct Common<'a> {
 }
 
 impl<'a> Ranker<'a> {
-    /// With `k`, only the best `k` documents are sure to get their whole scores.
-    pub fn new(index: &'a Index, query: &Query<'a>, k: Option<usize>) -> Self {
+    /// With `k`, only the best `k` documents are sure to get their whole scores. With `only`, no others score for
+    /// their meaning.
+    pub fn new(index: &'a Index, query: &Query<'a>, k: Option<usize>, only: Option<&[Doc]>) -> Self {
         let plan = Plan::new(&index.terms, View::new(&index.docs, query), query);
         let date_alone = if plan.period.is_narrow() { weights::DATE_ALONE } else { 0.0 };
         let mut threads = Threads::new(&plan);
@@ -78,7 +79,9 @@ impl<'a> Ranker<'a> {
         }
         let (view, mut matches) = (&plan.view, Matches::new(&plan, &threads));
         if let Some(probe) = query.vector.and_then(|values| index.vectors.probe(values)) {
-            meaning::nearest(&plan, &index.vectors, &probe).iter().for_each(|near| matches.add_meaning(view, near));
+            meaning::nearest(&plan, &index.vectors, &probe, only)
+                .iter()
+                .for_each(|near| matches.add_meaning(view, near));
         }
         if date_alone > 0.0 {
             view.each(|doc| {

@@ -92,6 +92,8 @@ requests! {
         pub source: Option<String>,
         /// The name of a chat log's conversation.
         pub thread: Option<String>,
+        /// For a table, the field that each of your columns gives, such as `{"Product": "subject"}`.
+        pub columns: Option<std::collections::BTreeMap<String, String>>,
         /// Settles a table's dates, such as 03/04/2026, if no other date does.
         pub date_order: Option<DateOrder>,
         /// Settles a table's numbers, such as 1,234, if no other number does.
@@ -217,6 +219,8 @@ answers! {
         pub proposed: u32,
         /// The records that `approve` approved.
         pub approved: u32,
+        /// The file's records that conflict with another. Neither side is taken as true until someone rules.
+        pub conflicts: u32,
         /// The records that stayed out because they, or what they are based on, were erased here.
         pub refused: u32,
         /// The records here that an erasure in the file took.

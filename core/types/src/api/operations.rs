@@ -214,7 +214,7 @@ operations! {
         "spaces" Spaces() -> SpacePage, WholeSpaceHost, writes: false;
         /// Erases a whole space. Handles that are open on it go on with an empty one.
         "drop_space" DropSpace(id) -> SpaceDropped, WholeSpaceHost;
-        /// Writes the whole space as JSON Lines.
+        /// Writes the whole space as JSON Lines, or all that concerns one scope, subject, source or actor.
         "export" Export() -> Exported, WholeSpaceHost, writes: false, needs: Needs::Stream;
         /// Reads an export, a rule table, a chat log or another memory's file into this space: all of it, or nothing.
         "import" Import() -> Imported, Anyone, needs: Needs::Stream;

@@ -81,6 +81,8 @@ requests! {
 
     pub struct Inspect {
         pub id: String,
+        /// The space that it is in, if a shared one has the same id. By default the first that has it.
+        pub space: Option<String>,
     }
 
     pub struct List {
@@ -104,6 +106,10 @@ requests! {
         pub session: Option<String>,
         /// Only records whose text, subject, attribute or value, or a draft's calls, hold each of these words, in any letter case.
         pub contains: Option<String>,
+        /// Only records whose metadata has each of these values. A list stands for any of its items.
+        pub metadata: Option<super::MetadataFilter>,
+        /// Only the facts that challenge one of a shared space.
+        pub challenges: Option<bool>,
         /// Only records with one of these statuses.
         pub statuses: Option<Vec<Status>>,
         /// Only records stated at or after this time.
@@ -140,6 +146,9 @@ answers! {
         /// The answer in a sentence.
         pub message: String,
         pub position: Position,
+        /// The space that it is from, on a handle that shares others.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub space: Option<String>,
     }
 
     /// A value in question.
@@ -276,6 +285,16 @@ answers! {
         pub age_days: Option<u32>,
         /// As `inspect` gives it.
         pub changed_by: Vec<String>,
+        /// The fact of a shared space that it goes against.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub challenges: Option<ChallengedFact>,
+    }
+
+    /// A fact of a shared space, which an observation in the handle's own goes against.
+    pub struct ChallengedFact {
+        pub space: String,
+        pub id: String,
+        pub value: Scalar,
     }
 
     /// How old the picture of the world is.

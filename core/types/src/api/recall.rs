@@ -84,7 +84,7 @@ words! {
         PredictionMissed = "prediction_missed",
         /// Under `write_through`, work has finished since the last fact was written.
         UnwrittenWork = "unwritten_work",
-        /// Search by meaning was not fully available, so relevant records may be missing.
+        /// Search by meaning was not fully available, or a shared space is empty, so relevant records may be missing.
         Degraded = "degraded",
         /// The space holds entries that are dated more than a day ahead of the clock, or it recently did.
         WrongClock = "wrong_clock",
@@ -107,6 +107,8 @@ macro_rules! with_recall_arguments {
                 pub limit: Option<u32>,
                 /// Only evidence of these kinds. Directives govern regardless.
                 pub kinds: Option<Vec<Kind>>,
+                /// Only evidence whose metadata has each of these values. A list stands for any of its items.
+                pub metadata: Option<super::MetadataFilter>,
                 /// The time asked about. By default the time of `known_at`, else now.
                 pub valid_at: Option<Time>,
                 /// Use only the evidence that was recorded by this time or position.
@@ -141,6 +143,8 @@ with_recall_arguments!(Recall {} {
 with_recall_arguments!(Why { pub id: String, } {
     /// Explain the logged recall with this receipt, in place of a new one.
     pub receipt: Option<String>,
+    /// The space that it is in, if a shared one has the same id. By default the first that has it.
+    pub space: Option<String>,
 });
 
 impl Why {
@@ -153,6 +157,7 @@ impl Why {
             budget: why.budget,
             limit: why.limit,
             kinds: why.kinds,
+            metadata: why.metadata,
             valid_at: why.valid_at,
             known_at: why.known_at,
             since: why.since,
@@ -178,7 +183,7 @@ answers! {
         pub directives: Vec<Directive>,
         /// Best first. Every side of a conflict is an item.
         pub evidence: Vec<Evidence>,
-        /// What bears on the query and starts later: 5 at most. None of it holds yet.
+        /// What bears on the query and starts later: 5 at most from one space. None of it holds yet.
         pub upcoming: Vec<Evidence>,
         /// The closest misses: 20 at most.
         pub left_out: Vec<LeftOut>,
@@ -254,6 +259,9 @@ answers! {
         /// The reasons in a sentence.
         pub message: String,
         pub position: Position,
+        /// The space that it is from, on a handle that shares others.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub space: Option<String>,
     }
 }
 

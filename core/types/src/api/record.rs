@@ -248,4 +248,6 @@ pub struct Record {
     pub not_before: Option<Timestamp>,
     /// A draft's calls, in the wire form.
     pub calls: Option<Json>,
+    /// The space that it is in, on a handle that shares others.
+    pub space: Option<String>,
 }

@@ -5,6 +5,14 @@ use serde::Deserialize;
 use super::Position;
 
 words! {
+    /// The form in which a person's data is written.
+    pub enum ExportFormat {
+        /// JSON Lines: one record to a line, with its status and what was done to it.
+        Json = "json",
+        /// Plain text, for a person to read.
+        Text = "text",
+    }
+
     /// What is wrong with a store.
     pub enum ProblemCode {
         /// An entry's bytes are not those that were written.
@@ -43,7 +51,26 @@ requests! {
         pub id: String,
     }
 
-    pub struct Export {}
+    /// With none of these, the whole space. With one, all that `erase` would take for it, in a form to hand over.
+    pub struct Export {
+        /// Every record in or below this scope.
+        pub scope: Option<String>,
+        /// Every record with this subject.
+        pub subject: Option<String>,
+        /// Every record from this source.
+        pub source: Option<String>,
+        /// Every record that this actor wrote.
+        pub actor: Option<String>,
+        /// `json` by default.
+        pub format: Option<ExportFormat>,
+    }
+}
+
+impl Export {
+    pub fn is_whole_space(&self) -> bool {
+        let Self { scope, subject, source, actor, format } = self;
+        format.is_none() && [scope, subject, source, actor].iter().all(|name| name.is_none())
+    }
 }
 
 answers! {

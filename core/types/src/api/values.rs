@@ -102,6 +102,9 @@ pub type Conditions = BTreeMap<String, Values>;
 /// Names with one value each: a read's context, a prediction or a result.
 pub type NamedValues = BTreeMap<String, Scalar>;
 
+/// For each name in a record's metadata, what it must match.
+pub type MetadataFilter = BTreeMap<String, Json>;
+
 /// Free JSON. Its keys are the caller's, and are never converted.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Json(pub Value);

@@ -197,6 +197,10 @@ answers! {
         pub revised: u32,
         pub confirmed: u32,
         pub ended: u32,
+        /// The rows that conflict with another record. A proposal's are known only once it is approved.
+        pub conflicts: u32,
+        /// One of the conflicts in words, and what to do. `message` ends with it.
+        pub warning: Option<String>,
         /// False for a dry run and for a proposal.
         pub applied: bool,
         /// The draft that awaits approval, if the caller is not an authority.
@@ -214,5 +218,7 @@ answers! {
         pub attribute: String,
         pub before: Option<Scalar>,
         pub after: Option<Scalar>,
+        /// The ids of the records that it conflicts with: the latest 100 at most.
+        pub conflicts: Vec<String>,
     }
 }

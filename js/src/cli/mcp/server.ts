@@ -9,7 +9,6 @@ import {
 } from "@modelcontextprotocol/server";
 import { type AgentOptions, agentView, type ToolResult, ToolRunner } from "../../agent.ts";
 import { type ObjectSchema, operations } from "../../generated/schemas.ts";
-import { toolSets } from "../../generated/tools.ts";
 import type { Bundle, Memory } from "../../index.ts";
 import { VERSION } from "../../version.ts";
 import { Confirmations, LARGEST_BUDGET } from "./confirm.ts";
@@ -84,7 +83,7 @@ export function mcpServers(memory: Memory, options: McpOptions): () => Promise<M
   return async () => {
     const instructions = instructionsFor(await directives(agent, options), runner.set);
     const server = new McpServer({ name: "stillso", version: VERSION }, { instructions, ...confirmations.settings });
-    for (const { name, description, writes, parameters } of toolSets[runner.set]) {
+    for (const { name, description, writes, parameters } of runner.offered) {
       const isFull = runner.set === "full";
       const properties = shown(name, operations[name]?.output.properties ?? {});
       const required = operations[name]?.output.required?.filter((field) => field in properties);

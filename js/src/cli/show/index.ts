@@ -25,8 +25,9 @@ function results(answer: T.RememberedMany): string {
 }
 
 function diff(all: readonly T.RowChange[]): string {
-  const changed = all.filter((row) => row.action !== "confirm");
-  const rows = changed.map((row) => [row.action, row.subject, row.attribute, value(row.before), value(row.after)]);
+  const changed = all.filter((row) => row.action !== "confirm" || row.conflicts.length > 0);
+  const change = (row: T.RowChange): string => (row.conflicts.length > 0 ? "conflict" : row.action);
+  const rows = changed.map((row) => [change(row), row.subject, row.attribute, value(row.before), value(row.after)]);
   return table(["change", "subject", "attribute", "before", "after"], rows);
 }
 

@@ -605,12 +605,19 @@ class Operations(ABC):
     def inspect(
         self,
         id: str,
+        *,
+        space: str | None = None,
         **unknown: NoReturn,
     ) -> t.Inspection:
-        """Returns everything that is known about one record."""
+        """Returns everything that is known about one record.
+
+        Args:
+            space: The space that it is in, if a shared one has the same id. By default the first that has it.
+        """
         args = given(
             unknown,
             id=id,
+            space=space,
         )
         return from_wire(t.Inspection, self.call("inspect", args))
 
@@ -618,12 +625,14 @@ class Operations(ABC):
         self,
         *,
         attribute: str | None = None,
+        challenges: bool | None = None,
         contains: str | None = None,
         cursor: str | None = None,
         ids: Sequence[str] | None = None,
         kind: t.Kind | None = None,
         kinds: Sequence[t.Kind] | None = None,
         limit: int | None = None,
+        metadata: Mapping[str, t.Json] | None = None,
         newest_first: bool | None = None,
         origin: t.Origin | None = None,
         scope: str | None = None,
@@ -641,6 +650,7 @@ class Operations(ABC):
         """Lists stored records, a page at a time, whether or not they still count.
 
         Args:
+            challenges: Only the facts that challenge one of a shared space.
             contains: Only records whose text, subject, attribute or value, or a draft's calls, hold each of
                 these words, in any letter case.
             cursor: The `next` of the page before.
@@ -648,6 +658,7 @@ class Operations(ABC):
             kind: Only records of this kind.
             kinds: Only records of these kinds. By default all, but drafts only with `ids` or `contains`.
             limit: 100 by default.
+            metadata: Only records whose metadata has each of these values. A list stands for any of its items.
             newest_first: Start with the latest write, not the first.
             scope: Only records in or below this scope.
             scopes: Only records in or below these scopes. By default the handle's.
@@ -659,12 +670,14 @@ class Operations(ABC):
         args = given(
             unknown,
             attribute=attribute,
+            challenges=challenges,
             contains=contains,
             cursor=cursor,
             ids=ids,
             kind=kind,
             kinds=kinds,
             limit=limit,
+            metadata=metadata,
             newest_first=newest_first,
             origin=origin,
             scope=scope,
@@ -731,6 +744,7 @@ class Operations(ABC):
         limit: int | None = None,
         log: bool | None = None,
         max_age: t.Duration | None = None,
+        metadata: Mapping[str, t.Json] | None = None,
         scopes: Sequence[str] | None = None,
         session: str | None = None,
         since: t.TimeInput | None = None,
@@ -752,6 +766,7 @@ class Operations(ABC):
             limit: The most items of evidence.
             log: Keep a receipt of ids and reasons, for `inspect` and `why`.
             max_age: Call anything stale that was last confirmed longer ago than this.
+            metadata: Only evidence whose metadata has each of these values. A list stands for any of its items.
             scopes: By default the handle's; on an unbounded handle, all evidence and the directives of
                 `default`.
             session: Also read this session's records.
@@ -772,6 +787,7 @@ class Operations(ABC):
             limit=limit,
             log=log,
             max_age=max_age,
+            metadata=metadata,
             scopes=scopes,
             session=session,
             since=since,
@@ -1404,11 +1420,13 @@ class Operations(ABC):
         lean: bool | None = None,
         limit: int | None = None,
         max_age: t.Duration | None = None,
+        metadata: Mapping[str, t.Json] | None = None,
         query: str | None = None,
         receipt: str | None = None,
         scopes: Sequence[str] | None = None,
         session: str | None = None,
         since: t.TimeInput | None = None,
+        space: str | None = None,
         until: t.TimeInput | None = None,
         valid_at: t.TimeInput | None = None,
         **unknown: NoReturn,
@@ -1425,12 +1443,14 @@ class Operations(ABC):
             lean: Write a short text, which says of each record only what departs from the ordinary.
             limit: The most items of evidence.
             max_age: Call anything stale that was last confirmed longer ago than this.
+            metadata: Only evidence whose metadata has each of these values. A list stands for any of its items.
             query: What the agent needs to know. With none, the newest evidence is admitted.
             receipt: Explain the logged recall with this receipt, in place of a new one.
             scopes: By default the handle's; on an unbounded handle, all evidence and the directives of
                 `default`.
             session: Also read this session's records.
             since: Only evidence stated at or after this time.
+            space: The space that it is in, if a shared one has the same id. By default the first that has it.
             until: Only evidence stated before this time.
             valid_at: The time asked about. By default the time of `known_at`, else now.
         """
@@ -1446,11 +1466,13 @@ class Operations(ABC):
             lean=lean,
             limit=limit,
             max_age=max_age,
+            metadata=metadata,
             query=query,
             receipt=receipt,
             scopes=scopes,
             session=session,
             since=since,
+            space=space,
             until=until,
             valid_at=valid_at,
         )
@@ -1997,12 +2019,19 @@ class AsyncOperations(ABC):
     async def inspect(
         self,
         id: str,
+        *,
+        space: str | None = None,
         **unknown: NoReturn,
     ) -> t.Inspection:
-        """Returns everything that is known about one record."""
+        """Returns everything that is known about one record.
+
+        Args:
+            space: The space that it is in, if a shared one has the same id. By default the first that has it.
+        """
         args = given(
             unknown,
             id=id,
+            space=space,
         )
         return from_wire(t.Inspection, await self.call("inspect", args))
 
@@ -2010,12 +2039,14 @@ class AsyncOperations(ABC):
         self,
         *,
         attribute: str | None = None,
+        challenges: bool | None = None,
         contains: str | None = None,
         cursor: str | None = None,
         ids: Sequence[str] | None = None,
         kind: t.Kind | None = None,
         kinds: Sequence[t.Kind] | None = None,
         limit: int | None = None,
+        metadata: Mapping[str, t.Json] | None = None,
         newest_first: bool | None = None,
         origin: t.Origin | None = None,
         scope: str | None = None,
@@ -2033,6 +2064,7 @@ class AsyncOperations(ABC):
         """Lists stored records, a page at a time, whether or not they still count.
 
         Args:
+            challenges: Only the facts that challenge one of a shared space.
             contains: Only records whose text, subject, attribute or value, or a draft's calls, hold each of
                 these words, in any letter case.
             cursor: The `next` of the page before.
@@ -2040,6 +2072,7 @@ class AsyncOperations(ABC):
             kind: Only records of this kind.
             kinds: Only records of these kinds. By default all, but drafts only with `ids` or `contains`.
             limit: 100 by default.
+            metadata: Only records whose metadata has each of these values. A list stands for any of its items.
             newest_first: Start with the latest write, not the first.
             scope: Only records in or below this scope.
             scopes: Only records in or below these scopes. By default the handle's.
@@ -2051,12 +2084,14 @@ class AsyncOperations(ABC):
         args = given(
             unknown,
             attribute=attribute,
+            challenges=challenges,
             contains=contains,
             cursor=cursor,
             ids=ids,
             kind=kind,
             kinds=kinds,
             limit=limit,
+            metadata=metadata,
             newest_first=newest_first,
             origin=origin,
             scope=scope,
@@ -2123,6 +2158,7 @@ class AsyncOperations(ABC):
         limit: int | None = None,
         log: bool | None = None,
         max_age: t.Duration | None = None,
+        metadata: Mapping[str, t.Json] | None = None,
         scopes: Sequence[str] | None = None,
         session: str | None = None,
         since: t.TimeInput | None = None,
@@ -2144,6 +2180,7 @@ class AsyncOperations(ABC):
             limit: The most items of evidence.
             log: Keep a receipt of ids and reasons, for `inspect` and `why`.
             max_age: Call anything stale that was last confirmed longer ago than this.
+            metadata: Only evidence whose metadata has each of these values. A list stands for any of its items.
             scopes: By default the handle's; on an unbounded handle, all evidence and the directives of
                 `default`.
             session: Also read this session's records.
@@ -2164,6 +2201,7 @@ class AsyncOperations(ABC):
             limit=limit,
             log=log,
             max_age=max_age,
+            metadata=metadata,
             scopes=scopes,
             session=session,
             since=since,
@@ -2796,11 +2834,13 @@ class AsyncOperations(ABC):
         lean: bool | None = None,
         limit: int | None = None,
         max_age: t.Duration | None = None,
+        metadata: Mapping[str, t.Json] | None = None,
         query: str | None = None,
         receipt: str | None = None,
         scopes: Sequence[str] | None = None,
         session: str | None = None,
         since: t.TimeInput | None = None,
+        space: str | None = None,
         until: t.TimeInput | None = None,
         valid_at: t.TimeInput | None = None,
         **unknown: NoReturn,
@@ -2817,12 +2857,14 @@ class AsyncOperations(ABC):
             lean: Write a short text, which says of each record only what departs from the ordinary.
             limit: The most items of evidence.
             max_age: Call anything stale that was last confirmed longer ago than this.
+            metadata: Only evidence whose metadata has each of these values. A list stands for any of its items.
             query: What the agent needs to know. With none, the newest evidence is admitted.
             receipt: Explain the logged recall with this receipt, in place of a new one.
             scopes: By default the handle's; on an unbounded handle, all evidence and the directives of
                 `default`.
             session: Also read this session's records.
             since: Only evidence stated at or after this time.
+            space: The space that it is in, if a shared one has the same id. By default the first that has it.
             until: Only evidence stated before this time.
             valid_at: The time asked about. By default the time of `known_at`, else now.
         """
@@ -2838,11 +2880,13 @@ class AsyncOperations(ABC):
             lean=lean,
             limit=limit,
             max_age=max_age,
+            metadata=metadata,
             query=query,
             receipt=receipt,
             scopes=scopes,
             session=session,
             since=since,
+            space=space,
             until=until,
             valid_at=valid_at,
         )

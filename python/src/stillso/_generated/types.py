@@ -20,6 +20,7 @@ __all__ = [
     "Batched",
     "Bundle",
     "Candidate",
+    "ChallengedFact",
     "Change",
     "ChangeType",
     "Changed",
@@ -56,6 +57,7 @@ __all__ = [
     "Explanation",
     "ExportArgs",
     "ExportCsvArgs",
+    "ExportFormat",
     "Exported",
     "Feed",
     "FeedEntry",
@@ -273,6 +275,16 @@ corrupt: The store is damaged, was changed from outside, or is not a stillso sto
 newer_format: A newer release wrote the store.
 storage: The store could not be read or written.
 closed: The handle was closed.
+"""
+
+ExportFormat: TypeAlias = Literal[
+    "json",
+    "text",
+]
+"""The form in which a person's data is written.
+
+json: JSON Lines: one record to a line, with its status and what was done to it.
+text: Plain text, for a person to read.
 """
 
 FeedType: TypeAlias = Literal[
@@ -593,7 +605,8 @@ nothing_found: The bundle has no evidence.
 preferences_cut: Some preferences, or instructions that govern by a quote, did not fit the budget.
 prediction_missed: A decision in the bundle did not turn out as predicted.
 unwritten_work: Under `write_through`, work has finished since the last fact was written.
-degraded: Search by meaning was not fully available, so relevant records may be missing.
+degraded: Search by meaning was not fully available, or a shared space is empty, so relevant records may be
+missing.
 wrong_clock: The space holds entries that are dated more than a day ahead of the clock, or it recently did.
 """
 
@@ -708,7 +721,7 @@ class Bundle(Printable):
     """The estimated size of `text`, never above the budget."""
     trace: Trace
     upcoming: list[Evidence] = field(default_factory=list)
-    """What bears on the query and starts later: 5 at most. None of it holds yet."""
+    """What bears on the query and starts later: 5 at most from one space. None of it holds yet."""
     warnings: list[Warning] = field(default_factory=list)
 
 
@@ -732,6 +745,15 @@ class Candidate(Result):
     value: Scalar
     vouched: bool
     """False while it rests on an agent's unreviewed report, or on a proposal."""
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class ChallengedFact(Result):
+    """A fact of a shared space, which an observation in the handle's own goes against."""
+
+    id: str
+    space: str
+    value: Scalar
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -873,6 +895,8 @@ class Checked(Requirable):
     value: Values | None
     """Null unless it is safe to act on. For a `many` key, the list of current values."""
     warnings: list[Warning] = field(default_factory=list)
+    space: str | None = None
+    """The space that it is from, on a handle that shares others."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -1084,6 +1108,8 @@ class Directive(Result):
     session: str | None = None
     source: str | None = None
     source_version: str | None = None
+    space: str | None = None
+    """The space that it is in, on a handle that shares others."""
     state: TaskState | None = None
     """A task's state."""
     subject: str | None = None
@@ -1244,6 +1270,8 @@ class Evidence(Result):
     session: str | None = None
     source: str | None = None
     source_version: str | None = None
+    space: str | None = None
+    """The space that it is in, on a handle that shares others."""
     state: TaskState | None = None
     """A task's state."""
     subject: str | None = None
@@ -1274,10 +1302,23 @@ class Explanation(Result):
     """The reasons in a sentence."""
     position: int
     reasons: list[Reason] = field(default_factory=list)
+    space: str | None = None
+    """The space that it is from, on a handle that shares others."""
 
 
-class ExportArgs(TypedDict):
-    pass
+class ExportArgs(TypedDict, total=False):
+    """With none of these, the whole space. With one, all that `erase` would take for it, in a form to hand over."""
+
+    actor: str | None
+    """Every record that this actor wrote."""
+    format: ExportFormat | None
+    """`json` by default."""
+    scope: str | None
+    """Every record in or below this scope."""
+    source: str | None
+    """Every record from this source."""
+    subject: str | None
+    """Every record with this subject."""
 
 
 class ExportCsvArgs(TypedDict, total=False):
@@ -1350,6 +1391,8 @@ class HistoryArgs(_HistoryArgs, total=False):
 class ImportArgs(TypedDict, total=False):
     approve: bool | None
     """Approve the rules of a Markdown file, all at once. It needs a person's handle."""
+    columns: Mapping[str, str] | None
+    """For a table, the field that each of your columns gives, such as `{"Product": "subject"}`."""
     date_order: DateOrder | None
     """Settles a table's dates, such as 03/04/2026, if no other date does."""
     decimal: DecimalMark | None
@@ -1376,6 +1419,8 @@ class Imported(Result):
     """The records that were added."""
     approved: int
     """The records that `approve` approved."""
+    conflicts: int
+    """The file's records that conflict with another. Neither side is taken as true until someone rules."""
     deferred: bool
     """Whether some of the model's work waits for `resume`."""
     diff: list[RowChange] = field(default_factory=list)
@@ -1501,8 +1546,13 @@ class Ingested(Result):
     """The turns that were stored before, or were stored and then erased."""
 
 
-class InspectArgs(TypedDict):
+class _InspectArgs(TypedDict):
     id: str
+
+
+class InspectArgs(_InspectArgs, total=False):
+    space: str | None
+    """The space that it is in, if a shared one has the same id. By default the first that has it."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -1567,6 +1617,8 @@ class LeftOut(Result):
 
 class ListArgs(TypedDict, total=False):
     attribute: str | None
+    challenges: bool | None
+    """Only the facts that challenge one of a shared space."""
     contains: str | None
     """Only records whose text, subject, attribute or value, or a draft's calls, hold each of these words, in any
     letter case.
@@ -1581,6 +1633,8 @@ class ListArgs(TypedDict, total=False):
     """Only records of these kinds. By default all, but drafts only with `ids` or `contains`."""
     limit: int | None
     """100 by default."""
+    metadata: Mapping[str, Json] | None
+    """Only records whose metadata has each of these values. A list stands for any of its items."""
     newest_first: bool | None
     """Start with the latest write, not the first."""
     origin: Origin | None
@@ -1631,6 +1685,8 @@ class Listed(Result):
     based_on: list[str] | None = None
     calls: Json | None = None
     """A draft's calls, in the wire form."""
+    challenges: ChallengedFact | None = None
+    """The fact of a shared space that it goes against."""
     check_first: list[str] | None = None
     """What a lesson says to check next time."""
     confidence: float | None = None
@@ -1657,6 +1713,8 @@ class Listed(Result):
     session: str | None = None
     source: str | None = None
     source_version: str | None = None
+    space: str | None = None
+    """The space that it is in, on a handle that shares others."""
     state: TaskState | None = None
     """A task's state."""
     subject: str | None = None
@@ -1731,6 +1789,8 @@ class MemoryRecord(Result):
     session: str | None = None
     source: str | None = None
     source_version: str | None = None
+    space: str | None = None
+    """The space that it is in, on a handle that shares others."""
     state: TaskState | None = None
     """A task's state."""
     subject: str | None = None
@@ -1870,6 +1930,8 @@ class RecallArgs(TypedDict, total=False):
     """Keep a receipt of ids and reasons, for `inspect` and `why`."""
     max_age: Duration | None
     """Call anything stale that was last confirmed longer ago than this."""
+    metadata: Mapping[str, Json] | None
+    """Only evidence whose metadata has each of these values. A list stands for any of its items."""
     query: str | None
     """What the agent needs to know. With none, the newest evidence is admitted."""
     scopes: Sequence[str] | None
@@ -2180,6 +2242,8 @@ class RowChange(Result):
     after: Scalar | None
     attribute: str
     before: Scalar | None
+    conflicts: list[str] = field(default_factory=list)
+    """The ids of the records that it conflicts with: the latest 100 at most."""
     id: str | None
     """The record that was written, confirmed or ended. Null for one that is not written yet."""
     subject: str
@@ -2417,6 +2481,8 @@ class Synced(Result):
     applied: bool
     """False for a dry run and for a proposal."""
     confirmed: int
+    conflicts: int
+    """The rows that conflict with another record. A proposal's are known only once it is approved."""
     diff: list[RowChange] = field(default_factory=list)
     ended: int
     id: str | None
@@ -2424,6 +2490,8 @@ class Synced(Result):
     message: str
     position: int
     revised: int
+    warning: str | None
+    """One of the conflicts in words, and what to do. `message` ends with it."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -2514,6 +2582,8 @@ class WhyArgs(_WhyArgs, total=False):
     """The most items of evidence."""
     max_age: Duration | None
     """Call anything stale that was last confirmed longer ago than this."""
+    metadata: Mapping[str, Json] | None
+    """Only evidence whose metadata has each of these values. A list stands for any of its items."""
     query: str | None
     """What the agent needs to know. With none, the newest evidence is admitted."""
     receipt: str | None
@@ -2524,6 +2594,8 @@ class WhyArgs(_WhyArgs, total=False):
     """Also read this session's records."""
     since: TimeInput | None
     """Only evidence stated at or after this time."""
+    space: str | None
+    """The space that it is in, if a shared one has the same id. By default the first that has it."""
     until: TimeInput | None
     """Only evidence stated before this time."""
     valid_at: TimeInput | None

@@ -167,6 +167,7 @@ fn refuse_unused(args: &Import, format: ImportFormat) -> Result<()> {
         ("source", args.source.is_some() && (format == Stillso || is_chat)),
         ("thread", args.thread.is_some() && !is_chat),
         ("approve", args.approve == Some(true) && format != Markdown),
+        ("columns", args.columns.is_some() && format != ImportFormat::Csv),
     ];
     unused.into_iter().find(|(_, unused)| *unused).map_or(Ok(()), |(option, _)| {
         Err(Error::invalid(option, format!("`{option}` does not apply to the format `{format}`")).help("leave it out"))
@@ -179,6 +180,7 @@ fn message(done: &Imported, extracted: usize) -> String {
         ("Revised", done.revised),
         ("Ended", done.ended),
         ("Here already", done.unchanged),
+        ("In conflict", done.conflicts),
         ("Awaiting approval", done.proposed),
         ("Approved", done.approved),
         ("Kept out by an erasure", done.refused),
@@ -186,7 +188,8 @@ fn message(done: &Imported, extracted: usize) -> String {
         ("With a credential removed", done.redacted),
         ("Facts and preferences found", extracted as u32),
     ];
-    counted(&counts.map(|(name, count)| (name, count as usize)), "The file holds no records.")
+    let counts = counted(&counts.map(|(name, count)| (name, count as usize)), "The file holds no records.");
+    if done.message.is_empty() { counts } else { format!("{counts} {}", done.message) }
 }
 
 fn if_dry(dry_run: bool, message: String) -> String {

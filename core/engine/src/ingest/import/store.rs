@@ -29,7 +29,7 @@ struct Importer<'a, 'b> {
     refused: FxHashSet<String>,
 }
 
-/// Also returns the ids of the users' new turns.
+/// Also returns the ids of the users' new turns. The answer's `message` holds only a table's warning, if it has one.
 pub fn store(steps: &mut Steps, handle: &Handle, found: &Found, dry_run: bool) -> Result<(Imported, Vec<String>)> {
     let (done, batch, batched, refused) = Default::default();
     let mut importer = Importer { steps, handle, found, done, batch, batched, refused };
@@ -89,6 +89,8 @@ impl Importer<'_, '_> {
             revised: synced.revised,
             unchanged: synced.confirmed,
             ended: synced.ended,
+            conflicts: synced.conflicts,
+            message: synced.warning.unwrap_or_default(),
             proposed: self.done.proposed + if synced.applied { 0 } else { synced.ended },
             redacted: rows.iter().filter(|row| row.redacted).count() as u32,
             diff: synced.diff,
@@ -197,6 +199,7 @@ impl Importer<'_, '_> {
         let is_new = effect != Effect::Duplicate;
         self.done.unchanged += u32::from(!is_new);
         self.done.added += u32::from(is_new);
+        self.done.conflicts += u32::from(effect == Effect::Conflict);
         self.done.proposed += u32::from(effect == Effect::Proposed);
         self.done.redacted += u32::from(is_new && redacted);
     }

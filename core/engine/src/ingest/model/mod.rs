@@ -134,7 +134,7 @@ fn is_usable(reasons: &[Reason]) -> bool {
 }
 
 async fn inspect(agent: &Session, id: &str) -> Result<Inspection> {
-    answer!(Inspection, agent.read(&Read::Inspect(Inspect { id: id.to_owned() }.into())).await?)
+    answer!(Inspection, agent.read(&Read::Inspect(Inspect { id: id.to_owned(), space: None }.into())).await?)
 }
 
 /// The records with these ids, or their corrections, without those that are gone or out of use.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{formula, looks_typed, sheet::FIELDS};
+use super::{columns::FIELDS, formula, looks_typed};
 use crate::api::{CsvTable, ExportCsv};
 use crate::api::{Kind, List, Listed, Reason, Scalar, Status};
 use crate::error::{Code, Error, Result};

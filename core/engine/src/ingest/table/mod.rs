@@ -1,5 +1,6 @@
 //! Rule tables: from the cells of a CSV file to the arguments of `remember`, and back.
 
+mod columns;
 mod export;
 mod formula;
 pub(super) mod numbers;
@@ -8,7 +9,8 @@ mod sheet;
 pub use export::export_csv;
 use serde_json::{Map, Value};
 
-use self::sheet::{Column, Row, Sheet};
+use self::columns::{Column, Mapping};
+use self::sheet::{Row, Sheet};
 use super::import::{Found, Place};
 use crate::api::{DecimalMark, Import};
 use crate::dates::{self, Dates};
@@ -23,7 +25,7 @@ const FAILURES: [&str; 9] = ["#REF!", "#N/A", "#VALUE!", "#DIV/0!", "#NAME?", "#
 
 /// Reads a table's rows into `found`, and returns the name that its `source` column gives it, if that has just one.
 pub fn read(text: &str, args: &Import, found: &mut Found) -> Result<Option<String>> {
-    let sheet = Sheet::read(text)?;
+    let sheet = Sheet::read(text, &Mapping::new(args.columns.as_ref())?)?;
     if sheet.rows.is_empty() {
         return Err(Error::invalid("", "the table has a header and no rows")
             .help("to end all of a table's rules, call `sync` with no records"));

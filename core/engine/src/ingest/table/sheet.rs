@@ -1,47 +1,14 @@
 //! Finds the table in a CSV file: its separator, its header and its rows.
 
-use crate::error::{Error, Result, suggest};
+use super::columns::{Column, Mapping, NEEDED};
+use crate::error::{Error, Result};
 use crate::limits::{self, at_most};
-use crate::names::fold_attribute;
 
-/// The fields of `remember` that a column can give.
-pub const FIELDS: [&str; 23] = [
-    "subject",
-    "attribute",
-    "value",
-    "kind",
-    "scope",
-    "text",
-    "valid_from",
-    "valid_to",
-    "held_at",
-    "stated_at",
-    "when",
-    "many",
-    "temporary",
-    "fresh_for",
-    "keep_for",
-    "sensitive",
-    "protected",
-    "confidence",
-    "source",
-    "source_version",
-    "thread",
-    "metadata",
-    "id",
-];
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How many rows of titles may stand above the header.
 const TITLE_ROWS: usize = 50;
 /// Put after the text. A quote that is never closed swallows it, which the CSV reader does not otherwise report.
 const END: &str = "\u{1}end";
-
-pub struct Column {
-    /// As the header spells it.
-    pub title: String,
-    /// `None` for a column of the user's own.
-    pub field: Option<&'static str>,
-}
 
 pub struct Row {
     pub line: usize,
@@ -70,29 +37,18 @@ fn rows_of(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
 }
 
-fn field_named(title: &str) -> Option<&'static str> {
-    let name: String = fold_attribute(title).chars().filter(|each| each.is_alphanumeric()).collect();
-    let name = match name.as_str() {
-        "validsince" | "effectivefrom" | "effectivedate" | "startdate" => "validfrom",
-        "validuntil" | "effectiveto" | "effectiveuntil" | "enddate" => "validto",
-        name => name,
-    };
-    FIELDS.into_iter().find(|field| field.replace('_', "") == name)
-}
-
 impl Sheet {
-    pub fn read(text: &str) -> Result<Self> {
+    pub fn read(text: &str, mapping: &Mapping) -> Result<Self> {
         let text = format!("{}\n{END}", text.replace("\r\n", "\n").replace('\r', "\n"));
-        let known = |row: &Row| row.cells.iter().filter_map(|cell| field_named(cell)).count();
+        let known = |row: &Row| row.cells.iter().filter(|cell| mapping.knows(cell)).count();
         let candidates = SEPARATORS.into_iter().flat_map(|separator| {
             rows_of(&text, separator).take(TITLE_ROWS).map(move |row| (known(&row), separator, row))
         });
         let best = candidates.min_by_key(|(known, _, row)| (std::cmp::Reverse(*known), row.line));
         let Some((1.., separator, header)) = best else {
-            return Err(Error::invalid("", "this is neither JSON nor a table with a header")
-                .help("a table needs the columns subject, attribute and value, or text"));
+            return Err(Error::invalid("", "this is neither JSON nor a table with a header").help(NEEDED));
         };
-        let columns = columns_of(&header).map_err(|error| error.at(&format!("line {}", header.line)))?;
+        let columns = mapping.columns(&header.cells).map_err(|error| error.at(&format!("line {}", header.line)))?;
         let mut rows: Vec<Row> = rows_of(&text, separator).filter(|row| row.line > header.line).collect();
         if let Some(last) = rows.pop().filter(|last| last.cells != [END]) {
             return Err(Error::invalid(&format!("line {}", last.line), "a quote is opened and never closed")
@@ -108,7 +64,29 @@ impl Sheet {
             return Err(Error::invalid(&format!("line {}", row.line), message)
                 .help("put quotes around a cell that holds the separator"));
         }
-        Ok(Self { separator, columns, rows })
+        let sheet = Self { separator, columns, rows };
+        let has = |field| sheet.columns.iter().any(|column| column.field == Some(field));
+        if has("value") && !has("attribute") { sheet.lengthened() } else { Ok(sheet) }
+    }
+
+    /// Turns a wide table into one with a row for each value, whose attribute is the title of the value's column.
+    fn lengthened(self) -> Result<Self> {
+        let (values, others): (Vec<_>, Vec<_>) =
+            self.columns.iter().enumerate().partition(|(_, column)| column.field == Some("value"));
+        let (mut rows, mut bytes) = (Vec::new(), 0);
+        for row in &self.rows {
+            let cell = |index: usize| row.cells.get(index).cloned().unwrap_or_default();
+            for &(index, column) in values.iter().filter(|(index, _)| !cell(*index).is_empty()) {
+                let mut cells = vec![column.title.clone(), cell(index)];
+                cells.extend(others.iter().map(|&(index, _)| cell(index)));
+                bytes += cells.iter().map(|cell| cell.len() + size_of::<String>()).sum::<usize>();
+                at_most("", bytes, limits::REQUEST_BYTES, "bytes of rows")?;
+                rows.push(Row { line: row.line, cells });
+            }
+        }
+        let mut columns = Vec::from(["attribute", "value"].map(|it| Column { title: it.to_owned(), field: Some(it) }));
+        columns.extend(others.into_iter().map(|(_, column)| column.clone()));
+        Ok(Self { separator: self.separator, columns, rows })
     }
 
     /// Each cell that is not empty, with its column.
@@ -124,30 +102,4 @@ impl Sheet {
 
 fn is_comment(row: &Row) -> bool {
     matches!(&row.cells[..], [only] if only.starts_with("# "))
-}
-
-fn columns_of(header: &Row) -> Result<Vec<Column>> {
-    at_most("", header.cells.len(), limits::SMALL_ITEMS, "columns")?;
-    let mut columns: Vec<Column> = Vec::new();
-    for (index, title) in header.cells.iter().enumerate() {
-        let title = if title.is_empty() { format!("column {}", index + 1) } else { title.chars().take(64).collect() };
-        let field = field_named(&title);
-        let hint = suggest(&title, FIELDS.into_iter().filter(|field| field.len() > 4));
-        if field.is_none() && hint.starts_with("did you mean") {
-            return Err(Error::invalid("", format!("unknown column `{title}`")).help(hint));
-        }
-        if columns.iter().any(|other| other.title == title || (field.is_some() && other.field == field)) {
-            return Err(Error::invalid("", format!("there are two columns named `{title}`")).help("rename one"));
-        }
-        columns.push(Column { title, field });
-    }
-    let has = |field: &&str| columns.iter().any(|column| column.field == Some(field));
-    let key = ["subject", "attribute", "value"];
-    match key.into_iter().find(|field| !has(field)) {
-        Some(missing) if key.iter().any(has) || !has(&"text") => {
-            Err(Error::invalid("", format!("the header has no column `{missing}`"))
-                .help("a table needs the columns subject, attribute and value, or text"))
-        }
-        _ => Ok(columns),
-    }
 }

@@ -1,0 +1,47 @@
+//! The reads that also draw on shared spaces. Every other read, and every write, concerns the handle's own space alone.
+
+use super::Call;
+use crate::aids::Aids;
+use crate::api::{Answer, Read};
+use crate::error::Result;
+use crate::lens::Lens;
+use crate::sharing::{Member, holder, shared_handle};
+use crate::space::Space;
+use crate::{bundle, reading};
+
+/// Whether a read looks into the spaces that its handle shares.
+pub fn reads_shared_spaces(request: &Read) -> bool {
+    matches!(
+        request,
+        Read::Check(_) | Read::Recall(_) | Read::Why(_) | Read::History(_) | Read::Inspect(_) | Read::List(_)
+    )
+}
+
+/// `None` if the handle's own space answers alone.
+pub(super) fn read(space: &Space, call: &Call, request: &Read, aids: &Aids) -> Result<Option<Answer>> {
+    let lens = Lens { citations: call.citations, ..Lens::new(space, call.handle, call.now) };
+    let own = Member { name: call.space, lens, degraded: aids.degraded };
+    if aids.shared.is_empty() {
+        match request {
+            Read::List(list) if list.challenges == Some(true) => return Err(reading::needs_shared("challenges")),
+            Read::Why(why) => _ = holder(&[own], &why.id, why.space.as_deref())?,
+            Read::Inspect(inspect) => _ = holder(&[own], &inspect.id, inspect.space.as_deref())?,
+            _ => {}
+        }
+        return Ok(None);
+    }
+    let (handle, mut members) = (shared_handle(call.handle), vec![own]);
+    for shared in aids.shared {
+        let lens = Lens { citations: call.citations, ..Lens::new(shared.space, &handle, call.now) };
+        members.push(Member { name: shared.name, lens, degraded: shared.degraded });
+    }
+    Ok(Some(match request {
+        Read::Check(request) => reading::check_shared(&members, request)?.into(),
+        Read::Recall(request) => bundle::recall_shared(&members, request, aids)?.into(),
+        Read::Why(request) => bundle::why_shared(&members, request, aids)?.into(),
+        Read::History(request) => reading::history_shared(&members, request)?.into(),
+        Read::Inspect(request) => reading::inspect_shared(&members, request, aids.receipts)?.into(),
+        Read::List(request) => reading::list_shared(&members, request)?.into(),
+        _ => return Ok(None),
+    }))
+}
