@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::{env, fs, io};
 
-const LISTS: [&str; 10] = [
+const LISTS: [&str; 11] = [
     "contrasts",
     "cues",
     "irregular",
     "light-words",
     "people",
+    "requests",
     "signs",
     "stop-words",
     "time-words",

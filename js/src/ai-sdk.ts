@@ -3,6 +3,7 @@
 import { type JSONSchema7, jsonSchema, type LanguageModelMiddleware, type ToolSet, tool } from "ai";
 import { AGENT_OPTIONS, type AgentOptions, agentView } from "./agent.ts";
 import { markStoring } from "./ai-sdk-stacking.ts";
+import { invalid } from "./errors.ts";
 import type { Memory, Model } from "./public.ts";
 import { AgentTools } from "./tools.ts";
 import { refuseUnknown } from "./unknown-options.ts";
@@ -17,8 +18,18 @@ export interface MiddlewareOptions extends AgentOptions {
   budget?: number | undefined;
   /** Whether to leave this thread out of the bundle. By default, when the prompt holds an earlier turn of the user's. */
   excludeThread?: boolean | undefined;
-  /** Extracts facts and preferences from each turn; see `aiSdkModel`. With none, only the turns are stored. */
+  /** Extracts facts and preferences from each turn; see `aiSdkModel`. By default, the model of `open`. */
   model?: Model | undefined;
+  /**
+   * Whether the reply waits for the extraction. If not, it runs afterwards, and `memory.resume()` waits for it. By
+   * default only a `model` that is given here is waited for, and not that of `open`, nor any under the assistant preset.
+   */
+  wait?: boolean | undefined;
+  /**
+   * Where the part of the bundle that depends on the question goes: into the `system` message, as by default, or into
+   * the `last` of the user's, so that a provider's cache of all that comes before it holds.
+   */
+  placement?: "system" | "last" | undefined;
   /** Called when a turn cannot be stored, so that the reply still arrives. With none, the call fails. */
   onError?: ((error: unknown) => void) | undefined;
 }
@@ -27,7 +38,16 @@ type Prompt = Parameters<NonNullable<LanguageModelMiddleware["transformParams"]>
 
 /** The end of a long message stands for it, well inside the limit on a query. */
 const QUERY_LENGTH = 8000;
-const MIDDLEWARE_OPTIONS = [...AGENT_OPTIONS, "thread", "budget", "excludeThread", "model", "onError"];
+const MIDDLEWARE_OPTIONS = [
+  ...AGENT_OPTIONS,
+  "thread",
+  "budget",
+  "excludeThread",
+  "model",
+  "wait",
+  "placement",
+  "onError",
+];
 /** A reply that ends for any other reason was cut short. */
 const FINISHED = ["stop", "tool-calls"];
 
@@ -76,6 +96,15 @@ function withBundle(prompt: Prompt, bundle: string, modelName: string): Prompt {
   return [...prompt.slice(0, end - 1), { ...own, content: `${own.content}\n\n${bundle}` }, ...prompt.slice(end)];
 }
 
+/** Puts the changing part of a bundle before the user's latest words. Not every provider takes a late system message. */
+function withEvidence(prompt: Prompt, text: string): Prompt {
+  const last = prompt.map((message) => message.role).lastIndexOf("user");
+  const message = prompt[last];
+  if (message?.role !== "user") return [...prompt, { role: "user", content: [{ type: "text", text }] }];
+  const content = [{ type: "text" as const, text: `${text}\n\n` }, ...message.content];
+  return [...prompt.slice(0, last), { ...message, content }, ...prompt.slice(last + 1)];
+}
+
 /**
  * Middleware for `wrapLanguageModel`, which adds the bundle to each prompt and stores each turn.
  *
@@ -87,13 +116,19 @@ export function memoryMiddleware(
   options: MiddlewareOptions | (Partial<MiddlewareOptions> & { readOnly: true }),
 ): LanguageModelMiddleware {
   refuseUnknown(options, MIDDLEWARE_OPTIONS);
-  const { thread, budget, session, context, model, onError } = options;
+  const { thread, budget, session, context, model, onError, placement = "system" } = options;
+  const wait = options.wait ?? (model !== undefined && memory.preset !== "assistant");
+  if (placement !== "system" && placement !== "last") throw invalid("placement", 'expected "system" or "last"');
   const agent = agentView(memory, options);
+
+  /** For each prompt in which a user's message was added to, the prompt as it came. */
+  const originals = new WeakMap<Prompt, Prompt>();
 
   async function store(prompt: Prompt, reply: string): Promise<void> {
     if (options.readOnly) return;
-    const turns = turnsOf([...prompt, { role: "assistant", content: [{ type: "text", text: reply }] }]);
-    await memory.ingest(turns, { thread, model, scope: agent.scopes?.[0] }).catch(onError);
+    const said = originals.get(prompt) ?? prompt;
+    const turns = turnsOf([...said, { role: "assistant", content: [{ type: "text", text: reply }] }]);
+    await memory.ingest(turns, { thread, model, wait, scope: agent.scopes?.[0] }).catch(onError);
   }
 
   return {
@@ -105,8 +140,15 @@ export function memoryMiddleware(
         .slice(-QUERY_LENGTH)
         .join("");
       const excludeThread = (options.excludeThread ?? asked.length > 1) ? thread : undefined;
-      const { text } = await agent.recall(query, { budget, session, context, excludeThread });
-      const prompt = withBundle(params.prompt, text, `${wrapped.provider} ${wrapped.modelId}`);
+      const { text, stableLines } = await agent.recall(query, { budget, session, context, excludeThread });
+      const lines = text.split("\n");
+      const changing = placement === "last" ? lines.splice(stableLines).join("\n") : "";
+      let prompt = params.prompt;
+      if (lines.length > 0) prompt = withBundle(prompt, lines.join("\n"), `${wrapped.provider} ${wrapped.modelId}`);
+      if (changing) {
+        prompt = withEvidence(prompt, changing);
+        originals.set(prompt, params.prompt);
+      }
       markStoring(params.prompt, prompt, agent, options.readOnly);
       return { ...params, prompt };
     },

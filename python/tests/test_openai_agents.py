@@ -14,6 +14,7 @@ from agents import (
     set_trace_processors,
     trace,
 )
+from agents.run import CallModelData, ModelInputData
 from openai import AsyncOpenAI
 
 from endpoint import serving
@@ -111,3 +112,14 @@ async def test_when_the_server_keeps_the_history_each_run_keeps_its_own_query_af
     assert [item["type"] for item in after_tool["parcels"]["input"]] == ["function_call_output"]
     found = [[word for word in ("Mondays", "five days") if word in after_tool[it]["instructions"]] for it in topics]
     assert found == [["Mondays"], ["five days"]]
+
+
+async def test_placed_last_the_evidence_follows_the_history_and_the_profile_stays_in_the_instructions():
+    memory = Memory.open(preset="assistant")
+    memory.remember("I am allergic to peanuts")
+    memory.remember("The shed key is under the pot", kind="episode")
+    asked = ModelInputData(input=[{"role": "user", "content": "Where is the shed key?"}], instructions="Be kind.")
+    sent = await memory_filter(memory, placement="last")(CallModelData(asked, Agent("support"), None))
+    assert [word in sent.instructions for word in ("peanuts", "pot")] == [True, False]
+    assert sent.input[:-1] == asked.input
+    assert "under the pot" in sent.input[-1]["content"]

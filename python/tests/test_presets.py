@@ -11,7 +11,7 @@ from stillso import Memory, StillsoError
 def test_a_preset_sets_options_that_a_call_or_open_can_override() -> None:
     def text(memory: Memory, **arguments: Any) -> str:
         memory.remember("The kettle is blue", id="kettle")
-        return memory.recall("kettle", **arguments).text
+        return memory.recall("kettle", profile=False, **arguments).text
 
     lean, full = '[kettle] "The kettle is blue"', '- [kettle] fact, current: "The kettle is blue"'
     assert full in text(Memory.open())

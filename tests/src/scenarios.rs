@@ -42,6 +42,7 @@ files!(
     periods,
     permissions,
     plain,
+    profile,
     records,
     report,
     review,

@@ -33,6 +33,9 @@ pub(crate) async fn run(session: &Session, op: &str, text: String) -> Result<Str
     }
     match request {
         Request::Read(read) => session.read(&read).await.map(wire),
+        Request::Write(api::Write::Remember(given)) if ingest::is_plain_sentence(session, &given) => {
+            Box::pin(ingest::remember(session, &given)).await.map(wire)
+        }
         Request::Write(write) => session.write_beside_shared(&write).await.map(wire),
         // These futures are large and rare, so they are kept out of the one that every call allocates.
         Request::Workflow(workflow) => Box::pin(run_workflow(session, workflow)).await,

@@ -32,6 +32,9 @@ impl Engine {
         if let Some(embedder) = &settings.embedder {
             names::check_name("embedder.name", &embedder.name)?;
         }
+        if let Some(text) = settings.options.as_ref().and_then(|options| options.instructions.as_ref()) {
+            crate::limits::at_most("options.instructions", text.len(), crate::limits::PHRASE_BYTES, "bytes")?;
+        }
         if let Some(defaults) = &settings.defaults {
             let call =
                 Call { handle: &Handle::default(), space, now: 0, seed: [0; 16], defaults: None, citations: None };

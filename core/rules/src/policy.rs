@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::api::{Kind, Origin, Position, Standing, WhileChallenged};
+use crate::api::{ForgetRequests, Kind, Origin, Position, Standing, WhileChallenged};
 use crate::log::{Act, Body, Content, Entry, Ref};
 use crate::names::{Role, upwards};
 use crate::space::{Lookup, Space};
@@ -19,6 +19,9 @@ pub(crate) struct InForce<'a> {
     pub share: bool,
     pub accept_quoted: bool,
     pub write_through: bool,
+    pub own_word: bool,
+    pub forget_requests: ForgetRequests,
+    pub fresh_by_words: bool,
 }
 
 impl<'a> InForce<'a> {
@@ -38,6 +41,9 @@ impl<'a> InForce<'a> {
             share: false,
             accept_quoted: false,
             write_through: false,
+            own_word: false,
+            forget_requests: ForgetRequests::Ignore,
+            fresh_by_words: false,
         };
         if space.lookup(Lookup::Policies).is_empty() {
             return policy;
@@ -69,6 +75,9 @@ impl<'a> InForce<'a> {
         self.share = settings.share.unwrap_or(self.share);
         self.accept_quoted = settings.accept_quoted.unwrap_or(self.accept_quoted);
         self.write_through = settings.write_through.unwrap_or(self.write_through);
+        self.own_word = settings.own_word.unwrap_or(self.own_word);
+        self.forget_requests = settings.forget_requests.unwrap_or(self.forget_requests);
+        self.fresh_by_words = settings.fresh_by_words.unwrap_or(self.fresh_by_words);
     }
 
     /// How many changes of policy the first `known` entries hold.

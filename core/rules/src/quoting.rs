@@ -11,7 +11,7 @@ fn is_invisible(letter: char) -> bool {
 fn opens_tag(rest: &str) -> bool {
     let rest = rest.trim_start_matches(' ');
     let is_named = |name: &&str| rest.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name));
-    rest.starts_with(['/', '|']) || ["directives", "evidence", "upcoming", "warnings"].iter().any(is_named)
+    rest.starts_with(['/', '|']) || ["directives", "profile", "evidence", "upcoming", "warnings"].iter().any(is_named)
 }
 
 /// A text in double quotes, with escapes as in JSON.

@@ -4,7 +4,7 @@
 export const shapes: Record<string, Record<string, string>> = {
   ApproveArgs: { changes: "ChangesArgs" },
   BatchArgs: { calls: "WriteCallArgs" },
-  Bundle: { directives: "Directive", evidence: "Evidence", left_out: "LeftOut", trace: "Trace", upcoming: "Evidence", warnings: "Warning" },
+  Bundle: { directives: "Directive", evidence: "Evidence", left_out: "LeftOut", profile: "Evidence", trace: "Trace", upcoming: "Evidence", warnings: "Warning" },
   Candidate: { last_confirmed_at: "Timestamp" },
   Change: { at: "Timestamp", recorded_at: "Timestamp" },
   Checked: { candidates: "Candidate", warnings: "Warning" },

@@ -77,8 +77,15 @@ export interface Bundle {
   /** The closest misses: 20 at most. */
   leftOut: LeftOut[];
   position: number;
+  /**
+   * What is protected, lasting, coming up or presently true of the user, if `profile` was asked for. `evidence`
+   * does not repeat it.
+   */
+  profile: Evidence[];
   /** Set when `log` was asked for. */
   receipt: string | null;
+  /** How many lines at the start of `text` do not depend on the query: the directives and the profile. */
+  stableLines: number;
   /** What goes into the prompt. */
   text: string;
   /** The estimated size of `text`, never above the budget. */
@@ -663,7 +670,7 @@ export interface Evidence {
   corrects?: string;
   derivedBy?: string;
   exceptions?: string[];
-  /** The passage that the bundle's text quotes, if the whole did not fit. */
+  /** The passage that the bundle's text quotes, if that is not the whole. */
   excerpt?: string;
   freshFor?: Duration;
   heldAt?: Date;
@@ -819,6 +826,17 @@ export type FeedType =
   | "alias_changed"
   | "source_changed";
 
+/**
+ * What `ingest` does when a user asks for something to be forgotten.
+ * - `ignore`: Nothing: the request is a turn like any other.
+ * - `hide`: Suppresses the records that hold the matter.
+ * - `erase`: Erases them.
+ */
+export type ForgetRequests =
+  | "ignore"
+  | "hide"
+  | "erase";
+
 export interface GetPolicyArgs {
   /** By default the handle's first scope, else the whole space. */
   scope?: string | undefined;
@@ -868,6 +886,9 @@ export interface ImportArgs {
  * - `mcp`: The file of the MCP reference memory server.
  * - `mem0`: Memories from mem0.
  * - `chat`: Messages, each with `role` and `content`.
+ * - `chatgpt`: The `conversations.json` of ChatGPT's data export.
+ * - `claude`: The `conversations.json` or `memories.json` of Claude's data export.
+ * - `letta`: An agent file of Letta's.
  * - `csv`: A rule table, with columns named like the fields of `remember`.
  * - `markdown`: A Markdown file, such as CLAUDE.md, AGENTS.md, a Cursor rule or a handbook.
  * - `claude_code`: A session log of Claude Code.
@@ -879,6 +900,9 @@ export type ImportFormat =
   | "mcp"
   | "mem0"
   | "chat"
+  | "chatgpt"
+  | "claude"
+  | "letta"
   | "csv"
   | "markdown"
   | "claude_code"
@@ -903,6 +927,8 @@ export interface Imported {
   ended: number;
   /** The records here that an erasure in the file took. */
   erased: number;
+  /** The ids of the records that a user asked to have forgotten. They are now suppressed or erased. */
+  forgotten: string[];
   format: ImportFormat;
   message: string;
   /** Anything else worth knowing about how the file was read. */
@@ -984,6 +1010,8 @@ export interface IngestArgs {
   sensitive?: boolean | undefined;
   /** The conversation's name. */
   thread?: string | undefined;
+  /** If false, return once the turns are stored, and ask the model afterwards. `resume` waits for that. */
+  wait?: boolean | undefined;
 }
 
 /** What came of storing a conversation. */
@@ -994,6 +1022,8 @@ export interface Ingested {
   ended: string[];
   /** The ids of the new turns. */
   episodes: string[];
+  /** The ids of the records that a user asked to have forgotten. They are now suppressed or erased. */
+  forgotten: string[];
   message: string;
   position: number;
   /** What went wrong with the model or its output. The turns are stored all the same. */
@@ -1310,8 +1340,19 @@ export interface MemoryRecord {
 export interface OptionsArgs {
   /** The default `budget` of `recall`. */
   budget?: number | undefined;
+  /** Your own guidance to the model on what to extract. It cannot lift a check. */
+  instructions?: string | undefined;
   /** The default `lean` of `recall`. */
   lean?: boolean | undefined;
+  /** The default `profile` of `recall`. */
+  profile?: boolean | undefined;
+  /**
+   * Have the model say which records a message changes, ends, corrects or confirms, and how long each fact
+   * lasts. It is then also asked about a plain sentence that is passed to `remember`.
+   */
+  reconcile?: boolean | undefined;
+  /** The default `replies` of `recall`. */
+  replies?: boolean | undefined;
 }
 
 /**
@@ -1369,8 +1410,11 @@ export interface Period {
 export interface Policy {
   acceptQuoted: boolean;
   challengeAfter: number;
+  forgetRequests: ForgetRequests;
+  freshByWords: boolean;
   freshFor: Record<string, Duration>;
   keepFor: Record<string, Duration>;
+  ownWord: boolean;
   owners: string[];
   position: number;
   /** Null for the whole space. */
@@ -1529,8 +1573,12 @@ export interface RecallArgs {
   maxAge?: Duration | undefined;
   /** Only evidence whose metadata has each of these values. A list stands for any of its items. */
   metadata?: Record<string, Json> | undefined;
+  /** Give up to a third of the budget to a profile of the user, whatever the query. */
+  profile?: boolean | undefined;
   /** What the agent needs to know. With none, the newest evidence is admitted. */
   query?: string | undefined;
+  /** If false, the assistant's own turns come only when the query asks about them. */
+  replies?: boolean | undefined;
   /** By default the handle's; on an unbounded handle, all evidence and the directives of `default`. */
   scopes?: readonly string[] | undefined;
   /** Also read this session's records. */
@@ -1777,6 +1825,8 @@ export interface Resumed {
   embedded: number;
   /** How many of a model's jobs were finished. */
   finished: number;
+  /** The ids of the records that a user asked to have forgotten. They are now suppressed or erased. */
+  forgotten: string[];
   message: string;
   /** How many pieces of work still wait. */
   pending: number;
@@ -1840,10 +1890,15 @@ export interface SetPolicyArgs {
   acceptQuoted?: boolean | undefined;
   /** How many observations of one contrary value it takes to challenge a fact. */
   challengeAfter?: number | undefined;
+  forgetRequests?: ForgetRequests | undefined;
+  /** Let a plain fact's words say how long it stays fresh, even though `fresh_for` has a period for facts. */
+  freshByWords?: boolean | undefined;
   /** For each kind, how long a record may go unconfirmed. */
   freshFor?: Record<string, Duration> | undefined;
   /** For each kind, how long new records are kept. */
   keepFor?: Record<string, Duration> | undefined;
+  /** Make each user the authority on themselves: their quoted words change their own facts and preferences. */
+  ownWord?: boolean | undefined;
   /** The people who can tell true from stale. Everyone else's facts and directives become proposals. */
   owners?: readonly string[] | undefined;
   /** With none, the whole space. */
@@ -2192,10 +2247,14 @@ export interface WhyArgs {
   maxAge?: Duration | undefined;
   /** Only evidence whose metadata has each of these values. A list stands for any of its items. */
   metadata?: Record<string, Json> | undefined;
+  /** Give up to a third of the budget to a profile of the user, whatever the query. */
+  profile?: boolean | undefined;
   /** What the agent needs to know. With none, the newest evidence is admitted. */
   query?: string | undefined;
   /** Explain the logged recall with this receipt, in place of a new one. */
   receipt?: string | undefined;
+  /** If false, the assistant's own turns come only when the query asks about them. */
+  replies?: boolean | undefined;
   /** By default the handle's; on an unbounded handle, all evidence and the directives of `default`. */
   scopes?: readonly string[] | undefined;
   /** Also read this session's records. */

@@ -2,9 +2,10 @@
 
 import { invalid, memoryClosed, messageOf, StillsoError } from "../errors.ts";
 import type { Store } from "../stores/contract.ts";
+import { Background } from "./background.ts";
 import { Commits } from "./commits.ts";
-import { type core, generation, guarded, seeds } from "./core.ts";
-import type { Embedder, Extras, World } from "./effects.ts";
+import { core, generation, guarded, seeds } from "./core.ts";
+import type { Embedder, Extras, Model, World } from "./effects.ts";
 import { Engines, type Loaded } from "./engines.ts";
 import { toJson } from "./json.ts";
 import { plainMessages } from "./messages.ts";
@@ -17,7 +18,12 @@ import { citedName, listOf } from "./sources.ts";
 /** Starts one of the core's tasks. */
 type Start = (engine: core.Engine, now: number, seed: Uint8Array) => core.Task;
 
+/** The operations whose answer may list what a user asked to have forgotten. */
+const MAY_FORGET = ["ingest", "import", "resume"];
+
 export class Host {
+  readonly #background = new Background();
+  readonly #onForget: OpenOptions["onForget"];
   readonly commits = new Commits();
   readonly preset: OpenOptions["preset"];
   readonly #world: World;
@@ -33,6 +39,7 @@ export class Host {
     const sources = listOf(options.sources);
     this.#world = { store, embedder, model: options.model ?? undefined, sources, commits: this.commits };
     this.preset = options.preset;
+    this.#onForget = options.onForget;
     this.#clock = options.clock;
     this.#settings = settingsOf(options, embedder);
     this.#settingsJson = toJson(this.#settings);
@@ -56,7 +63,23 @@ export class Host {
     const input = extras && "input" in extras ? chunksOf(extras.input, extras.onProgress) : undefined;
     const world = { ...this.#world, model, input };
     const start: Start = (engine, now, seed) => engine.start(handle, op, text, now, seed, Boolean(model));
-    return this.#track(this.#complete(space, start, world, this.#settingsJson, extras?.shared));
+    const run = () => this.#complete(space, start, world, this.#settingsJson, extras?.shared);
+    if (!MAY_FORGET.includes(op)) return this.#track(run());
+    const answer = op === "resume" ? this.#background.queue(space, run) : run();
+    const goesOn = op === "ingest" && Object(args).wait === false;
+    return this.#track(answer.then((text) => this.#followUp(space, text, goesOn ? model : undefined)));
+  }
+
+  /** Starts the work that waits for `model`, and tells the application what was forgotten. */
+  async #followUp(space: string, answer: string, model: Model | undefined): Promise<string> {
+    const { deferred, forgotten } = JSON.parse(answer);
+    if (deferred && model) {
+      const root = guarded(() => core.rootHandle());
+      // What fails stays in the store, for the next `resume` to do or to report.
+      this.call(space, root, "resume", {}, { model }).catch(() => {});
+    }
+    if (forgotten.length > 0) await this.#onForget?.(forgotten, space);
+    return answer;
   }
 
   /** Runs an operation for its output, and returns its answer. While the reader dawdles, it holds nothing up. */
@@ -101,7 +124,8 @@ export class Host {
   }
 
   async #shutDown(): Promise<void> {
-    await Promise.allSettled(this.#running);
+    // A call may leave work behind as it ends.
+    while (this.#running.size > 0) await Promise.allSettled(this.#running);
     await this.#retire(this.#engines.drain());
     try {
       await this.#world.store.close();

@@ -16,6 +16,8 @@ export interface OpenOptions {
   model?: Model | undefined;
   /** How calls behave when their own arguments do not say. */
   options?: OptionsArgs | undefined;
+  /** Told the ids of the records that a user asked to have forgotten, so that you can erase your own copies too. */
+  onForget?: ((ids: string[], space: string) => unknown) | undefined;
   /** The space to open: one tenant's, or one user's. By default, `default`. */
   space?: string | undefined;
   /** Gives the present time. By default, the system's. */
@@ -38,6 +40,7 @@ const CHECKS: Record<keyof OpenOptions, [expected: string, passes: (value: unkno
   preset: ["the name of a preset", (value) => typeof value === "string"],
   model: ["a function, such as `openAIModel` and `aiSdkModel` make", (value) => typeof value === "function"],
   options: ["an object", (value) => typeof value === "object"],
+  onForget: ["a function", (value) => typeof value === "function"],
   space: ["text", (value) => typeof value === "string"],
   clock: ["a function that returns a Date", (value) => typeof value === "function"],
   embedder: [

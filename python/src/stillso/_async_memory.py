@@ -32,8 +32,8 @@ from ._generated.types import (
     Preset,
     SetPolicyArgs,
 )
-from ._handle import Handle
-from ._host import DEFAULT_MEMORY_LIMIT, AsyncEmbedder, Clock, Embedder, Host
+from ._handle import MAY_FORGET, Handle
+from ._host import DEFAULT_MEMORY_LIMIT, AsyncEmbedder, Clock, Embedder, Host, OnForget
 from ._stores.contract import AsyncStore, Store
 from ._streams import (
     Line,
@@ -68,6 +68,7 @@ class AsyncMemory(Handle, AsyncOperations):
         preset: Preset | None = None,
         model: Model | None = None,
         options: OptionsArgs | None = None,
+        on_forget: OnForget | None = None,
         space: str = "default",
         clock: Clock | None = None,
         embedder: Embedder | AsyncEmbedder | Literal["local"] | None = None,
@@ -81,7 +82,7 @@ class AsyncMemory(Handle, AsyncOperations):
         async def opened() -> AsyncMemory:
             # Making the host may import a database driver.
             settings = {"preset": preset, "options": options, "defaults": defaults}
-            arguments = (space, clock, embedder, model, sources, settings, expect, memory_limit)
+            arguments = (space, clock, embedder, model, sources, on_forget, settings, expect, memory_limit)
             host = await asyncio.to_thread(Host, target, *arguments, blocking=False)
             memory = cls(host, space, _native.root_handle(), owns_store=True)
             try:
@@ -95,6 +96,8 @@ class AsyncMemory(Handle, AsyncOperations):
 
     async def close(self) -> None:
         """Closes this handle. The one that `open` returned waits for the calls in flight, and closes the store too."""
+        if self._owns_store:
+            await self._host.tasks.wait()
         if self._stop():
             try:
                 await AsyncCall.wait_for_others(self._host)
@@ -111,7 +114,7 @@ class AsyncMemory(Handle, AsyncOperations):
 
     async def call(self, op: str, args: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Runs an operation by name, taking and returning the wire form."""
-        return await self._start(AsyncCall, op, args).finish()
+        return await (self._run(op, args) if op in MAY_FORGET else self._start(AsyncCall, op, args).finish())
 
     def subscribe(
         self,
@@ -196,7 +199,20 @@ class AsyncMemory(Handle, AsyncOperations):
         chunks: AsyncIterator[bytes] | None = None,
     ) -> dict[str, Any]:
         """Runs an operation that needs the caller's model or input."""
-        return await self._start(AsyncCall, op, args, model).finish(chunks)
+
+        async def finish(memory: AsyncMemory, op: str, args: Mapping[str, Any] | None) -> dict[str, Any]:
+            answer = await memory._start(AsyncCall, op, args, model).finish(chunks)
+            if root := self._resumer(op, args, answer):
+                self._host.tasks.start(self._space, lambda: finish(root, "resume", None))
+            if self._host.on_forget and answer.get("forgotten"):
+                told = self._host.on_forget(answer["forgotten"], self._space)
+                if inspect.isawaitable(told):
+                    await told
+            return answer
+
+        if op == "resume":
+            return await self._host.tasks.run(self._space, lambda: finish(self, op, args))
+        return await finish(self, op, args)
 
     async def _close_store(self) -> None:
         if inspect.isawaitable(closing := await asyncio.to_thread(self._host.store.close)):

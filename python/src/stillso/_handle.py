@@ -17,6 +17,9 @@ from ._wire import name, to_json
 H = TypeVar("H", bound="Handle")
 C = TypeVar("C", Call, AsyncCall)
 
+MAY_FORGET = ("ingest", "import", "resume")
+"""The operations whose answer may list what a user asked to have forgotten."""
+
 
 class Handle:
     def __init__(
@@ -143,6 +146,11 @@ class Handle:
         for other in self._shared:
             call.share(host.spaces.get(other, (self._space, *self._shared)))
         return call
+
+    def _resumer(self: H, op: str, args: Mapping[str, Any] | None, answer: Mapping[str, Any]) -> H | None:
+        """The host's handle on this space, if a call has left work that is to go on after it."""
+        goes_on = op == "ingest" and args is not None and args.get("wait") is False and answer["deferred"]
+        return type(self)(self._host, self._space, _native.root_handle()) if goes_on else None
 
     def _opening(self, kind: type[C]) -> C:
         host, space = self._host, self._host.spaces.opened

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta, timezone
 from typing import Any, Literal, Protocol
 
 from . import _native
+from ._background import Tasks, Threads
 from ._errors import StillsoError
 from ._spaces import Spaces
 from ._stores.in_memory import InMemoryStore
@@ -20,6 +21,7 @@ DEFAULT_MEMORY_LIMIT = 512 * 1024 * 1024
 
 Clock = Callable[[], datetime]
 Model = Callable[[str, dict[str, Any]], Any]
+OnForget = Callable[[list[str], str], object]
 Role = Literal["query", "document"]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
@@ -55,6 +57,7 @@ class Host:
         embedder: Embedder | AsyncEmbedder | Literal["local"] | None,
         model: Model | None,
         sources: object,
+        on_forget: OnForget | None,
         settings: Mapping[str, object],
         expect: str | None,
         memory_limit: int,
@@ -66,6 +69,8 @@ class Host:
         if not isinstance(memory_limit, int) or memory_limit < 0:
             raise StillsoError("invalid", "expected a number of bytes", "memory_limit")
         check_model(model, blocking=blocking)
+        if on_forget is not None and (not callable(on_forget) or (blocking and inspect.iscoroutinefunction(on_forget))):
+            raise StillsoError("invalid", "expected a function, which only `AsyncMemory` can await", "on_forget")
         if isinstance(embedder, str):
             embedder = _named_embedder(embedder)
         self.sources = _readers(sources, blocking)
@@ -79,6 +84,8 @@ class Host:
         self.store = _store(target, blocking)
         self.embedder: Any = embedder
         self.model = model
+        self.on_forget = on_forget
+        self.threads, self.tasks = Threads(), Tasks()
         self.closed = False
         self.commits = Commits()
         self.running: dict[object, Any] = {}

@@ -21,8 +21,8 @@ from ._generated.types import (
     Preset,
     SetPolicyArgs,
 )
-from ._handle import Handle
-from ._host import DEFAULT_MEMORY_LIMIT, Clock, Embedder, Host
+from ._handle import MAY_FORGET, Handle
+from ._host import DEFAULT_MEMORY_LIMIT, Clock, Embedder, Host, OnForget
 from ._stores.contract import Store
 from ._streams import Line, Path, Progress, counted, file_chunks, line_chunks, name_of, replacing, write_lines
 from .sources import Sources
@@ -48,6 +48,7 @@ class Memory(Handle, Operations):
         preset: Preset | None = None,
         model: Model | None = None,
         options: OptionsArgs | None = None,
+        on_forget: OnForget | None = None,
         space: str = "default",
         clock: Clock | None = None,
         embedder: Embedder | Literal["local"] | None = None,
@@ -63,6 +64,7 @@ class Memory(Handle, Operations):
             preset: Sets `options` and `defaults` for one kind of use. What you give in those wins.
             model: The model of every call that takes one and is given none.
             options: How calls behave when their own arguments do not say.
+            on_forget: Told the ids of the records that a user asked to have forgotten, and their space.
             space: The space to open. `space()` reaches the others.
             clock: Returns the present time. By default, the system's clock.
             embedder: Adds search by meaning: ``"local"``, or see `stillso.embedders`.
@@ -72,7 +74,9 @@ class Memory(Handle, Operations):
             memory_limit: The bytes that loaded spaces may take before idle ones are evicted.
         """
         settings = {"preset": preset, "options": options, "defaults": defaults}
-        host = Host(target, space, clock, embedder, model, sources, settings, expect, memory_limit, blocking=True)
+        host = Host(
+            target, space, clock, embedder, model, sources, on_forget, settings, expect, memory_limit, blocking=True
+        )
         memory = cls(host, space, _native.root_handle(), owns_store=True)
         try:
             memory._opening(Call).finish()
@@ -83,6 +87,8 @@ class Memory(Handle, Operations):
 
     def close(self) -> None:
         """Closes this handle. The one that `open` returned waits for the calls in flight, and closes the store too."""
+        if self._owns_store:
+            self._host.threads.wait()
         if self._stop():
             try:
                 Call.wait_for_others(self._host)
@@ -99,7 +105,7 @@ class Memory(Handle, Operations):
 
     def call(self, op: str, args: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Runs an operation by name, taking and returning the wire form."""
-        return self._start(Call, op, args).finish()
+        return self._run(op, args) if op in MAY_FORGET else self._start(Call, op, args).finish()
 
     def subscribe(
         self,
@@ -182,4 +188,16 @@ class Memory(Handle, Operations):
         chunks: Iterator[bytes] | None = None,
     ) -> dict[str, Any]:
         """Runs an operation that needs the caller's model or input."""
-        return self._start(Call, op, args, model).finish(chunks)
+
+        def finish() -> dict[str, Any]:
+            return self._start(Call, op, args, model).finish(chunks)
+
+        answer = self._host.threads.run(self._space, finish) if op == "resume" else finish()
+        if root := self._resumer(op, args, answer):
+            self._host.threads.start(self._space, lambda: root._tell(root._start(Call, "resume", None, model).finish()))
+        return self._tell(answer)
+
+    def _tell(self, answer: dict[str, Any]) -> dict[str, Any]:
+        if self._host.on_forget and answer.get("forgotten"):
+            self._host.on_forget(answer["forgotten"], self._space)
+        return answer

@@ -7,7 +7,7 @@ Runner.run_sync(agent, question, run_config=RunConfig(call_model_input_filter=me
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 try:
@@ -18,6 +18,7 @@ except ImportError as error:
 
 from ._async_memory import AsyncMemory
 from ._convert import given
+from ._errors import StillsoError
 from ._generated.types import Scalar
 from ._memory import Memory
 from .tools import AgentTools, AsyncAgentTools
@@ -60,12 +61,16 @@ def memory_filter(
     context: Mapping[str, Scalar] | None = None,
     budget: int | None = None,
     exclude_thread: str | None = None,
+    placement: Literal["system", "last"] = "system",
 ) -> Callable[[CallModelData[Any]], Awaitable[ModelInputData]]:
     """Returns a `call_model_input_filter` that adds a bundle for the user's latest message to the instructions.
 
     The bundle is recalled afresh for each model call, and never enters the run's history. The first four options are
-    those of `memory_tools`, and the others those of `recall`.
+    those of `memory_tools`, and the next two those of `recall`. With the `placement` ``last``, the part of the bundle
+    that depends on the question follows the history, so that a provider's cache of all that comes before it holds.
     """
+    if placement not in ("system", "last"):
+        raise StillsoError("invalid", 'expected "system" or "last"', "placement")
     agent = _tools(memory, actor=actor, scopes=scopes)._agent
     options = given({}, session=session, context=context, budget=budget, exclude_thread=exclude_thread)
     requests = _Requests()
@@ -76,8 +81,12 @@ def memory_filter(
             bundle = await agent.call("recall", args)
         else:
             bundle = await asyncio.to_thread(agent.call, "recall", args)
-        instructions = "\n\n".join(filter(None, (data.model_data.instructions, bundle["text"])))
-        return ModelInputData(input=data.model_data.input, instructions=instructions)
+        lines, items = bundle["text"].split("\n"), data.model_data.input
+        stable = bundle["stable_lines"] if placement == "last" else len(lines)
+        if changing := "\n".join(lines[stable:]):
+            items = [*items, {"role": "system", "content": changing}]
+        instructions = "\n\n".join(filter(None, (data.model_data.instructions, "\n".join(lines[:stable]))))
+        return ModelInputData(input=items, instructions=instructions)
 
     return add_bundle
 

@@ -108,7 +108,7 @@ impl Session {
     }
 
     /// Does the deferred work. `model_jobs` runs the model's part, and gives how many it finished and what went wrong.
-    pub(crate) async fn resume(&self, model_jobs: Work<'_, (u32, Vec<String>)>) -> Result<Resumed> {
+    pub(crate) async fn resume(&self, model_jobs: Work<'_, (u32, Vec<String>, Vec<String>)>) -> Result<Resumed> {
         self.catch_up().await?;
         if self.engine.settings.embedder.is_some() {
             self.check_embedder(&self.engine.head())?;
@@ -118,7 +118,7 @@ impl Session {
             }
         }
         let scrubbed = self.scrub(&SCRUB_PAUSES_MS).await;
-        let (finished, problems) = model_jobs.await?;
+        let (finished, problems, forgotten) = model_jobs.await?;
         let progress = self.embed_waiting(usize::MAX).await?;
         self.save_snapshot_if_behind().await;
         let jobs = self.jobs().await?.len();
@@ -138,6 +138,7 @@ impl Session {
         Ok(Resumed {
             embedded: progress.embedded,
             finished,
+            forgotten,
             problems,
             pending,
             message: format!("Records embedded: {}.{rest}", progress.embedded),
@@ -145,7 +146,7 @@ impl Session {
         })
     }
 
-    pub(crate) async fn reembed(&self, model_jobs: Work<'_, (u32, Vec<String>)>) -> Result<Resumed> {
+    pub(crate) async fn reembed(&self, model_jobs: Work<'_, (u32, Vec<String>, Vec<String>)>) -> Result<Resumed> {
         if self.engine.settings.embedder.is_none() {
             return Err(Error::invalid("embedder", "this handle has no embedder").help("pass `embedder` to `open`"));
         }

@@ -6,12 +6,13 @@ use super::model::{self, Work};
 use super::steps::{Steps, counted, together};
 use super::thread::{Placed, Thread};
 use crate::api::Remember;
-use crate::api::{Ingest, Ingested};
+use crate::api::{ForgetRequests, Ingest, Ingested};
 use crate::error::{Code, Result};
 use crate::handle::Handle;
 use crate::host::Session;
 use crate::limits::{self, at_most};
 use crate::names::{self, HOST, Role};
+use stillso_text::statements::forget_request;
 
 pub async fn ingest(session: &Session, args: &Ingest) -> Result<Ingested> {
     at_most("messages", args.messages.len(), limits::BATCH_ITEMS, "messages")?;
@@ -24,12 +25,22 @@ pub async fn ingest(session: &Session, args: &Ingest) -> Result<Ingested> {
     }
 
     conversation.require_known_format()?;
-    let store = |steps: &mut Steps| store(steps, &thread, &conversation.turns, args.sensitive);
-    let ((stored, said), position) = together(session, false, &store).await?;
-    let mut work = Work { position, ..Work::default() };
+    let wait = args.wait != Some(false);
+    // A model sees better what a request to forget means, but the matter must be gone by the time this call returns.
+    let model_goes_first = session.has_model && wait;
+    let store = |steps: &mut Steps| {
+        let (stored, said) = store(steps, &thread, &conversation.turns, args.sensitive)?;
+        let forgotten = if model_goes_first { Vec::new() } else { steps.forget_as_asked(&session.handle, &said)? };
+        Ok((stored, said, forgotten))
+    };
+    let ((stored, said, forgotten), position) = together(session, false, &store).await?;
+    let mut work = Work { position, forgotten, ..Work::default() };
     if session.has_model {
         let sensitive = args.sensitive == Some(true) && session.handle.sensitive;
-        model::extract_from(session, &said, sensitive, &mut work).await?;
+        model::extract_from(session, &said, sensitive, wait, &mut work).await?;
+    }
+    if model_goes_first {
+        forget_as_asked(session, &said, &mut work).await?;
     }
     let counts = [
         ("Turns stored", stored.episodes.len()),
@@ -37,17 +48,32 @@ pub async fn ingest(session: &Session, args: &Ingest) -> Result<Ingested> {
         ("Turns with a credential removed", stored.redacted as usize),
         ("Facts and preferences found", work.results.len()),
         ("Ended", work.ended.len()),
+        ("Forgotten", work.forgotten.len()),
     ];
     Ok(Ingested {
         message: work.message(counted(&counts, "No message held anything to store.")),
-        skipped: conversation.skipped,
+        skipped: conversation.skipped + stored.skipped,
         results: work.results,
         ended: work.ended,
+        forgotten: work.forgotten,
         problems: work.problems,
         deferred: work.deferred,
         position: work.position,
         ..stored
     })
+}
+
+/// Does what these turns ask to have forgotten, unless a model has seen to it.
+pub async fn forget_as_asked(session: &Session, turns: &[String], work: &mut Work) -> Result<()> {
+    if turns.is_empty() {
+        return Ok(());
+    }
+    let (ids, position) = together(session, false, &|steps| steps.forget_as_asked(&session.handle, turns)).await?;
+    if !ids.is_empty() {
+        work.forgotten.extend(ids);
+        work.position = position;
+    }
+    Ok(())
 }
 
 /// Also returns the ids of the users' new turns. Only those are read for facts: an assistant repeats what it recalled.
@@ -58,7 +84,20 @@ fn store(
     sensitive: Option<bool>,
 ) -> Result<(Ingested, Vec<String>)> {
     let (mut stored, mut said) = (Ingested::default(), Vec::new());
-    for (turn, Placed { record, is_new }) in turns.iter().zip(thread.place(steps.space, turns)) {
+    let policy = steps.policy(thread.caller, thread.scope)?;
+    let mut answers_a_request = false;
+    for (turn, Placed { mut record, is_new }) in turns.iter().zip(thread.place(steps.space, turns)) {
+        if turn.party == Party::User {
+            let is_honoured = policy.forget_requests != ForgetRequests::Ignore && !is_new;
+            answers_a_request = is_honoured && forget_request(&turn.text).is_some();
+        } else if answers_a_request && is_new {
+            // The matter went when the request was stored, and "I won't mention it" is apt to name it again.
+            stored.skipped += 1;
+            continue;
+        } else if policy.own_word && thread.caller.role() == Role::Agent {
+            // All of these turns have the same writer, so only the source tells a named tool from a named user.
+            record.source = Some(turn.party.word().to_owned());
+        }
         let written = is_new.then(|| steps.remember(&author(thread.caller, turn)?, Remember { sensitive, ..record }));
         match written {
             Some(Ok(episode)) => {

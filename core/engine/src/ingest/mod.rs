@@ -13,5 +13,5 @@ mod thread;
 
 pub(crate) use conversation::ingest;
 pub(crate) use import::import;
-pub(crate) use model::{consolidate, draft, rebuild, resume, summarise};
+pub(crate) use model::{consolidate, draft, is_plain_sentence, rebuild, remember, resume, summarise};
 pub(crate) use table::export_csv;

@@ -1,11 +1,13 @@
 //! Several ordinary operations, perhaps by several actors, decided one after the other and committed as one.
 
-use crate::api::{Answer, List, Listed, Listing, Position, Read, Remember, Remembered, Write};
+use crate::api::{
+    Answer, GetPolicy, Inspect, Inspection, List, Listed, Listing, Policy, Position, Read, Remember, Remembered, Write,
+};
 use crate::error::{Error, Result};
 use crate::handle::Handle;
 use crate::host::Session;
 use crate::limits::PAGE_ITEMS;
-use crate::ops::{self, Aids, Call};
+use crate::ops::{self, Aids, Call, Forget};
 use crate::space::Space;
 
 /// Takes the answer that an operation is known to give out of its `Answer`.
@@ -47,6 +49,47 @@ impl Steps<'_> {
         answer!(Remembered, self.write(handle, &Write::Remember(Box::new(record)))?)
     }
 
+    /// Does what a user's turn asks to have forgotten, and returns the ids of what went.
+    pub fn forget(&mut self, handle: &Handle, request: &Forget) -> Result<Vec<String>> {
+        let (ids, entries) = ops::forget(self.space, &Call { handle, ..self.call }, request)?;
+        for entry in entries {
+            self.space.stage(entry);
+        }
+        Ok(ids)
+    }
+
+    /// As [`Self::forget`], for each of these turns that asks for it in so many words.
+    pub fn forget_as_asked(&mut self, handle: &Handle, turns: &[String]) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for turn in turns {
+            ids.extend(self.forget(handle, &Forget { turn, ..Forget::default() })?);
+        }
+        Ok(ids)
+    }
+
+    /// See [`ops::is_users_own`].
+    pub fn is_users_own(&self, handle: &Handle, name: &str, id: &str) -> bool {
+        ops::is_users_own(self.space, &Call { handle, ..self.call }, name, id)
+    }
+
+    /// See [`ops::own_word_of`].
+    pub fn own_word_of(&self, handle: &Handle, turn: &str) -> Option<String> {
+        ops::own_word_of(self.space, &Call { handle, ..self.call }, turn)
+    }
+
+    pub fn inspect(&self, handle: &Handle, id: &str) -> Result<Inspection> {
+        answer!(Inspection, self.read(handle, &Read::Inspect(Inspect { id: id.to_owned(), space: None }.into()))?)
+    }
+
+    pub fn policy(&self, handle: &Handle, scope: &str) -> Result<Policy> {
+        answer!(Policy, self.read(handle, &Read::GetPolicy(GetPolicy { scope: Some(scope.to_owned()) }.into()))?)
+    }
+
+    /// What is written does not depend on the cited sources, so none is looked at.
+    fn read(&self, handle: &Handle, request: &Read) -> Result<Answer> {
+        ops::read(self.space, &Call { handle, citations: None, ..self.call }, request, &Aids::default())
+    }
+
     /// One page of records.
     pub fn list(&self, handle: &Handle, filter: List) -> Result<Vec<Listed>> {
         self.page(handle, filter).map(|listing| listing.records)
@@ -65,10 +108,8 @@ impl Steps<'_> {
         }
     }
 
-    /// What is written does not depend on the cited sources, so none is looked at.
     fn page(&self, handle: &Handle, filter: List) -> Result<Listing> {
-        let call = Call { handle, citations: None, ..self.call };
-        answer!(Listing, ops::read(self.space, &call, &Read::List(filter.into()), &Aids::default())?)
+        answer!(Listing, self.read(handle, &Read::List(filter.into()))?)
     }
 }
 

@@ -1,7 +1,10 @@
 //! Owners and review: how far a record is trusted, and who may do what.
 
 mod footing;
+mod own_word;
 mod permits;
 
 pub(crate) use footing::Footing;
+pub use own_word::RECONCILED;
+pub(crate) use own_word::{USER, is_own_authority, is_users_own, speaker_of, user_of};
 pub(crate) use permits::{allows, refusal};

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::own_word::is_own_authority;
 use crate::api::Permit;
 use crate::error::{Code, Error};
 use crate::lens::Lens;
@@ -18,7 +19,11 @@ pub(crate) fn allows(lens: &Lens, permit: Permit, policy: &InForce, record: Opti
     match permit {
         Permit::Anyone => true,
         Permit::Authority => policy.is_authority(actor),
-        Permit::AuthorityOrWriter => policy.is_authority(actor) || own.is_some_and(|own| !is_relied_on(lens, own)),
+        Permit::AuthorityOrWriter => {
+            policy.is_authority(actor)
+                || own.is_some_and(|own| !is_relied_on(lens, own))
+                || record.is_some_and(|record| is_own_authority(lens, policy, record))
+        }
         Permit::Retractor => persons_own || allows(lens, Permit::AuthorityOrWriter, policy, record),
         Permit::Approver => role == Role::Person && (policy.owners.is_empty() || policy.owners.contains(&actor)),
         Permit::HostOrOwner => actor == HOST || policy.owners.contains(&actor),

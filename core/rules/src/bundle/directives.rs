@@ -60,6 +60,9 @@ impl<'a> Selection<'a> {
     pub(super) fn admit_optional_directives(&mut self, Waiting { mut optional, disputed }: Waiting<'a>) {
         let lens = self.reader.present.lens.clone();
         let is_quoted = |item: &Item<'a>| lens.governs_by_quote(item.found.record, &item.found.footing);
+        if self.reader.lean {
+            self.page.frame_only_preferences();
+        }
         let mut frame = self.page.directives_frame();
         // What a person has read comes first, then instructions, then this session's, then the newest.
         optional.sort_by_cached_key(|item| {

@@ -19,6 +19,8 @@ const TRIES: usize = 20;
 const POSTPONED: usize = 200;
 /// The share of its score that a statement keeps once it is clearly changed.
 const CHANGED_SHARE: f32 = 0.7;
+/// Beside a profile, a match with less than this share of the best score is not worth its tokens.
+const WEAK_SHARE: f32 = 0.3;
 /// Once the bundle is full, this many further records are listed as misses.
 const RUNNERS_UP: usize = 5;
 /// Protected records have first claim on one part in this many of the budget and of the limit.
@@ -33,6 +35,7 @@ impl<'a> Selection<'a> {
         self.admit_ranked(bounds);
         self.admit_changed(0.0, bounds);
         self.admit_postponed(Bounds { is_last_round: true, ..bounds });
+        self.admit_rest_of_profile(bounds);
 
         if self.evidence.iter().all(|item| item.score == 0.0) {
             self.evidence.sort_by_key(|item| Reverse((item.found.record.stated_at(), item.found.record.at)));
@@ -47,7 +50,11 @@ impl<'a> Selection<'a> {
         let (mut failures, mut runners_up) = (0, 0);
         loop {
             let hits = self.reader.ranked(k);
+            let best = hits.first().map_or(0.0, |&(_, score)| score);
             for &(at, score) in hits.iter().skip(seen) {
+                if !self.profile.is_empty() && score < best * WEAK_SHARE {
+                    return;
+                }
                 let is_full = self.free_places(bounds) == 0 || failures >= TRIES || self.postponed.len() >= POSTPONED;
                 runners_up += usize::from(is_full);
                 if runners_up > RUNNERS_UP {

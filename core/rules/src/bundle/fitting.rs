@@ -41,6 +41,11 @@ impl<'a> Selection<'a> {
         if self.evidence.len() + group.len() > bounds.items {
             return false;
         }
+        if let [only] = group
+            && let Some(parts) = self.parts_of(only)
+        {
+            return self.admit_parts(only, parts, score, bounds);
+        }
         let room = self.page.room.saturating_sub(bounds.spared);
         let items: Option<Vec<Item>> = match group {
             [only] if only.record.text().len() > LONG_TEXT => {
@@ -65,6 +70,20 @@ impl<'a> Selection<'a> {
             self.places.extend(place_of(&item.found).into_iter().map(|place| (place, self.evidence.len())));
             self.evidence.push(item);
         }
+        true
+    }
+
+    /// Admits the best of a passage in place of a whole record.
+    pub(super) fn admit_passage(&mut self, found: &Assessment<'a>, passage: &str, score: f32, bounds: Bounds) -> bool {
+        let query = self.reader.request.query.as_deref().unwrap_or_default();
+        let passage = if passage.len() > LONG_TEXT { best_passage(passage, query, LONG_TEXT) } else { passage };
+        let item = self.item(found, score, Some(passage));
+        let has_room = self.evidence.len() < bounds.items && cost(&item.line) + bounds.spared <= self.page.room;
+        if !has_room || !self.page.take(cost(&item.line)) {
+            return false;
+        }
+        self.decided.insert(found.record.at, Vec::new());
+        self.evidence.push(item);
         true
     }
 

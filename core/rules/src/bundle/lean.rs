@@ -3,10 +3,13 @@
 //! The ordinary is a fact that holds now, on the word of the user or the application. It needs no note at all.
 
 use crate::api::{Kind, Reason, Standing, Status};
+use crate::authority::{RECONCILED, USER, speaker_of};
 use crate::judge::Assessment;
 use crate::plain::is_statement;
 use crate::quoting::{name, quote};
+use crate::search::terms_of;
 use crate::space::Stored;
+use crate::statements::is_about;
 use crate::time::{Duration, NEVER, Timestamp};
 use crate::warnings::{shown_id, shown_source};
 
@@ -35,7 +38,9 @@ fn label(record: Stored) -> String {
     match (record.kind(), record.details().state) {
         (Kind::Fact, _) => String::new(),
         (Kind::Episode, _) => {
-            let speaker = record.source().unwrap_or(record.writer());
+            // An agent may write any `source`, so its word for who spoke is not taken.
+            let spoken = record.source().filter(|_| !record.is_by_agent() || speaker_of(record).is_some());
+            let speaker = spoken.or(record.source().filter(|_| !is_statement(record))).unwrap_or(record.writer());
             format!("{} {}: ", Timestamp(record.stated_at()).day(), name(speaker))
         }
         (kind, Some(state)) => format!("{state} {kind}: "),
@@ -62,12 +67,16 @@ fn status(found: &Assessment) -> Option<String> {
 fn times(found: &Assessment) -> Vec<String> {
     let (record, terms) = (found.record, found.record.terms());
     let is_upcoming = found.reasons == [Reason::NotYetValid];
+    // A model that draws a fact from a turn writes its dates out, where the user's own words may say "last week".
+    let is_drawn = record.is_by_agent() && record.details().derived_by.as_deref() == Some(RECONCILED);
     let mut times = Vec::new();
+    if is_drawn && found.status == Status::Current {
+        return times;
+    }
     if let Some(from) = terms.valid_from {
         times.push(format!("{} {}", if is_upcoming { "starts" } else { "from" }, from.brief()));
     }
-    // A model that draws a fact from a turn writes its dates out, where the user's own words may say "last week".
-    let stands_alone = is_users_word(record) || terms.fresh_for == Some(Duration::FOREVER) || !times.is_empty();
+    let stands_alone = terms.fresh_for == Some(Duration::FOREVER) || !times.is_empty();
     let is_timeless = record.kind().is_directive() || (record.kind() == Kind::Fact && stands_alone);
     let is_dated = record.kind() == Kind::Episode || (is_timeless && found.status == Status::Current) || is_upcoming;
     if !is_dated && (times.is_empty() || found.stale) {
@@ -90,8 +99,10 @@ fn origin(found: &Assessment) -> Vec<String> {
         notes.push("an agent's note".to_owned());
     }
     let person = record.writer().strip_prefix("person:").filter(|_| record.kind() == Kind::Fact);
-    if let Some(source) = shown_source(record).or(person).filter(|&source| source != "user") {
-        notes.push(format!("per {}", name(source)));
+    if let Some(source) = shown_source(record).or(person) {
+        // What a user says of themselves is the ordinary. What they say of anything else is only their account.
+        let is_own = record.kind().is_directive() || is_about(&record.text(), source);
+        notes.extend((source != USER || !is_own).then(|| format!("per {}", name(source))));
     }
     notes
 }
@@ -105,6 +116,9 @@ pub(super) fn is_agents_note(found: &Assessment) -> bool {
 /// Whether it quotes a user's turn that it is based on.
 fn is_users_word(record: Stored) -> bool {
     let Some(words) = record.details().quote.as_deref() else { return false };
+    if record.details().derived_by.is_none() && terms_of(words).is_disjoint(&terms_of(&record.text())) {
+        return false;
+    }
     let mut sources = record.links().based_on.iter().filter_map(|&at| record.log.record(at));
-    sources.any(|turn| turn.kind() == Kind::Episode && is_statement(turn) && turn.text().contains(words))
+    sources.any(|turn| speaker_of(turn).is_some() && turn.text().contains(words))
 }

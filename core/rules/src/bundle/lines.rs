@@ -39,6 +39,13 @@ fn shared_by(reader: &Reader) -> Option<String> {
     reader.among.as_ref().filter(|among| among.place != OWN).map(|among| format!("shared by {}", name(among.name)))
 }
 
+/// A line of the profile is always lean, since the usual form counts days.
+pub(super) fn profile(found: &Assessment, passage: Option<&str>) -> String {
+    let whole = found.record.text();
+    let text = passage.map_or_else(|| whole.to_string(), |passage| lean::marked(passage, &whole));
+    lean::line(found, &text, conditions(found).collect())
+}
+
 /// `relations` are its notes on other items, and `passage` stands in for a text that is too long.
 pub(super) fn evidence<'a>(
     reader: &Reader<'a>,
@@ -73,7 +80,9 @@ pub(super) fn evidence<'a>(
         (reader.scopes.is_none_or(|scopes| *scopes != [record.scope()]) && record.scope() != DEFAULT_SCOPE)
             .then(|| format!("in {}", name(record.scope()))),
     ];
-    let notes = notes.into_iter().flatten().chain(exceptions_to(reader, record)).chain(changes_since(reader, record));
+    // A lean line leaves out the sentences that facts were drawn from.
+    let changes = if reader.lean && passage.is_some() { Vec::new() } else { changes_since(reader, record) };
+    let notes = notes.into_iter().flatten().chain(exceptions_to(reader, record)).chain(changes);
     let notes = notes.chain(relations.iter().cloned()).chain(super::notes::notes(&reader.judge.lens, record));
     if reader.lean {
         let is_own = lean::is_agents_note(found) && record.writer() == reader.judge.lens.handle.actor;

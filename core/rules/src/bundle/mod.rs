@@ -9,8 +9,10 @@ mod lean;
 mod lines;
 mod notes;
 mod page;
+mod profile;
 mod reader;
 mod shared;
+mod turns;
 mod upcoming;
 mod why;
 
@@ -52,6 +54,9 @@ struct Selection<'a> {
     /// The most items of evidence.
     limit: usize,
     directives: Vec<Item<'a>>,
+    profile: Vec<Item<'a>>,
+    /// What the profile had no room for, or holds no longer, best first.
+    beyond_profile: Vec<profile::Candidate<'a>>,
     evidence: Vec<Item<'a>>,
     upcoming: Vec<Item<'a>>,
     /// The long records that were passed over, and get the room that is left at the end.
@@ -72,6 +77,7 @@ impl<'a> Selection<'a> {
         let mut selection = Self::new(lens, request, aids)?;
         let optional = selection.admit_required_directives()?;
         selection.admit_optional_directives(optional);
+        selection.admit_profile();
         selection.admit_the_rest(aids);
         Ok(selection)
     }
@@ -86,6 +92,8 @@ impl<'a> Selection<'a> {
             page,
             limit: request.limit.map_or(usize::MAX, |limit| limit as usize),
             directives,
+            profile: Vec::new(),
+            beyond_profile: Vec::new(),
             evidence,
             upcoming,
             postponed,
@@ -135,7 +143,7 @@ impl<'a> Selection<'a> {
             self.directives.iter().chain(&self.evidence).filter(|item| item.found.stale).map(|item| item.found.record);
         // Each item's own line says that it is stale, and an empty section says that it is empty.
         self.page.warnings.extend(warnings::stale(stale.collect()));
-        if self.evidence.is_empty() && self.upcoming.is_empty() {
+        if self.evidence.is_empty() && self.upcoming.is_empty() && self.profile.is_empty() {
             self.page.nothing_found(self.is_crowded_out());
         }
     }
@@ -149,17 +157,22 @@ impl<'a> Selection<'a> {
     }
 
     /// The text and its size.
-    fn render(&self) -> (String, u32) {
+    fn render(&self) -> (String, u32, u32) {
         let lines = |items: &'_ [Item]| items.iter().map(|item| item.line.clone()).collect::<Vec<_>>();
-        self.page.render(&lines(&self.directives), &lines(&self.evidence), &lines(&self.upcoming))
+        self.page.render(&[&self.directives, &self.profile, &self.evidence, &self.upcoming].map(|items| lines(items)))
     }
 
     fn to_bundle(&self) -> Bundle {
         let (lens, log) = (&self.reader.judge.lens, self.reader.judge.lens.log());
-        let (text, tokens) = self.render();
+        let (text, tokens, stable_lines) = self.render();
         let ids = |test: &dyn Fn(Kind) -> bool| {
-            let records =
-                self.directives.iter().chain(&self.evidence).chain(&self.upcoming).map(|item| item.found.record);
+            let records = self
+                .directives
+                .iter()
+                .chain(&self.profile)
+                .chain(&self.evidence)
+                .chain(&self.upcoming)
+                .map(|item| item.found.record);
             records.filter(|record| test(record.kind())).map(|record| record.id().to_owned()).collect()
         };
         let trace = Trace {
@@ -193,6 +206,8 @@ impl<'a> Selection<'a> {
         Bundle {
             text,
             tokens,
+            stable_lines,
+            profile: self.profile.iter().map(evidence).collect(),
             directives: self.directives.iter().map(directive).collect(),
             evidence: self.evidence.iter().map(evidence).collect(),
             upcoming: self.upcoming.iter().map(evidence).collect(),

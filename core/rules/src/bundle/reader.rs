@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::shared::Among;
 use crate::api::{Kind, Reason, Recall, Status, Warning};
+use crate::authority::USER;
 use crate::error::Result;
 use crate::judge::{Assessment, Judge};
 use crate::lens::Lens;
@@ -13,11 +14,21 @@ use crate::limits::{self, at_most};
 use crate::log::Ref;
 use crate::metadata;
 use crate::names::{DEFAULT_SCOPE, within};
-use crate::plain::Comparer;
+use crate::plain::{Comparer, is_statement};
 use crate::search::{Query, terms_of};
 use crate::space::Stored;
+use crate::statements::is_about;
+use stillso_text::words::Asks;
 
 const DEFAULT_BUDGET: u32 = 2000;
+
+/// Whether it is a turn of the assistant's. A tool's result is not.
+fn is_reply(record: Stored) -> bool {
+    record.kind() == Kind::Episode
+        && !is_statement(record)
+        && record.writer() != "agent:tool"
+        && record.source() != Some("tool")
+}
 
 pub(super) struct Reader<'a> {
     pub request: &'a Recall,
@@ -29,6 +40,8 @@ pub(super) struct Reader<'a> {
     pub comparer: Comparer<'a>,
     /// Likewise, as `present` does.
     pub present_comparer: Comparer<'a>,
+    /// As `comparer`, with no regard to the query.
+    pub unfocused_comparer: Comparer<'a>,
     /// `None` is all of them.
     pub scopes: Option<&'a [String]>,
     /// The scopes whose directives govern.
@@ -40,6 +53,8 @@ pub(super) struct Reader<'a> {
     pub heirs: RefCell<FxHashMap<Ref, Option<Ref>>>,
     /// Set if the recall draws on several spaces.
     pub among: Option<Among<'a>>,
+    /// Whether the assistant's own turns may come in.
+    replies: bool,
     vector: Option<&'a [f32]>,
     /// `None` if it sees them all.
     partitions: Option<Vec<bool>>,
@@ -61,16 +76,20 @@ impl<'a> Reader<'a> {
         let partitions = (!finds_all).then(|| lens.space.partitions(|audience| lens.finds(scopes, audience)));
         let present = Judge::new(lens.clone());
         let judge = Judge::new(lens.at(request.known_at, request.valid_at)?);
+        let asks = |what: Asks| request.query.as_deref().is_some_and(|query| what.is_in(query));
         Ok(Self {
             request,
             comparer: Comparer::new(&judge, request.query.as_deref()),
             present_comparer: Comparer::new(&present, None),
+            unfocused_comparer: Comparer::new(&judge, None),
             present,
             judge,
             scopes,
             governed: scopes.map_or_else(|| vec![DEFAULT_SCOPE], |scopes| scopes.iter().map(String::as_str).collect()),
             budget,
-            history: request.include_history == Some(true),
+            // A profile holds only the present, so "where did I live before?" must be answered by the evidence.
+            history: request.include_history.unwrap_or_else(|| request.profile == Some(true) && asks(Asks::Past)),
+            replies: request.replies != Some(false) || asks(Asks::Replies),
             lean: request.lean == Some(true),
             heirs: RefCell::default(),
             among: None,
@@ -138,9 +157,26 @@ impl<'a> Reader<'a> {
         let Recall { kinds, since, until, exclude_thread, .. } = self.request;
         kinds.as_ref().is_some_and(|kinds| !kinds.contains(&record.kind()))
             || !metadata::passes(record, self.request.metadata.as_ref())
+            || (!self.replies && is_reply(record) && !self.names_only(record))
             || since.is_some_and(|since| record.stated_at() < since.start)
             || until.is_some_and(|until| record.stated_at() >= until.start)
             || (exclude_thread.is_some() && exclude_thread.as_deref() == record.body.thread.as_deref())
+    }
+
+    /// Whether the query asks about a reply by its content, as "what is Ao 26?" does, and not about the user.
+    fn names_only(&self, reply: Stored) -> bool {
+        let query = self.request.query.as_deref().unwrap_or_default();
+        let asked = terms_of(query);
+        asked.len() > 1 && !is_about(query, USER) && asked.is_subset(&terms_of(&reply.text()))
+    }
+
+    /// Whether the query has a phrase of this sort.
+    pub fn asks(&self, what: Asks) -> bool {
+        self.request.query.as_deref().is_some_and(|query| what.is_in(query))
+    }
+
+    pub fn has_vector(&self) -> bool {
+        self.vector.is_some()
     }
 
     /// What keeps a piece of evidence out of this bundle, whatever else is in it.

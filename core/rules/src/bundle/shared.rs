@@ -54,6 +54,7 @@ fn for_shared(members: &[Member], request: &Recall) -> Result<Recall> {
         known_at: shared_known_at(own, request.known_at)?,
         session: None,
         exclude_thread: None,
+        profile: None,
         ..request.clone()
     })
 }
@@ -94,9 +95,13 @@ fn select<'a>(
             part.reader.warning_across_spaces(item.found.record).into_iter().for_each(|warning| page.warn(warning));
         }
     }
+    if let Some(own) = parts.get_mut(OWN) {
+        on_page(&mut page, own, Selection::admit_profile);
+    }
     admit_evidence(members, &mut parts, &mut page, aids);
 
-    let is_empty = parts.iter().all(|part| part.evidence.is_empty() && part.upcoming.is_empty());
+    let is_empty =
+        parts.iter().all(|part| part.evidence.is_empty() && part.upcoming.is_empty() && part.profile.is_empty());
     page.warnings.retain(|warning| warning.code != WarningCode::NothingFound);
     if is_empty {
         page.nothing_found(parts.iter().any(Selection::is_crowded_out));
@@ -171,14 +176,15 @@ fn join<'a>(members: &[Member<'a>], mut parts: Vec<Selection<'a>>, page: Page) -
     }
     bundle.left_out.truncate(LEFT_OUT);
     own.page = page;
-    (bundle.text, bundle.tokens) = own.render();
+    (bundle.text, bundle.tokens, bundle.stable_lines) = own.render();
     Bundle { warnings: own.page.warnings, ..bundle }
 }
 
 fn labelled(part: &Selection, space: &str) -> Bundle {
     let mut bundle = part.to_bundle();
     let directives = bundle.directives.iter_mut().map(|item| &mut item.record);
-    let evidence = bundle.evidence.iter_mut().chain(&mut bundle.upcoming).map(|item| &mut item.record);
+    let evidence =
+        bundle.evidence.iter_mut().chain(&mut bundle.upcoming).chain(&mut bundle.profile).map(|item| &mut item.record);
     directives.chain(evidence).for_each(|record| record.space = Some(space.to_owned()));
     bundle
 }

@@ -4,6 +4,7 @@ mod availability;
 mod disclosure;
 mod displacing;
 mod erase;
+mod forgetting;
 mod reach;
 mod said;
 mod selection;
@@ -11,4 +12,5 @@ mod traces;
 
 pub use disclosure::Disclosure;
 pub(crate) use disclosure::disclose;
+pub use forgetting::{Forget, id_of_rest};
 pub(crate) use selection::select;

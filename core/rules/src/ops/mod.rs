@@ -5,10 +5,12 @@ mod shared;
 pub use self::shared::reads_shared_spaces;
 pub use crate::aids::{Aids, SharedSpace};
 use crate::api::{Answer, Batched, Export, Read, RememberedMany, SetPolicy, Write};
+pub use crate::authority::RECONCILED;
 pub use crate::citations::Citations;
 use crate::error::Result;
 use crate::handle::Handle;
 pub use crate::keeping::Disclosure;
+pub use crate::keeping::{Forget, id_of_rest};
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::Entry;
@@ -72,6 +74,28 @@ pub fn write(space: &mut Space, call: &Call, request: &Write) -> Result<(Answer,
 /// As [`write`], for a request whose ids were derived from its content and not chosen by the caller.
 pub fn write_derived(space: &mut Space, call: &Call, request: &Write) -> Result<(Answer, Vec<Entry>)> {
     decide(space, call, request, true)
+}
+
+/// Decides a user's request to forget, as [`write`] does. It returns the ids of the records that go.
+pub fn forget(space: &mut Space, call: &Call, request: &Forget) -> Result<(Vec<String>, Vec<Entry>)> {
+    let base = space.position();
+    let ids = begin(space, call).and_then(|mut writer| writer.forget(request));
+    let entries = space.truncate(base);
+    Ok((ids?, entries))
+}
+
+/// Whether the record with this id is the own of the user with this name, so that their word may change it.
+pub fn is_users_own(space: &Space, call: &Call, name: &str, id: &str) -> bool {
+    let lens = Lens::new(space, call.handle, call.now);
+    lens.find("id", id).is_ok_and(|record| crate::authority::is_users_own(&lens, name, record))
+}
+
+/// The name of the user who speaks in the turn with this id, if the policy makes them the authority on themselves.
+pub fn own_word_of(space: &Space, call: &Call, turn: &str) -> Option<String> {
+    let lens = Lens::new(space, call.handle, call.now);
+    let turn = lens.find("id", turn).ok().filter(|turn| turn.body.origin != crate::api::Origin::Imported)?;
+    let has_say = crate::policy::InForce::now(space, turn.scope()).own_word;
+    crate::authority::user_of(&lens, turn).filter(|_| has_say).map(str::to_owned)
 }
 
 fn decide(space: &mut Space, call: &Call, request: &Write, derived_ids: bool) -> Result<(Answer, Vec<Entry>)> {

@@ -156,6 +156,11 @@ impl<'a> Comparer<'a> {
         self.later.borrow_mut().entry(earlier.at).or_insert(found.into()).clone()
     }
 
+    /// Whether a later statement is likely enough to change a record that the two should be read together.
+    pub fn may_have_changed(&self, record: Stored<'a>) -> bool {
+        self.later(record).iter().any(|later| later.is_worth_a_warning() && !later.is_dispute)
+    }
+
     /// The earlier statements that a record may change, likeliest first. None is judged clear.
     pub fn earlier(&self, later: Stored<'a>) -> Vec<Related<'a>> {
         if !is_statement(later) {
@@ -206,7 +211,7 @@ impl<'a> Comparer<'a> {
     /// How `later` bears on `earlier`, if it is later, and if the two can be about one thing.
     fn relate(&self, earlier: Stored<'a>, later: Stored<'a>) -> Option<(Related<'a>, Speakers)> {
         let lens = &self.with_expired;
-        if said_at(later) <= said_at(earlier) {
+        if said_at(later) <= said_at(earlier) || (is_reconciled(earlier) && is_reconciled(later)) {
             return None;
         }
         let (old, new) = (self.statement(earlier), self.statement(later));
@@ -336,6 +341,12 @@ impl<'a> Comparer<'a> {
 /// When a statement began to hold, and its place in the log to order those of one instant.
 pub(super) fn said_at(record: Stored) -> (Millis, Ref) {
     (Times::given(record).takeover().0.time, record.original())
+}
+
+/// Whether a model has said what this fact or turn changes. Its word then stands, and the word lists add none.
+fn is_reconciled(record: Stored) -> bool {
+    let is_marked = |record: Stored| record.details().derived_by.as_deref() == Some(crate::authority::RECONCILED);
+    is_marked(record) || (record.kind() == Kind::Episode && record.linked_from(|links| &links.based_on).any(is_marked))
 }
 
 /// A fact and the turn that it was drawn from do not change one another, nor do two facts from one turn.

@@ -27,6 +27,9 @@ pub(crate) fn get_policy(lens: &Lens, request: &GetPolicy, position: Position) -
         share: policy.share,
         accept_quoted: policy.accept_quoted,
         write_through: policy.write_through,
+        own_word: policy.own_word,
+        forget_requests: policy.forget_requests,
+        fresh_by_words: policy.fresh_by_words,
         version: InForce::version(lens.space, lens.known),
         position,
     })
@@ -77,8 +80,18 @@ impl Writer<'_> {
     fn stage_policy(&mut self, request: &SetPolicy) {
         let SetPolicy { while_challenged, challenge_after, share, accept_quoted, write_through, .. } = *request;
         let (fresh_for, keep_for) = (request.fresh_for.clone(), request.keep_for.clone());
-        let settings =
-            Settings { fresh_for, keep_for, while_challenged, challenge_after, share, accept_quoted, write_through };
+        let settings = Settings {
+            fresh_for,
+            keep_for,
+            while_challenged,
+            challenge_after,
+            share,
+            accept_quoted,
+            write_through,
+            own_word: request.own_word,
+            forget_requests: request.forget_requests,
+            fresh_by_words: request.fresh_by_words,
+        };
         if settings == Settings::default() && request.owners.is_none() && request.trusted.is_none() {
             return;
         }

@@ -5,10 +5,12 @@ use super::effect::rivals;
 use super::fields::check_past;
 use super::likeness::last_touch;
 use crate::api::{Changed, Confirm, End, Kind, Others, Permit, Position, Reason, Resolve, Retract, Status};
+use crate::authority::is_own_authority;
 use crate::claims::Cause;
 use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::log::{Event, Ref};
+use crate::policy::InForce;
 use crate::time::Timestamp;
 
 impl Writer<'_> {
@@ -97,7 +99,8 @@ impl Writer<'_> {
             return Err(Error::invalid("at", "that is before the record's `valid_from`")
                 .help("if it was never true, `retract` it"));
         }
-        let authority = self.is_authority(record.scope());
+        let policy = InForce::now(self.space, record.scope());
+        let authority = self.is_authority(record.scope()) || is_own_authority(&self.lens(), &policy, record);
         let entry = self.event(at, Event::End { at: request.at, authority });
         self.explain(entry, request.reason.as_deref())?;
         let record = self.record(at)?;

@@ -6,6 +6,7 @@ mod effect;
 mod fields;
 mod likeness;
 mod naming;
+mod own_word;
 mod prepare;
 mod recalled;
 mod remember;

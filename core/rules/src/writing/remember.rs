@@ -59,7 +59,9 @@ impl Writer<'_> {
             _ => &self.handle.actor,
         };
         let new = Prepared::new(&self.lens(), writer, given, links, details)?;
-        let privileged = [("protected", given.protected.is_some()), ("fresh_for", given.fresh_for.is_some())];
+        let turn = self.quoted_turn(&new);
+        let privileged =
+            [("protected", given.protected.is_some()), ("fresh_for", given.fresh_for.is_some() && turn.is_none())];
         self.permit_fields(&new.scope, privileged)?;
         if let Some(earlier) = self.earlier_try(&new)? {
             return Ok(self.duplicate(earlier, "Nothing was written: this record is stored already."));
@@ -67,7 +69,7 @@ impl Writer<'_> {
         if let Some(seen) = given.if_position {
             self.check_unchanged("if_position", seen, |judge| last_touch_before(judge, &new, seen))?;
         }
-        let quoted = self.quoted_person(&new);
+        let quoted = turn.and_then(|turn| self.own_word(&new, turn)).or_else(|| self.quoted_person(&new));
         if let Some(rejected) = self.rejected_before(&new).filter(|_| quoted.is_none()) {
             return Ok(self.duplicate(
                 rejected,
@@ -162,7 +164,8 @@ impl Writer<'_> {
         if let Some(lifetime) = lifetime(&policy, &new) {
             new.body.terms.get_or_insert_default().expires_at.get_or_insert(self.now + lifetime);
         }
-        if let Some(period) = freshness_by_words(&new.body).filter(|_| !policy.fresh_for.contains_key(&Kind::Fact)) {
+        let words_decide = policy.fresh_by_words || !policy.fresh_for.contains_key(&Kind::Fact);
+        if let Some(period) = freshness_by_words(&new.body).filter(|_| words_decide) {
             new.body.terms.get_or_insert_default().fresh_for.get_or_insert(period);
         }
         if !new.links.based_on.is_empty() && new.links.corrects.is_none() {

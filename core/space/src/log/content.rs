@@ -105,6 +105,9 @@ pub struct Settings {
     pub share: Option<bool>,
     pub accept_quoted: Option<bool>,
     pub write_through: Option<bool>,
+    pub own_word: Option<bool>,
+    pub forget_requests: Option<crate::api::ForgetRequests>,
+    pub fresh_by_words: Option<bool>,
 }
 
 /// Two folded names for one thing.

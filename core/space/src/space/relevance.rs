@@ -89,6 +89,16 @@ impl Neighbourhood<'_> {
         self.space.index().count(&self.partitions, self.known)
     }
 
+    /// The latest `limit` of its records that hold a stem or a topic, oldest first.
+    pub fn holding(&self, term: &str, limit: usize) -> Vec<Ref> {
+        self.space.index().holding(term, &self.partitions, self.known, limit).into_iter().map(entry_of).collect()
+    }
+
+    /// The first `limit` of its facts, and as many of its other records.
+    pub fn earliest(&self, limit: usize) -> Vec<Ref> {
+        self.space.index().earliest(&self.partitions, self.known, limit).into_iter().map(entry_of).collect()
+    }
+
     /// Whether a stem is so common here that sharing it says nothing.
     pub fn is_habit(&self, stem: &str) -> bool {
         self.space.index().is_habit(stem, &self.partitions, self.known)

@@ -105,6 +105,18 @@ impl Index {
         oldest.is_some_and(|oldest| view.count_from(oldest.doc()) <= HABIT_WINDOW)
     }
 
+    /// The latest `limit` documents of these partitions that hold a stem or a topic, oldest first.
+    pub fn holding(&self, term: &str, partitions: &[u32], before: Doc, limit: usize) -> Vec<Doc> {
+        let view = View::of_partitions(&self.docs, partitions, before);
+        view.newest(self.terms.postings(term), limit).iter().map(|posting| posting.doc()).collect()
+    }
+
+    /// The first `limit` documents of each of these partitions.
+    pub fn earliest(&self, partitions: &[u32], before: Doc, limit: usize) -> Vec<Doc> {
+        let parts = partitions.iter().filter_map(|number| self.docs.partitions().get(number));
+        parts.flat_map(|part| part.docs.iter().copied().take(limit)).filter(|&doc| doc < before).collect()
+    }
+
     /// How many documents these partitions hold.
     pub fn count(&self, partitions: &[u32], before: Doc) -> usize {
         View::of_partitions(&self.docs, partitions, before).count

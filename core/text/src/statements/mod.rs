@@ -5,17 +5,21 @@
 
 mod compare;
 mod features;
+mod forgetting;
 mod lifetime;
 mod overrides;
 mod pair;
 mod passage;
+mod personal;
 mod sections;
 mod sentence;
 #[cfg(test)]
 mod tests;
 
 pub use compare::{CLEAR, Comparison, Focus, compare, feature_rows};
+pub use forgetting::{Matter, forget_request, marks_of, matter_of, may_ask_to_forget};
 pub use lifetime::{Lifetime, lifetime};
 pub use passage::{best_passage, best_sentence};
+pub use personal::{LASTING_TERMS, PROFILE_TOPICS, Telling, Weight, bears_on, is_about, tellings, weight_of_fact};
 pub use sections::{own_words, without_bundles};
-pub use sentence::Statement;
+pub use sentence::{Statement, sentences};

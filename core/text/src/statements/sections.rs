@@ -5,7 +5,7 @@
 
 /// The tags around a model's reasoning.
 const REASONING: [&str; 3] = ["think", "thinking", "reasoning"];
-const BUNDLE_TAGS: [&str; 3] = ["directives", "evidence", "upcoming"];
+const BUNDLE_TAGS: [&str; 4] = ["directives", "profile", "evidence", "upcoming"];
 /// How the sections of a bundle begin.
 const BUNDLE_OPENINGS: [&str; 4] = ["Follow these", "Quoted records", "No relevant evidence", "No evidence was"];
 

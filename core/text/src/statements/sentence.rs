@@ -189,7 +189,7 @@ impl Sentence {
 }
 
 /// Cuts a text after each line, and after each full stop that ends no abbreviation.
-pub(super) fn sentences(text: &str) -> impl Iterator<Item = &str> {
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text.trim();
     std::iter::from_fn(move || {
         let (sentence, after) = rest.split_at(sentence_length(rest));

@@ -9,12 +9,14 @@ macro_rules! list {
 
 mod cues;
 mod lexicon;
+mod requests;
 mod signs;
 mod split;
 mod topics;
 
 pub use cues::Cue;
 pub use lexicon::{Contrast, Meaning, Value, is_stop_word, meaning, stem};
+pub use requests::{Asks, spelt_out};
 pub use signs::{Sign, Signs, hints_at_lifetime, phrases_at};
 pub use split::{Cut, each_word, prefix};
 pub use topics::{Topic, TopicReader, TopicStem, topic_stem};

@@ -14,6 +14,16 @@ words! {
         Withhold = "withhold",
     }
 
+    /// What `ingest` does when a user asks for something to be forgotten.
+    pub enum ForgetRequests {
+        /// Nothing: the request is a turn like any other.
+        Ignore = "ignore",
+        /// Suppresses the records that hold the matter.
+        Hide = "hide",
+        /// Erases them.
+        Erase = "erase",
+    }
+
     /// What an inbox item asks of a person.
     pub enum ItemType {
         /// Approve or reject it.
@@ -49,6 +59,11 @@ requests! {
         pub accept_quoted: Option<bool>,
         /// Warn when work has finished since the last fact was written.
         pub write_through: Option<bool>,
+        /// Make each user the authority on themselves: their quoted words change their own facts and preferences.
+        pub own_word: Option<bool>,
+        pub forget_requests: Option<ForgetRequests>,
+        /// Let a plain fact's words say how long it stays fresh, even though `fresh_for` has a period for facts.
+        pub fresh_by_words: Option<bool>,
     }
 
     pub struct GetPolicy {
@@ -134,6 +149,9 @@ answers! {
         pub share: bool,
         pub accept_quoted: bool,
         pub write_through: bool,
+        pub own_word: bool,
+        pub forget_requests: ForgetRequests,
+        pub fresh_by_words: bool,
         /// How many times the space's policy has been changed.
         pub version: u32,
         pub position: Position,

@@ -17,6 +17,12 @@ words! {
         Mem0 = "mem0",
         /// Messages, each with `role` and `content`.
         Chat = "chat",
+        /// The `conversations.json` of ChatGPT's data export.
+        Chatgpt = "chatgpt",
+        /// The `conversations.json` or `memories.json` of Claude's data export.
+        Claude = "claude",
+        /// An agent file of Letta's.
+        Letta = "letta",
         /// A rule table, with columns named like the fields of `remember`.
         Csv = "csv",
         /// A Markdown file, such as CLAUDE.md, AGENTS.md, a Cursor rule or a handbook.
@@ -52,6 +58,8 @@ requests! {
         pub scope: Option<String>,
         /// Hide the turns, and what is drawn from them, from agent handles that were not opened with `sensitive`.
         pub sensitive: Option<bool>,
+        /// If false, return once the turns are stored, and ask the model afterwards. `resume` waits for that.
+        pub wait: Option<bool>,
     }
 
     pub struct Draft {
@@ -128,6 +136,8 @@ answers! {
         pub results: Vec<Remembered>,
         /// The ids of the claims that a speaker said had stopped.
         pub ended: Vec<String>,
+        /// The ids of the records that a user asked to have forgotten. They are now suppressed or erased.
+        pub forgotten: Vec<String>,
         /// What went wrong with the model or its output. The turns are stored all the same.
         pub problems: Vec<String>,
         /// Whether some of the model's work waits for `resume`.
@@ -235,6 +245,8 @@ answers! {
         pub draft: Option<String>,
         /// Anything else worth knowing about how the file was read.
         pub notes: Vec<String>,
+        /// The ids of the records that a user asked to have forgotten. They are now suppressed or erased.
+        pub forgotten: Vec<String>,
         /// What came of each fact and preference that a model found in a chat log.
         pub results: Vec<Remembered>,
         /// What went wrong with the model or its output.

@@ -19,8 +19,13 @@ impl Preset {
     fn row(self) -> Value {
         match self {
             Self::Assistant => json!({
-                "options": {"lean": true, "budget": 1000},
-                "defaults": {},
+                "options": {"lean": true, "budget": 1000, "profile": true, "replies": false, "reconcile": true},
+                "defaults": {
+                    "own_word": true,
+                    "forget_requests": "hide",
+                    "fresh_for": {"fact": "1095d"},
+                    "fresh_by_words": true,
+                },
             }),
             Self::Coding => json!({"options": {"lean": true}}),
         }
@@ -51,6 +56,15 @@ requests! {
         pub budget: Option<u32>,
         /// The default `lean` of `recall`.
         pub lean: Option<bool>,
+        /// The default `profile` of `recall`.
+        pub profile: Option<bool>,
+        /// The default `replies` of `recall`.
+        pub replies: Option<bool>,
+        /// Have the model say which records a message changes, ends, corrects or confirms, and how long each fact
+        /// lasts. It is then also asked about a plain sentence that is passed to `remember`.
+        pub reconcile: Option<bool>,
+        /// Your own guidance to the model on what to extract. It cannot lift a check.
+        pub instructions: Option<String>,
     }
 }
 
@@ -61,6 +75,8 @@ impl Options {
             ($request:ident) => {{
                 $request.budget = $request.budget.or(self.budget);
                 $request.lean = $request.lean.or(self.lean);
+                $request.profile = $request.profile.or(self.profile);
+                $request.replies = $request.replies.or(self.replies);
             }};
         }
         match request {

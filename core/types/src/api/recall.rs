@@ -129,6 +129,10 @@ macro_rules! with_recall_arguments {
                 pub include_history: Option<bool>,
                 /// Write a short text, which says of each record only what departs from the ordinary.
                 pub lean: Option<bool>,
+                /// Give up to a third of the budget to a profile of the user, whatever the query.
+                pub profile: Option<bool>,
+                /// If false, the assistant's own turns come only when the query asks about them.
+                pub replies: Option<bool>,
                 $($last)*
             }
         }
@@ -168,6 +172,8 @@ impl Why {
             exclude_thread: why.exclude_thread,
             include_history: why.include_history,
             lean: why.lean,
+            profile: why.profile,
+            replies: why.replies,
             log: None,
         }
     }
@@ -180,7 +186,12 @@ answers! {
         pub text: String,
         /// The estimated size of `text`, never above the budget.
         pub tokens: u32,
+        /// How many lines at the start of `text` do not depend on the query: the directives and the profile.
+        pub stable_lines: u32,
         pub directives: Vec<Directive>,
+        /// What is protected, lasting, coming up or presently true of the user, if `profile` was asked for. `evidence`
+        /// does not repeat it.
+        pub profile: Vec<Evidence>,
         /// Best first. Every side of a conflict is an item.
         pub evidence: Vec<Evidence>,
         /// What bears on the query and starts later: 5 at most from one space. None of it holds yet.
@@ -219,7 +230,7 @@ answers! {
         pub age_days: Option<u32>,
         /// The ids of the later statements that seem to change it, latest first. It is advice, from their words.
         pub changed_by: Vec<String>,
-        /// The passage that the bundle's text quotes, if the whole did not fit.
+        /// The passage that the bundle's text quotes, if that is not the whole.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub excerpt: Option<String>,
         /// Whether its quote is still in its source. Absent if the `sources` of `open` do not read that.
@@ -281,7 +292,13 @@ impl Receipt {
             id,
             at,
             directives: bundle.directives.iter().map(|item| item.record.id.clone()).collect(),
-            evidence: bundle.evidence.iter().chain(&bundle.upcoming).map(|item| item.record.id.clone()).collect(),
+            evidence: bundle
+                .profile
+                .iter()
+                .chain(&bundle.evidence)
+                .chain(&bundle.upcoming)
+                .map(|item| item.record.id.clone())
+                .collect(),
             left_out: bundle.left_out.clone(),
         }
     }

@@ -112,6 +112,8 @@ answers! {
         pub embedded: u32,
         /// How many of a model's jobs were finished.
         pub finished: u32,
+        /// The ids of the records that a user asked to have forgotten. They are now suppressed or erased.
+        pub forgotten: Vec<String>,
         /// What went wrong with the model or its output.
         pub problems: Vec<String>,
         /// How many pieces of work still wait.

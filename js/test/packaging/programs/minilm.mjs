@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { Memory } from "stillso";
-import { TransformersEmbedder } from "stillso/transformers";
 
-const memory = await Memory.open(undefined, { embedder: new TransformersEmbedder() });
+const memory = await Memory.open(undefined, { embedder: "local" });
 const texts = ["The invoice is due on Friday", "Our puppy chewed the sofa", "Trains to Lyon leave hourly"];
 await memory.rememberMany(texts.map((text) => ({ text })));
 // The query shares no word with its answer.

@@ -582,6 +582,7 @@ class Operations(ABC):
         scope: str | None = None,
         sensitive: bool | None = None,
         thread: str | None = None,
+        wait: bool | None = None,
         **unknown: NoReturn,
     ) -> t.Ingested:
         """Stores each turn of a conversation once. With a model, it also extracts facts and preferences.
@@ -592,6 +593,8 @@ class Operations(ABC):
             sensitive: Hide the turns, and what is drawn from them, from agent handles that were not opened with
                 `sensitive`.
             thread: The conversation's name.
+            wait: If false, return once the turns are stored, and ask the model afterwards. `resume` waits for
+                that.
         """
         args = given(
             unknown,
@@ -599,6 +602,7 @@ class Operations(ABC):
             scope=scope,
             sensitive=sensitive,
             thread=thread,
+            wait=wait,
         )
         return from_wire(t.Ingested, self._run("ingest", args, model=model))
 
@@ -745,6 +749,8 @@ class Operations(ABC):
         log: bool | None = None,
         max_age: t.Duration | None = None,
         metadata: Mapping[str, t.Json] | None = None,
+        profile: bool | None = None,
+        replies: bool | None = None,
         scopes: Sequence[str] | None = None,
         session: str | None = None,
         since: t.TimeInput | None = None,
@@ -767,6 +773,8 @@ class Operations(ABC):
             log: Keep a receipt of ids and reasons, for `inspect` and `why`.
             max_age: Call anything stale that was last confirmed longer ago than this.
             metadata: Only evidence whose metadata has each of these values. A list stands for any of its items.
+            profile: Give up to a third of the budget to a profile of the user, whatever the query.
+            replies: If false, the assistant's own turns come only when the query asks about them.
             scopes: By default the handle's; on an unbounded handle, all evidence and the directives of
                 `default`.
             session: Also read this session's records.
@@ -788,6 +796,8 @@ class Operations(ABC):
             log=log,
             max_age=max_age,
             metadata=metadata,
+            profile=profile,
+            replies=replies,
             scopes=scopes,
             session=session,
             since=since,
@@ -1213,8 +1223,11 @@ class Operations(ABC):
         *,
         accept_quoted: bool | None = None,
         challenge_after: int | None = None,
+        forget_requests: t.ForgetRequests | None = None,
+        fresh_by_words: bool | None = None,
         fresh_for: Mapping[str, t.Duration] | None = None,
         keep_for: Mapping[str, t.Duration] | None = None,
+        own_word: bool | None = None,
         owners: Sequence[str] | None = None,
         scope: str | None = None,
         share: bool | None = None,
@@ -1229,8 +1242,12 @@ class Operations(ABC):
             accept_quoted: Let an agent's preference or instruction govern at once if it quotes a person's
                 episode.
             challenge_after: How many observations of one contrary value it takes to challenge a fact.
+            fresh_by_words: Let a plain fact's words say how long it stays fresh, even though `fresh_for` has a
+                period for facts.
             fresh_for: For each kind, how long a record may go unconfirmed.
             keep_for: For each kind, how long new records are kept.
+            own_word: Make each user the authority on themselves: their quoted words change their own facts and
+                preferences.
             owners: The people who can tell true from stale. Everyone else's facts and directives become
                 proposals.
             scope: With none, the whole space.
@@ -1242,8 +1259,11 @@ class Operations(ABC):
             unknown,
             accept_quoted=accept_quoted,
             challenge_after=challenge_after,
+            forget_requests=forget_requests,
+            fresh_by_words=fresh_by_words,
             fresh_for=fresh_for,
             keep_for=keep_for,
+            own_word=own_word,
             owners=owners,
             scope=scope,
             share=share,
@@ -1421,8 +1441,10 @@ class Operations(ABC):
         limit: int | None = None,
         max_age: t.Duration | None = None,
         metadata: Mapping[str, t.Json] | None = None,
+        profile: bool | None = None,
         query: str | None = None,
         receipt: str | None = None,
+        replies: bool | None = None,
         scopes: Sequence[str] | None = None,
         session: str | None = None,
         since: t.TimeInput | None = None,
@@ -1444,8 +1466,10 @@ class Operations(ABC):
             limit: The most items of evidence.
             max_age: Call anything stale that was last confirmed longer ago than this.
             metadata: Only evidence whose metadata has each of these values. A list stands for any of its items.
+            profile: Give up to a third of the budget to a profile of the user, whatever the query.
             query: What the agent needs to know. With none, the newest evidence is admitted.
             receipt: Explain the logged recall with this receipt, in place of a new one.
+            replies: If false, the assistant's own turns come only when the query asks about them.
             scopes: By default the handle's; on an unbounded handle, all evidence and the directives of
                 `default`.
             session: Also read this session's records.
@@ -1467,8 +1491,10 @@ class Operations(ABC):
             limit=limit,
             max_age=max_age,
             metadata=metadata,
+            profile=profile,
             query=query,
             receipt=receipt,
+            replies=replies,
             scopes=scopes,
             session=session,
             since=since,
@@ -1996,6 +2022,7 @@ class AsyncOperations(ABC):
         scope: str | None = None,
         sensitive: bool | None = None,
         thread: str | None = None,
+        wait: bool | None = None,
         **unknown: NoReturn,
     ) -> t.Ingested:
         """Stores each turn of a conversation once. With a model, it also extracts facts and preferences.
@@ -2006,6 +2033,8 @@ class AsyncOperations(ABC):
             sensitive: Hide the turns, and what is drawn from them, from agent handles that were not opened with
                 `sensitive`.
             thread: The conversation's name.
+            wait: If false, return once the turns are stored, and ask the model afterwards. `resume` waits for
+                that.
         """
         args = given(
             unknown,
@@ -2013,6 +2042,7 @@ class AsyncOperations(ABC):
             scope=scope,
             sensitive=sensitive,
             thread=thread,
+            wait=wait,
         )
         return from_wire(t.Ingested, await self._run("ingest", args, model=model))
 
@@ -2159,6 +2189,8 @@ class AsyncOperations(ABC):
         log: bool | None = None,
         max_age: t.Duration | None = None,
         metadata: Mapping[str, t.Json] | None = None,
+        profile: bool | None = None,
+        replies: bool | None = None,
         scopes: Sequence[str] | None = None,
         session: str | None = None,
         since: t.TimeInput | None = None,
@@ -2181,6 +2213,8 @@ class AsyncOperations(ABC):
             log: Keep a receipt of ids and reasons, for `inspect` and `why`.
             max_age: Call anything stale that was last confirmed longer ago than this.
             metadata: Only evidence whose metadata has each of these values. A list stands for any of its items.
+            profile: Give up to a third of the budget to a profile of the user, whatever the query.
+            replies: If false, the assistant's own turns come only when the query asks about them.
             scopes: By default the handle's; on an unbounded handle, all evidence and the directives of
                 `default`.
             session: Also read this session's records.
@@ -2202,6 +2236,8 @@ class AsyncOperations(ABC):
             log=log,
             max_age=max_age,
             metadata=metadata,
+            profile=profile,
+            replies=replies,
             scopes=scopes,
             session=session,
             since=since,
@@ -2627,8 +2663,11 @@ class AsyncOperations(ABC):
         *,
         accept_quoted: bool | None = None,
         challenge_after: int | None = None,
+        forget_requests: t.ForgetRequests | None = None,
+        fresh_by_words: bool | None = None,
         fresh_for: Mapping[str, t.Duration] | None = None,
         keep_for: Mapping[str, t.Duration] | None = None,
+        own_word: bool | None = None,
         owners: Sequence[str] | None = None,
         scope: str | None = None,
         share: bool | None = None,
@@ -2643,8 +2682,12 @@ class AsyncOperations(ABC):
             accept_quoted: Let an agent's preference or instruction govern at once if it quotes a person's
                 episode.
             challenge_after: How many observations of one contrary value it takes to challenge a fact.
+            fresh_by_words: Let a plain fact's words say how long it stays fresh, even though `fresh_for` has a
+                period for facts.
             fresh_for: For each kind, how long a record may go unconfirmed.
             keep_for: For each kind, how long new records are kept.
+            own_word: Make each user the authority on themselves: their quoted words change their own facts and
+                preferences.
             owners: The people who can tell true from stale. Everyone else's facts and directives become
                 proposals.
             scope: With none, the whole space.
@@ -2656,8 +2699,11 @@ class AsyncOperations(ABC):
             unknown,
             accept_quoted=accept_quoted,
             challenge_after=challenge_after,
+            forget_requests=forget_requests,
+            fresh_by_words=fresh_by_words,
             fresh_for=fresh_for,
             keep_for=keep_for,
+            own_word=own_word,
             owners=owners,
             scope=scope,
             share=share,
@@ -2835,8 +2881,10 @@ class AsyncOperations(ABC):
         limit: int | None = None,
         max_age: t.Duration | None = None,
         metadata: Mapping[str, t.Json] | None = None,
+        profile: bool | None = None,
         query: str | None = None,
         receipt: str | None = None,
+        replies: bool | None = None,
         scopes: Sequence[str] | None = None,
         session: str | None = None,
         since: t.TimeInput | None = None,
@@ -2858,8 +2906,10 @@ class AsyncOperations(ABC):
             limit: The most items of evidence.
             max_age: Call anything stale that was last confirmed longer ago than this.
             metadata: Only evidence whose metadata has each of these values. A list stands for any of its items.
+            profile: Give up to a third of the budget to a profile of the user, whatever the query.
             query: What the agent needs to know. With none, the newest evidence is admitted.
             receipt: Explain the logged recall with this receipt, in place of a new one.
+            replies: If false, the assistant's own turns come only when the query asks about them.
             scopes: By default the handle's; on an unbounded handle, all evidence and the directives of
                 `default`.
             session: Also read this session's records.
@@ -2881,8 +2931,10 @@ class AsyncOperations(ABC):
             limit=limit,
             max_age=max_age,
             metadata=metadata,
+            profile=profile,
             query=query,
             receipt=receipt,
+            replies=replies,
             scopes=scopes,
             session=session,
             since=since,

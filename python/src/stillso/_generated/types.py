@@ -62,6 +62,7 @@ __all__ = [
     "Feed",
     "FeedEntry",
     "FeedType",
+    "ForgetRequests",
     "GetPolicyArgs",
     "HeldAt",
     "HistoryArgs",
@@ -324,6 +325,18 @@ alias_changed: Two names were joined or parted.
 source_changed: A source has a new version.
 """
 
+ForgetRequests: TypeAlias = Literal[
+    "ignore",
+    "hide",
+    "erase",
+]
+"""What `ingest` does when a user asks for something to be forgotten.
+
+ignore: Nothing: the request is a turn like any other.
+hide: Suppresses the records that hold the matter.
+erase: Erases them.
+"""
+
 HeldAt: TypeAlias = str | date
 """A time in ISO 8601, or `unknown`."""
 
@@ -333,6 +346,9 @@ ImportFormat: TypeAlias = Literal[
     "mcp",
     "mem0",
     "chat",
+    "chatgpt",
+    "claude",
+    "letta",
     "csv",
     "markdown",
     "claude_code",
@@ -345,6 +361,9 @@ records: JSON Lines, each the arguments of `remember`.
 mcp: The file of the MCP reference memory server.
 mem0: Memories from mem0.
 chat: Messages, each with `role` and `content`.
+chatgpt: The `conversations.json` of ChatGPT's data export.
+claude: The `conversations.json` or `memories.json` of Claude's data export.
+letta: An agent file of Letta's.
 csv: A rule table, with columns named like the fields of `remember`.
 markdown: A Markdown file, such as CLAUDE.md, AGENTS.md, a Cursor rule or a handbook.
 claude_code: A session log of Claude Code.
@@ -713,8 +732,14 @@ class Bundle(Printable):
     left_out: list[LeftOut] = field(default_factory=list)
     """The closest misses: 20 at most."""
     position: int
+    profile: list[Evidence] = field(default_factory=list)
+    """What is protected, lasting, coming up or presently true of the user, if `profile` was asked for. `evidence`
+    does not repeat it.
+    """
     receipt: str | None
     """Set when `log` was asked for."""
+    stable_lines: int
+    """How many lines at the start of `text` do not depend on the query: the directives and the profile."""
     text: str
     """What goes into the prompt."""
     tokens: int
@@ -1250,7 +1275,7 @@ class Evidence(Result):
     derived_by: str | None = None
     exceptions: list[str] | None = None
     excerpt: str | None = None
-    """The passage that the bundle's text quotes, if the whole did not fit."""
+    """The passage that the bundle's text quotes, if that is not the whole."""
     fresh_for: Duration | None = None
     held_at: datetime | None = None
     keep_for: Duration | None = None
@@ -1432,6 +1457,8 @@ class Imported(Result):
     """The rows or passages that the file no longer has."""
     erased: int
     """The records here that an erasure in the file took."""
+    forgotten: list[str] = field(default_factory=list)
+    """The ids of the records that a user asked to have forgotten. They are now suppressed or erased."""
     format: ImportFormat
     message: str
     notes: list[str] = field(default_factory=list)
@@ -1520,6 +1547,8 @@ class IngestArgs(_IngestArgs, total=False):
     """Hide the turns, and what is drawn from them, from agent handles that were not opened with `sensitive`."""
     thread: str | None
     """The conversation's name."""
+    wait: bool | None
+    """If false, return once the turns are stored, and ask the model afterwards. `resume` waits for that."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -1532,6 +1561,8 @@ class Ingested(Result):
     """The ids of the claims that a speaker said had stopped."""
     episodes: list[str] = field(default_factory=list)
     """The ids of the new turns."""
+    forgotten: list[str] = field(default_factory=list)
+    """The ids of the records that a user asked to have forgotten. They are now suppressed or erased."""
     message: str
     position: int
     problems: list[str] = field(default_factory=list)
@@ -1814,8 +1845,18 @@ class OptionsArgs(TypedDict, total=False):
 
     budget: int | None
     """The default `budget` of `recall`."""
+    instructions: str | None
+    """Your own guidance to the model on what to extract. It cannot lift a check."""
     lean: bool | None
     """The default `lean` of `recall`."""
+    profile: bool | None
+    """The default `profile` of `recall`."""
+    reconcile: bool | None
+    """Have the model say which records a message changes, ends, corrects or confirms, and how long each fact
+    lasts. It is then also asked about a plain sentence that is passed to `remember`.
+    """
+    replies: bool | None
+    """The default `replies` of `recall`."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -1850,8 +1891,11 @@ class Policy(Result):
 
     accept_quoted: bool
     challenge_after: int
+    forget_requests: ForgetRequests
+    fresh_by_words: bool
     fresh_for: dict[str, Duration]
     keep_for: dict[str, Duration]
+    own_word: bool
     owners: list[str] = field(default_factory=list)
     position: int
     scope: str | None
@@ -1932,8 +1976,12 @@ class RecallArgs(TypedDict, total=False):
     """Call anything stale that was last confirmed longer ago than this."""
     metadata: Mapping[str, Json] | None
     """Only evidence whose metadata has each of these values. A list stands for any of its items."""
+    profile: bool | None
+    """Give up to a third of the budget to a profile of the user, whatever the query."""
     query: str | None
     """What the agent needs to know. With none, the newest evidence is admitted."""
+    replies: bool | None
+    """If false, the assistant's own turns come only when the query asks about them."""
     scopes: Sequence[str] | None
     """By default the handle's; on an unbounded handle, all evidence and the directives of `default`."""
     session: str | None
@@ -2208,6 +2256,8 @@ class Resumed(Result):
     """How many records were given a vector."""
     finished: int
     """How many of a model's jobs were finished."""
+    forgotten: list[str] = field(default_factory=list)
+    """The ids of the records that a user asked to have forgotten. They are now suppressed or erased."""
     message: str
     pending: int
     """How many pieces of work still wait."""
@@ -2276,10 +2326,15 @@ class SetPolicyArgs(TypedDict, total=False):
     """Let an agent's preference or instruction govern at once if it quotes a person's episode."""
     challenge_after: int | None
     """How many observations of one contrary value it takes to challenge a fact."""
+    forget_requests: ForgetRequests | None
+    fresh_by_words: bool | None
+    """Let a plain fact's words say how long it stays fresh, even though `fresh_for` has a period for facts."""
     fresh_for: Mapping[str, Duration] | None
     """For each kind, how long a record may go unconfirmed."""
     keep_for: Mapping[str, Duration] | None
     """For each kind, how long new records are kept."""
+    own_word: bool | None
+    """Make each user the authority on themselves: their quoted words change their own facts and preferences."""
     owners: Sequence[str] | None
     """The people who can tell true from stale. Everyone else's facts and directives become proposals."""
     scope: str | None
@@ -2584,10 +2639,14 @@ class WhyArgs(_WhyArgs, total=False):
     """Call anything stale that was last confirmed longer ago than this."""
     metadata: Mapping[str, Json] | None
     """Only evidence whose metadata has each of these values. A list stands for any of its items."""
+    profile: bool | None
+    """Give up to a third of the budget to a profile of the user, whatever the query."""
     query: str | None
     """What the agent needs to know. With none, the newest evidence is admitted."""
     receipt: str | None
     """Explain the logged recall with this receipt, in place of a new one."""
+    replies: bool | None
+    """If false, the assistant's own turns come only when the query asks about them."""
     scopes: Sequence[str] | None
     """By default the handle's; on an unbounded handle, all evidence and the directives of `default`."""
     session: str | None

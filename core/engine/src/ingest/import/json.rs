@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Found, Place, memories};
+use super::{Found, Place, assistants, memories};
 use crate::api::ImportFormat;
 use crate::error::{Error, Result};
 use crate::ingest::messages::{Conversation, is_message, plain, unknown_format};
@@ -42,6 +42,9 @@ pub fn read(text: &str, format: Option<ImportFormat>, found: &mut Found) -> Resu
     }
     if reader.has_next_page {
         found.notes.push(MORE_PAGES.to_owned());
+    }
+    if matches!(found.format, ImportFormat::Chatgpt | ImportFormat::Claude) {
+        assistants::put_in_order(found);
     }
     if found.format == ImportFormat::Mem0 {
         memories::note_users(found);
@@ -104,7 +107,7 @@ impl Reader<'_, '_> {
         };
         let is_item = ["memory", "role", "text"].iter().any(|name| fields.contains_key(*name));
         let lists: Vec<_> = LISTS.iter().filter(|_| !is_item).filter_map(list).collect();
-        if lists.is_empty() {
+        if lists.is_empty() || assistants::format_of(&|name| fields.contains_key(name)).is_some() {
             return self.item(object, number);
         }
         self.has_next_page = fields.get("next").is_some_and(|next| !matches!(next.get(), "null" | "false" | r#""""#));
@@ -124,6 +127,12 @@ impl Reader<'_, '_> {
         self.found.format = format.ok_or_else(|| place.locate(unknown_format(&item).help(FORMATS)))?;
         self.format = format;
         match self.found.format {
+            ImportFormat::Chatgpt | ImportFormat::Claude | ImportFormat::Letta => {
+                if assistants::format_of(&|name| item.get(name).is_some()) != format {
+                    return Err(place.locate(unknown_format(&item).help(FORMATS)));
+                }
+                assistants::read(place, &item, self.found)
+            }
             ImportFormat::Mcp => memories::mcp(place, &item, self.found),
             ImportFormat::Mem0 => memories::mem0(place, &item, self.found),
             ImportFormat::Chat => {
@@ -136,13 +145,15 @@ impl Reader<'_, '_> {
 }
 
 const FORMATS: &str = "`import` reads messages with `role` and `content`, records with `text` or a key, mem0's \
-    memories, the MCP memory server's graph, CSV tables and its own exports";
+    memories, the MCP memory server's graph, the exports of ChatGPT, Claude and Letta, CSV tables and its own exports";
 
 /// The format that a file's first item shows, if any.
 fn format_of(item: &Value) -> Option<ImportFormat> {
     let has = |field| item.get(field).is_some();
     let is_record = ["text", "subject", "attribute", "value"].into_iter().any(has);
-    if has("memory") {
+    if let Some(format) = assistants::format_of(&|name| item.get(name).is_some()).filter(|_| !is_record) {
+        Some(format)
+    } else if has("memory") {
         Some(ImportFormat::Mem0)
     } else if has("entityType") || has("relationType") || has("observations") {
         Some(ImportFormat::Mcp)

@@ -1,5 +1,6 @@
 //! `import`: tells a file's format from its content, reads all of it, and stores all of it or nothing.
 
+mod assistants;
 mod document;
 mod found;
 mod json;
@@ -62,7 +63,10 @@ pub async fn import(session: &Session, args: &Import) -> Result<Imported> {
     let ((mut imported, said), position) = together(session, dry_run, &store).await?;
     let mut work = Work { position, ..Work::default() };
     if session.has_model && !dry_run {
-        model::extract_from(session, &said, false, &mut work).await?;
+        model::extract_from(session, &said, false, true, &mut work).await?;
+    }
+    if !dry_run {
+        super::conversation::forget_as_asked(session, &said, &mut work).await?;
     }
     imported.unchanged += hooked;
     imported.ended += work.ended.len() as u32;
@@ -70,6 +74,7 @@ pub async fn import(session: &Session, args: &Import) -> Result<Imported> {
         format: found.format,
         message: if_dry(dry_run, work.message(message(&imported, work.results.len()))),
         notes: found.notes,
+        forgotten: work.forgotten,
         results: work.results,
         problems: work.problems,
         deferred: work.deferred,
@@ -97,6 +102,10 @@ fn is_export(bytes: &[u8]) -> bool {
 }
 
 fn text_of(bytes: &[u8]) -> Result<&str> {
+    if bytes.starts_with(b"PK\x03\x04") {
+        return Err(Error::invalid("", "the file is a zip archive")
+            .help("unpack a data export, and import its conversations.json; save a spreadsheet as CSV UTF-8"));
+    }
     let text = str::from_utf8(bytes).map_err(|error| {
         let line = 1 + bytes.iter().take(error.valid_up_to()).filter(|byte| **byte == b'\n').count();
         Error::invalid(&format!("line {line}"), "the file is not UTF-8 text")
@@ -109,6 +118,12 @@ fn text_of(bytes: &[u8]) -> Result<&str> {
 fn read(text: &str, args: &Import, found: &mut Found) -> Result<()> {
     if text.trim().is_empty() {
         return Err(Error::invalid("", "the input is empty").help("pass a file with something in it"));
+    }
+    // Some of Letta's releases write an agent file as one JSON string.
+    if text.starts_with("\"{")
+        && let Ok(inner) = serde_json::from_str::<String>(text)
+    {
+        return read(&inner, args, found);
     }
     let is_named_markdown = document::has_markdown_name(args) && !json::starts(text);
     let named = args.format.or(is_named_markdown.then_some(ImportFormat::Markdown));
@@ -160,12 +175,12 @@ fn stem(path: &str) -> Option<String> {
 
 /// An option that does nothing for this format shows that the file is not what the caller thinks.
 fn refuse_unused(args: &Import, format: ImportFormat) -> Result<()> {
-    use ImportFormat::{Chat, ClaudeCode, Codex, Markdown, Stillso};
+    use ImportFormat::{Chat, Chatgpt, Claude, ClaudeCode, Codex, Letta, Markdown, Stillso};
     let is_chat = matches!(format, Chat | ClaudeCode | Codex);
     let unused = [
         ("scope", args.scope.is_some() && format == Stillso),
         ("source", args.source.is_some() && (format == Stillso || is_chat)),
-        ("thread", args.thread.is_some() && !is_chat),
+        ("thread", args.thread.is_some() && !is_chat && !matches!(format, Chatgpt | Claude | Letta)),
         ("approve", args.approve == Some(true) && format != Markdown),
         ("columns", args.columns.is_some() && format != ImportFormat::Csv),
     ];

@@ -51,21 +51,34 @@ And {"speaker": "ann", "text": "How do I start?"} gives:
 {"records":[]}
 "#;
 
-/// Extracts from the episodes with these ids, or leaves that to `resume`.
-pub async fn extract_from(session: &Session, ids: &[String], sensitive: bool, work: &mut Work) -> Result<()> {
+/// Extracts from the episodes with these ids, or leaves that to `resume`, as it always does if it is not to `wait`.
+pub async fn extract_from(
+    session: &Session,
+    ids: &[String],
+    sensitive: bool,
+    wait: bool,
+    work: &mut Work,
+) -> Result<()> {
     let agent = as_agent(session, sensitive)?;
-    let episodes = still_usable(&agent, ids).await?;
-    jobs::run(&agent, runs(&episodes, PROMPT_BYTES).map(|run| Job::new(Recipe::Extract, run)).collect(), work).await
+    let episodes = still_usable(&agent, &super::with_rests(ids)).await?;
+    let reconciles = session.options().is_some_and(|options| options.reconcile == Some(true));
+    let recipe = if reconciles { Recipe::Reconcile } else { Recipe::Extract };
+    let all: Vec<Job> = runs(&episodes, PROMPT_BYTES).map(|run| Job::new(recipe, run)).collect();
+    if wait {
+        return jobs::run(&agent, all, work).await;
+    }
+    work.deferred = !jobs::store(&agent, &all).await?.is_empty();
+    Ok(())
 }
 
 /// A user's turn, or a piece of a long one.
-struct Said<'a> {
-    episode: &'a Record,
-    text: &'a str,
+pub struct Said<'a> {
+    pub episode: &'a Record,
+    pub text: &'a str,
     /// `None` in an imported log that has no times.
-    at: Option<Millis>,
+    pub at: Option<Millis>,
     /// The end of the turn before, without which "Berlin" answers nothing.
-    after: String,
+    pub after: String,
 }
 
 /// A record that passed the checks.
@@ -78,14 +91,7 @@ struct Claim {
 /// Extracts from episodes of one scope.
 pub async fn extract(agent: &Session, episodes: &[Record], instead: &[String], work: &mut Work) -> Result<()> {
     let Some(first) = episodes.first() else { return Ok(()) };
-    let (mut prompts, mut size) = (Vec::<Vec<Said>>::new(), PROMPT_BYTES);
-    for said in said_in(agent, episodes).await? {
-        size += said.text.len();
-        match prompts.last_mut().filter(|_| size <= PROMPT_BYTES) {
-            Some(prompt) => prompt.push(said),
-            None => (size, _) = (said.text.len(), prompts.push(vec![said])),
-        }
-    }
+    let prompts = in_prompts(said_in(agent, episodes).await?);
     let (mut claims, mut all_usable) = (Vec::new(), true);
     for said in &prompts {
         let mut speakers: Vec<&str> = said.iter().map(|said| speaker(said.episode)).collect();
@@ -99,7 +105,7 @@ pub async fn extract(agent: &Session, episodes: &[Record], instead: &[String], w
         let (kind, change) = (one_of(&["fact", "preference"]), one_of(&["none", "changed", "stopped"]));
         let fields = [("quote", TEXT), ("kind", &kind), ("subject", TEXT), ("attribute", TEXT), ("value", TEXT)];
         let more = [("text", TEXT), ("change", &change), ("many", FLAG), ("since", TEXT), ("date", TEXT)];
-        let items = work.ask_for_list(agent, prompt(said, &known), "records", &[fields, more].concat()).await;
+        let items = work.ask_for_list(agent, prompt(agent, said, &known), "records", &[fields, more].concat()).await;
         if work.failed {
             return Ok(());
         }
@@ -132,7 +138,23 @@ pub async fn extract(agent: &Session, episodes: &[Record], instead: &[String], w
     work.commit(agent, instead, &write).await
 }
 
-async fn said_in<'a>(agent: &Session, episodes: &'a [Record]) -> Result<Vec<Said<'a>>> {
+/// Groups what was said so that each group fills one prompt.
+pub fn in_prompts(all: Vec<Said>) -> Vec<Vec<Said>> {
+    let (mut prompts, mut size) = (Vec::<Vec<Said>>::new(), PROMPT_BYTES);
+    for said in all {
+        size += said.text.len();
+        match prompts.last_mut().filter(|_| size <= PROMPT_BYTES) {
+            Some(prompt) => prompt.push(said),
+            None => {
+                size = said.text.len();
+                prompts.push(vec![said]);
+            }
+        }
+    }
+    prompts
+}
+
+pub async fn said_in<'a>(agent: &Session, episodes: &'a [Record]) -> Result<Vec<Said<'a>>> {
     let mut all = Vec::new();
     for episode in episodes {
         let found = agent.look(|space| {
@@ -170,8 +192,8 @@ fn cut_between_sentences(text: &str) -> (&str, &str) {
     end.map_or((start, rest), |end| cut(text, end + 1))
 }
 
-fn prompt(said: &[Said], known: &[Record]) -> String {
-    let mut prompt = [INSTRUCTIONS, EXAMPLES].concat();
+fn prompt(agent: &Session, said: &[Said], known: &[Record]) -> String {
+    let mut prompt = [INSTRUCTIONS, &super::own_instructions(agent), EXAMPLES].concat();
     if !known.is_empty() {
         prompt += "\nKnown already. List one of these only if a message states it:\n";
         prompt.extend(known.iter().map(|claim| known::described(claim, "")));

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use stillso_text::words::{Value, meaning};
+
 use crate::names::fold;
 
 /// Words that start alike for this long are taken for forms of one word.
@@ -42,6 +44,31 @@ pub fn shares_a_word(text: &str, said: &str) -> bool {
         own.retain(is_long);
     }
     own.iter().any(|stem| said.iter().any(|other| other == stem || (stem.len() > 2 && other.starts_with(stem))))
+}
+
+/// A name or a number in `text` that is not in `said`. A model may work out a date, so the parts of one do not count.
+pub fn invention(text: &str, said: &str) -> Option<String> {
+    let is_date = |word: &str| {
+        let number = word.trim_end_matches(char::is_alphabetic).parse::<u32>();
+        let name = fold(word);
+        number.is_ok_and(|number| number <= 31 || (1900..2200).contains(&number))
+            || matches!(meaning(&name).value, Some(Value::Month(_) | Value::Weekday(_)))
+            || name == "may"
+    };
+    let known = words(said);
+    let is_known = |word: &str| {
+        let stem: String = word.chars().take(STEM_CHARS).collect();
+        known.iter().any(|(other, _)| other.starts_with(&stem))
+    };
+    // The first word has a capital whatever it is.
+    let written = words(text).into_iter().skip(1).filter_map(|(word, place)| Some((word, text.get(place)?)));
+    let mut names =
+        written.filter(|(word, spelt)| spelt.starts_with(char::is_uppercase) && word != "user" && word != "i");
+    let name = names.find(|(word, _)| !is_date(word) && !is_known(word)).map(|(_, spelt)| spelt.to_owned());
+    let undated = text
+        .split_whitespace()
+        .filter(|chunk| !chunk.split(|it: char| !it.is_alphanumeric()).all(|part| part.is_empty() || is_date(part)));
+    name.or_else(|| new_number(&Vec::from_iter(undated).join(" "), said))
 }
 
 /// A number in `text` that is not in `said`. One digit alone may have been spelt out there.

@@ -13,6 +13,7 @@ use crate::log::Ref;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Recipe {
     Extract,
+    Reconcile,
     Summarise,
     Consolidate,
 }
@@ -22,13 +23,16 @@ impl Recipe {
     pub fn word(self) -> &'static str {
         match self {
             Self::Extract => "stillso/extract",
+            Self::Reconcile => crate::ops::RECONCILED,
             Self::Summarise => "stillso/summarise",
             Self::Consolidate => "stillso/consolidate",
         }
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Extract, Self::Summarise, Self::Consolidate].into_iter().find(|recipe| recipe.word() == name)
+        [Self::Extract, Self::Reconcile, Self::Summarise, Self::Consolidate]
+            .into_iter()
+            .find(|recipe| recipe.word() == name)
     }
 }
 
@@ -46,10 +50,13 @@ impl Job {
 
     /// Reads the episodes afresh, since they may have been corrected or erased. `instead` is as in [`Work::commit`].
     pub async fn perform(&self, agent: &Session, instead: &[String], work: &mut Work) -> Result<()> {
-        let episodes = still_usable(agent, &self.ids).await?;
+        let is_extraction = matches!(self.recipe, Recipe::Extract | Recipe::Reconcile);
+        let ids = if is_extraction { super::with_rests(&self.ids) } else { self.ids.clone() };
+        let episodes = still_usable(agent, &ids).await?;
         let Some(first) = episodes.first() else { return Ok(()) };
         match self.recipe {
             Recipe::Extract => extract::extract(agent, &episodes, instead, work).await,
+            Recipe::Reconcile => super::reconcile::reconcile(agent, &episodes, work).await,
             Recipe::Summarise => summarise::summarise_run(agent, &episodes, instead, work).await,
             Recipe::Consolidate => {
                 let scope = first.scope.split('/').take(self.depth).collect::<Vec<_>>().join("/");
@@ -59,15 +66,21 @@ impl Job {
     }
 }
 
-/// Does the jobs in order. From the first that the model fails to answer, they are left for `resume`.
-pub async fn run(agent: &Session, jobs: Vec<Job>, work: &mut Work) -> Result<()> {
+/// Keeps the jobs for `resume`, and returns their keys.
+pub async fn store(agent: &Session, jobs: &[Job]) -> Result<Vec<String>> {
     // The actor is kept as a position in the log, so that erasing its name reaches the job too.
     let actor = agent.look(|space| space.find_name(&agent.handle.actor)).await?;
     let mut keys = Vec::new();
-    for Job { recipe, ids, depth } in &jobs {
+    for Job { recipe, ids, depth } in jobs {
         let job = json!({"recipe": recipe.word(), "ids": ids, "depth": depth, "actor": actor, "sensitive": agent.handle.sensitive});
         keys.push(agent.defer(&job).await?);
     }
+    Ok(keys)
+}
+
+/// Does the jobs in order. From the first that the model fails to answer, they are left for `resume`.
+pub async fn run(agent: &Session, jobs: Vec<Job>, work: &mut Work) -> Result<()> {
+    let keys = store(agent, &jobs).await?;
     for (job, key) in jobs.iter().zip(keys) {
         if !work.failed {
             job.perform(agent, &[], work).await?;
@@ -81,8 +94,8 @@ pub async fn run(agent: &Session, jobs: Vec<Job>, work: &mut Work) -> Result<()>
     Ok(())
 }
 
-/// Does the jobs that wait, if there is a model. Returns how many were finished, and what went wrong.
-pub async fn resume(session: &Session) -> Result<(u32, Vec<String>)> {
+/// Does the jobs that wait, if there is a model. Returns how many were finished, what went wrong and what was forgotten.
+pub async fn resume(session: &Session) -> Result<(u32, Vec<String>, Vec<String>)> {
     let (mut finished, mut work) = (0, Work::default());
     let waiting = if session.has_model { session.jobs().await? } else { Vec::new() };
     for (key, stored) in waiting {
@@ -106,5 +119,5 @@ pub async fn resume(session: &Session) -> Result<(u32, Vec<String>)> {
         }
         finished += 1;
     }
-    Ok((finished, work.problems))
+    Ok((finished, work.problems, work.forgotten))
 }

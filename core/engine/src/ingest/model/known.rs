@@ -63,6 +63,13 @@ pub async fn claims(
     Ok(kept)
 }
 
+/// The newest claims of these kinds that stand in or below `scope`.
+pub async fn newest_claims(agent: &Session, scope: &str, kinds: &[Kind]) -> Result<Vec<Record>> {
+    let statuses = Some(vec![Status::Current, Status::Stale, Status::Challenged, Status::Conflicted]);
+    let filter = List { scope: Some(scope.to_owned()), kinds: Some(kinds.to_vec()), statuses, ..List::default() };
+    Ok(newest(agent, filter, 2 * EACH).await?.into_iter().map(|listed| listed.record).collect())
+}
+
 /// A claim as a line of a prompt.
 pub fn described(claim: &Record, number: &str) -> String {
     let short = |text| cut(text, FIELD_BYTES).0;

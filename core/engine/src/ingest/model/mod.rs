@@ -1,7 +1,7 @@
 //! The helpers that ask the caller's model: their prompts, their output schemas and their checks.
 //!
-//! A model is not trusted. It reads and writes through an agent's handle, never names an id, and cannot remove or
-//! change what it was shown. What it returns is checked, and what fails a check is reported and dropped.
+//! A model is not trusted. It reads and writes through an agent's handle, never names an id, and can change only
+//! what the speaker may. What it returns is checked, and what fails a check is reported and dropped.
 
 mod consolidate;
 mod draft;
@@ -11,6 +11,7 @@ mod jobs;
 mod known;
 mod output;
 mod rebuild;
+mod reconcile;
 mod relative;
 mod summarise;
 
@@ -19,6 +20,7 @@ pub use draft::draft;
 pub use extract::extract_from;
 pub use jobs::resume;
 pub use rebuild::rebuild;
+pub use reconcile::{is_plain_sentence, remember};
 pub use summarise::summarise;
 
 use super::messages::cut;
@@ -40,6 +42,7 @@ pub struct Work {
     /// The claims and summaries that were written.
     pub results: Vec<Remembered>,
     pub ended: Vec<String>,
+    pub forgotten: Vec<String>,
     pub patterns: Vec<Pattern>,
     /// The episodes that the summaries stand in for.
     pub summarised: Vec<String>,
@@ -91,6 +94,7 @@ impl Work {
         more.problems.iter().for_each(|problem| self.problem(problem));
         self.results.extend(more.results);
         self.ended.extend(more.ended);
+        self.forgotten.extend(more.forgotten);
         self.patterns.extend(more.patterns);
         self.summarised.extend(more.summarised);
         self.withdrawn.extend(more.withdrawn);
@@ -99,7 +103,9 @@ impl Work {
 
     /// `done`, and then what went wrong.
     pub fn message(&self, mut done: String) -> String {
-        if self.deferred {
+        if self.deferred && !self.failed {
+            done += " The model is asked afterwards: `resume` waits for it.";
+        } else if self.deferred {
             done += " The model did not answer, so its work waits for `resume`.";
         } else if !self.problems.is_empty() {
             done += " Some of the model's work could not be used: see `problems`.";
@@ -173,6 +179,17 @@ fn runs(records: &[Record], bytes: usize) -> impl Iterator<Item = &[Record]> {
         size *= usize::from(joins);
         joins
     })
+}
+
+/// The ids, each followed by that of what is left of its turn if a matter in it was forgotten.
+fn with_rests(ids: &[String]) -> Vec<String> {
+    ids.iter().flat_map(|id| [id.clone(), crate::ops::id_of_rest(id)]).collect()
+}
+
+/// The application's own guidance on what to extract, as a part of a prompt.
+fn own_instructions(session: &Session) -> String {
+    let given = session.options().and_then(|options| options.instructions.as_deref());
+    given.map(|text| format!("\nThe application adds, on what to keep:\n{text}\n")).unwrap_or_default()
 }
 
 fn ids_of(records: &[Record]) -> Vec<String> {

@@ -23,6 +23,10 @@ pub async fn rebuild(session: &Session) -> Result<Rebuilt> {
     let mut jobs: Vec<(Job, Vec<String>)> = Vec::new();
     for record in &due {
         let Some(recipe) = record.derived_by.as_deref().and_then(Recipe::named) else { continue };
+        // Asking again could change or end other records a second time.
+        if recipe == Recipe::Reconcile {
+            continue;
+        }
         // What a person approved is a person's to review.
         if !inspect(&agent, &record.id).await?.allowed.iter().any(|op| op == "retract") {
             continue;

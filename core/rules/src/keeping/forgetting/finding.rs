@@ -1,0 +1,340 @@
+//! Finds what a request to forget reaches. That is only ever the user's own: their turns, the replies, and their facts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Forget;
+use crate::api::{Availability, Kind, Origin, Reason};
+use crate::authority::{is_users_own, user_of};
+use crate::judge::Judge;
+use crate::lens::Lens;
+use crate::log::Ref;
+use crate::plain::{Comparer, Relation, is_statement};
+use crate::search::terms_of;
+use crate::space::{Lookup, Stored};
+use crate::statements::{Matter, forget_request, marks_of, matter_of, may_ask_to_forget, sentences, tellings};
+use crate::time::Millis;
+
+/// A turn's neighbours are looked for this far along its thread, or along the log if it has none.
+const NEIGHBOURS: usize = 64;
+/// The topics on which an older statement would pass for the present one, once the newer is gone.
+const SINGLE_TOPICS: [&str; 5] = ["#home", "#job", "#partner", "#car", "#diet"];
+
+#[derive(Default)]
+pub(super) struct Plan {
+    /// What is to be suppressed or erased.
+    pub gone: BTreeSet<Ref>,
+    /// What the matter had taken over from, each with the time at which it did.
+    pub outdated: Vec<(Ref, Millis)>,
+    pub cuts: Vec<Cut>,
+}
+
+/// What is kept of a turn that goes or is ended.
+pub(super) struct Cut {
+    pub turn: Ref,
+    /// Its other sentences.
+    pub rest: String,
+    /// The facts and preferences on other matters that were drawn from it, and still stand.
+    pub facts: Vec<Ref>,
+}
+
+struct Finder<'a> {
+    judge: Judge<'a>,
+    request: Stored<'a>,
+    name: &'a str,
+    /// The records that go whole.
+    gone: BTreeSet<Ref>,
+    /// The user's turns that go, each with its sentences on the matter.
+    turns: BTreeMap<Ref, BTreeSet<String>>,
+}
+
+impl Plan {
+    /// `None` if the turn asks for no such thing.
+    pub fn find<'a>(lens: &Lens<'a>, turn: Stored<'a>, name: &'a str, request: &Forget) -> Option<Self> {
+        let (gone, turns) = Default::default();
+        let mut finder = Finder { judge: Judge::new(lens.clone()), request: turn, name, gone, turns };
+        let text = turn.text();
+        if request.records.is_empty() && request.words.is_empty() {
+            let asked = forget_request(&text)?;
+            finder.follow_wording(asked.matter);
+            finder.cut(turn, &|sentence| sentence == asked.sentence);
+        } else if may_ask_to_forget(&text) {
+            finder.follow_model(request);
+            finder.cut(turn, &|sentence| overlaps(sentence, request.quote));
+        } else {
+            return None;
+        }
+        finder.follow_repeats();
+        Some(finder.into_plan())
+    }
+}
+
+impl<'a> Finder<'a> {
+    fn lens(&self) -> &Lens<'a> {
+        &self.judge.lens
+    }
+
+    fn follow_wording(&mut self, matter: Matter) {
+        if matter.is_empty() {
+            let last = self.neighbours(self.request, false).into_iter().find(|&turn| self.is_own_turn(turn));
+            last.into_iter().for_each(|turn| self.cut(turn, &|_| true));
+        } else {
+            self.take_matter(&matter, false);
+            self.take_by_topic(&matter);
+        }
+        // No model has said which of a sentence's facts are on the matter, so all of them go.
+        for (&turn, cut) in &self.turns {
+            let drawn = self.lens().log().record(turn).into_iter().flat_map(drawn_from);
+            let quotes =
+                |fact: &Stored| fact.details().quote.iter().any(|quote| cut.iter().any(|own| overlaps(own, quote)));
+            self.gone.extend(drawn.filter(quotes).map(|fact| fact.at));
+        }
+    }
+
+    /// "Forget my address" also means "I live at 7 Larch Grove", if nothing of the user's has the word itself.
+    fn take_by_topic(&mut self, matter: &Matter) {
+        let named = Vec::from_iter(matter.iter().map(String::as_str)).join(" ");
+        let asked = format!("my {named} changed");
+        let topic = tellings(&asked).first().and_then(|telling| telling.topics.first().copied());
+        let has_found =
+            self.turns.keys().any(|&turn| turn != self.request.at) || self.gone.iter().any(|&at| self.is_claim(at));
+        let Some(topic) = topic.filter(|_| matter.len() == 1 && !has_found) else { return };
+        for record in self.holding(topic).into_iter().rev().filter(|record| record.at != self.request.at) {
+            let text = record.text();
+            let told: Vec<&str> =
+                tellings(&text).iter().filter(|one| one.topics.contains(&topic)).map(|one| one.text).collect();
+            if !told.is_empty() && self.is_within_reach(record) && is_statement(record) {
+                return self.take(record, &|sentence| told.iter().any(|own| sentence.contains(own)));
+            }
+        }
+    }
+
+    /// A model's words count only if they are in the request, or in a record that it names.
+    fn follow_model(&mut self, request: &Forget) {
+        let named = request.records.iter().filter_map(|id| self.lens().shown(self.lens().space.find(id)?));
+        let named: Vec<Stored> =
+            named.filter(|&record| record.kind().is_claim() && self.is_within_reach(record)).collect();
+        let mut grounds = terms_of(request.quote);
+        for record in named {
+            grounds.extend(terms_of(&whole_text(record)));
+            self.gone.insert(record.at);
+            let Some(quote) = record.details().quote.as_deref() else { continue };
+            for turn in record.links().based_on.iter().filter_map(|&at| record.log.record(at)) {
+                if self.is_own_turn(turn) {
+                    self.cut(turn, &|sentence| overlaps(sentence, quote));
+                }
+            }
+        }
+        for matter in request.words.iter().map(|words| matter_of(words)).filter(|matter| matter.is_subset(&grounds)) {
+            self.take_matter(&matter, false);
+        }
+    }
+
+    /// Takes what repeats the numbers and names of what goes, and the replies to it.
+    fn follow_repeats(&mut self) {
+        let log = self.lens().log();
+        let facts = self.gone.iter().filter_map(|&at| log.record(at)).filter(|record| record.kind().is_claim());
+        let mut texts: Vec<String> = facts.map(|fact| fact.text().into_owned()).collect();
+        texts.extend(self.turns.iter().filter(|(turn, _)| **turn != self.request.at).flat_map(|(_, cut)| cut.clone()));
+        for text in texts {
+            marks_of(&text, false).iter().for_each(|mark| self.take_matter(mark, false));
+            marks_of(&text, true).iter().for_each(|mark| self.take_matter(mark, true));
+        }
+        for turn in Vec::from_iter(self.turns.keys().filter_map(|&at| log.record(at))) {
+            let replies = self.neighbours(turn, true).into_iter().take_while(|&next| !is_statement(next));
+            self.gone.extend(replies.map(|reply| reply.at));
+        }
+        let mut open: Vec<Ref> = self.gone.iter().chain(self.turns.keys()).copied().collect();
+        while let Some(at) = open.pop() {
+            let summaries =
+                log.based_on(at).filter(|&other| log.record(other).is_some_and(|one| one.kind() == Kind::Summary));
+            open.extend(summaries.filter(|&summary| self.gone.insert(summary)));
+        }
+    }
+
+    /// Takes the records within reach that hold all of a matter's words.
+    fn take_matter(&mut self, matter: &Matter, only_replies: bool) {
+        let Some(term) = matter.iter().max_by_key(|term| term.len()) else { return };
+        let directives = self.lens().space.lookup(Lookup::Directives(self.request.scope()));
+        let mut records = self.holding(term);
+        records.extend(directives.iter().filter_map(|&at| self.lens().shown(at)));
+        for record in records.into_iter().filter(|&record| !(only_replies && is_statement(record))) {
+            if matter.is_subset(&terms_of(&said_text(record))) && self.is_within_reach(record) {
+                self.take(record, &|sentence| !matter.is_disjoint(&terms_of(sentence)));
+            }
+        }
+    }
+
+    fn take(&mut self, record: Stored<'a>, is_on_matter: &dyn Fn(&str) -> bool) {
+        if self.is_own_turn(record) {
+            self.cut(record, is_on_matter);
+        } else {
+            self.gone.insert(record.at);
+        }
+    }
+
+    fn cut(&mut self, turn: Stored, is_on_matter: &dyn Fn(&str) -> bool) {
+        let text = turn.text();
+        let cut = sentences(&text).filter(|sentence| is_on_matter(sentence)).map(str::to_owned);
+        self.turns.entry(turn.at).or_default().extend(cut);
+    }
+
+    fn holding(&self, term: &str) -> Vec<Stored<'a>> {
+        let positions = self.lens().neighbourhood(self.request).holding(term, usize::MAX).into_iter();
+        // What this very commit has written is not in the index yet.
+        let staged =
+            Ref::between(self.lens().space.indexed(), self.lens().known).filter_map(|at| self.lens().shown(at));
+        positions.filter_map(|at| self.lens().shown(at)).chain(staged.filter(|record| record.is_searchable())).collect()
+    }
+
+    fn is_claim(&self, at: Ref) -> bool {
+        self.lens().log().record(at).is_some_and(|record| record.kind().is_claim())
+    }
+
+    fn is_own_turn(&self, record: Stored) -> bool {
+        user_of(self.lens(), record) == Some(self.name) && self.is_in_place(record)
+    }
+
+    /// A request in an imported log reaches only what was imported, and none reaches what the user said after it.
+    fn is_in_place(&self, record: Stored) -> bool {
+        let is_imported = |record: Stored| record.body.origin == Origin::Imported;
+        record.head.scope == self.request.head.scope
+            && (is_imported(record) || !is_imported(self.request))
+            && (record.stated_at() <= self.request.stated_at() || !is_statement(record))
+            && self.lens().availability(record) != Availability::Suppressed
+    }
+
+    fn is_within_reach(&self, record: Stored<'a>) -> bool {
+        let is_own = match record.kind() {
+            Kind::Episode if is_statement(record) => self.is_own_turn(record),
+            Kind::Episode => {
+                let asker = self.neighbours(record, false).into_iter().find(|&turn| is_statement(turn));
+                asker.is_none_or(|turn| user_of(self.lens(), turn) == Some(self.name))
+            }
+            Kind::Summary => record.is_by_agent(),
+            _ => is_users_own(self.lens(), self.name, record) || self.is_loose_note(record),
+        };
+        is_own && record.details().protected.is_none() && self.is_in_place(record)
+    }
+
+    /// A fact that an agent noted or a file brought, and that is no other user's.
+    fn is_loose_note(&self, record: Stored<'a>) -> bool {
+        let is_loose = record.body.origin == Origin::Imported || !self.lens().best_footing(record).is_vouched();
+        record.kind() == Kind::Fact
+            && is_loose
+            && record.key().is_none()
+            && record.links().based_on.is_empty()
+            && !record.writer().starts_with("person:")
+    }
+
+    /// The turns of a turn's thread on one side of it, nearest first.
+    fn neighbours(&self, turn: Stored<'a>, later: bool) -> Vec<Stored<'a>> {
+        let list = match &turn.body.thread {
+            Some(thread) => self.lens().space.lookup(Lookup::Thread(thread)),
+            None => self.lens().space.lookup(Lookup::OfKind(Kind::Episode)),
+        };
+        let (before, after) = list.split_at(list.partition_point(|&at| at < turn.at));
+        let near: Vec<&Ref> = match later {
+            true => after.iter().take(NEIGHBOURS).collect(),
+            false => before.iter().rev().take(NEIGHBOURS).collect(),
+        };
+        let is_neighbour = |other: &Stored| {
+            other.at != turn.at
+                && other.kind() == Kind::Episode
+                && (other.head.scope, &other.body.thread) == (turn.head.scope, &turn.body.thread)
+        };
+        near.into_iter().filter_map(|&at| self.lens().shown(at)).filter(is_neighbour).collect()
+    }
+
+    fn into_plan(self) -> Plan {
+        let log = self.lens().log();
+        let mut plan = Plan { gone: self.gone.clone(), ..Plan::default() };
+        for (turn, cut) in self.turns.iter().filter_map(|(&at, cut)| Some((log.record(at)?, cut))) {
+            let others: Vec<Stored> = drawn_from(turn).filter(|fact| !self.gone.contains(&fact.at)).collect();
+            let stands = |fact: &&Stored<'a>| {
+                self.judge.assess_alone(**fact).reasons.iter().all(|reason| *reason == Reason::NotYetValid)
+            };
+            let facts = others.iter().filter(stands).map(|fact| fact.at).collect();
+            plan.gone.extend(others.iter().map(|fact| fact.at).chain([turn.at]));
+            plan.cuts.push(Cut { turn: turn.at, rest: rest_of(turn, &|sentence| cut.contains(sentence)), facts });
+        }
+        for fact in self.gone.iter().filter_map(|&at| log.record(at)).filter(|record| record.kind().is_claim()) {
+            self.end_what_it_replaced(fact, &mut plan);
+        }
+        for (turn, cut) in self.turns.iter().filter_map(|(&at, cut)| Some((log.record(at)?, cut))) {
+            let told = cut.iter().filter(|_| turn.at != self.request.at).flat_map(|sentence| tellings(sentence));
+            for topic in told.flat_map(|telling| telling.topics).filter(|topic| SINGLE_TOPICS.contains(topic)) {
+                self.end_older_turns(turn, topic, &mut plan);
+            }
+        }
+        plan.gone.retain(|&at| {
+            self.lens().shown(at).is_some_and(|one| self.lens().availability(one) != Availability::Suppressed)
+        });
+        plan
+    }
+
+    /// Without this, erasing the new address would leave the old one as the last that is known.
+    fn end_what_it_replaced(&self, fact: Stored<'a>, plan: &mut Plan) {
+        let comparer = Comparer::new(&self.judge, None);
+        let is_changed = |old: Stored<'a>| {
+            comparer.later(old).iter().any(|later| later.record.at == fact.at && later.relation == Relation::Clear)
+        };
+        let mut older: Vec<Stored> =
+            comparer.earlier(fact).iter().map(|old| old.record).filter(|&old| is_changed(old)).collect();
+        let family = self.judge.family_of(&[fact.scope()], fact);
+        older.extend(family.claims.iter().filter(|claim| claim.stop.by == fact.at).map(|claim| claim.record));
+        older.extend(fact.links().replaces.iter().filter_map(|&at| self.lens().shown(at)));
+        for old in older.into_iter().filter(|&old| old.kind().is_claim() && is_users_own(self.lens(), self.name, old)) {
+            if !plan.gone.contains(&old.at) && plan.outdated.iter().all(|(at, _)| *at != old.at) {
+                let start = fact.terms().valid_from.map(|from| from.start).filter(|&start| start > old.stated_at());
+                plan.outdated.push((old.at, start.unwrap_or(fact.stated_at())));
+            }
+        }
+    }
+
+    /// Likewise where no model drew facts, and "I live in Paris" would be the user's last word on their home.
+    fn end_older_turns(&self, newer: Stored<'a>, topic: &str, plan: &mut Plan) {
+        for turn in self.holding(topic) {
+            let is_open = !plan.gone.contains(&turn.at) && plan.outdated.iter().all(|(at, _)| *at != turn.at);
+            let is_older = (turn.stated_at(), turn.at) < (newer.stated_at(), newer.at);
+            if !is_open || !is_older || !self.is_own_turn(turn) || drawn_from(turn).next().is_some() {
+                continue;
+            }
+            let text = turn.text();
+            let mut rest = text.to_string();
+            for telling in tellings(&text).iter().filter(|telling| telling.topics.contains(&topic)) {
+                rest = rest.replace(telling.text, "");
+            }
+            if rest != text && self.judge.assess_alone(turn).reasons.is_empty() {
+                plan.outdated.push((turn.at, newer.stated_at()));
+                let rest =
+                    if matter_of(&rest).is_empty() { String::new() } else { rest.trim_matches([' ', ',']).to_owned() };
+                plan.cuts.push(Cut { turn: turn.at, rest, facts: Vec::new() });
+            }
+        }
+    }
+}
+
+fn drawn_from(turn: Stored<'_>) -> impl Iterator<Item = Stored<'_>> {
+    turn.linked_from(|links| &links.based_on).filter(|record| record.kind().is_claim())
+}
+
+/// A turn without some sentences. Empty if no more than a "yes" or a "thanks" would be left.
+fn rest_of(turn: Stored, is_cut: &dyn Fn(&str) -> bool) -> String {
+    let text = turn.text();
+    let rest = Vec::from_iter(sentences(&text).filter(|sentence| !is_cut(sentence))).join(" ");
+    if matter_of(&rest).is_empty() { String::new() } else { rest }
+}
+
+fn overlaps(sentence: &str, quote: &str) -> bool {
+    sentences(quote).any(|part| sentence.contains(part))
+}
+
+/// What a bundle could show of a record.
+fn said_text(record: Stored) -> String {
+    let key = record.key().map(|key| format!("{} {}", key.attribute, key.value));
+    format!("{} {}", record.text(), key.unwrap_or_default())
+}
+
+fn whole_text(record: Stored) -> String {
+    format!("{} {}", said_text(record), record.details().quote.as_deref().unwrap_or_default())
+}
