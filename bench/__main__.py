@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import coding, footprint, plain, plot, quality, recalls, scale, scaling, sharing, writes
+from . import coding, footprint, plain, plot, quality, recalls, scale, scaling, service, sharing, writes
 from .report import print_table
 from .stores import Setup
 
@@ -28,6 +28,7 @@ SECTIONS = {
         coding.coding,
         scale.scale,
         scaling.scaling,
+        service.http,
     )
 }
 

@@ -16,4 +16,5 @@ need_node_modules bench
 build_python
 build_js
 need_better_sqlite
+need_wrk
 exec scripts/postgres.sh python -m bench "$@"

@@ -6,6 +6,7 @@ install_python_packages() { need_python_packages pyproject.toml --group dev; }
 install_servers() {
   need_postgres
   need_pgbouncer
+  need_go
   need_chromium
   need_node22
 }
@@ -91,6 +92,7 @@ test_git_install() { scripts/check-git-install.sh; }
 test_python() {
   need_venv
   need_pgbouncer
+  need_go
   scripts/postgres.sh pytest --quiet
 }
 

@@ -190,6 +190,13 @@ need_chromium() {
   export STILLSO_TEST_CHROMIUM=/usr/bin/chromium
 }
 
+need_go() {
+  PATH=$PATH:$CACHE/go/bin
+  has go || conda_install go go go-nocgo || apt_install golang-go || die "Go is missing: install it (https://go.dev)."
+}
+
+need_wrk() { has wrk || apt_install wrk || die "wrk is missing: install the wrk package."; }
+
 need_actionlint() {
   PATH=$PATH:$CACHE/actionlint/bin
   has actionlint || conda_install actionlint actionlint actionlint && return

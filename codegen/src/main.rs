@@ -2,9 +2,12 @@
 
 mod coding_tools;
 mod model;
+mod openapi;
 mod python;
 mod reference;
 mod schema;
+mod spans;
+mod sql;
 mod tools;
 mod typescript;
 
@@ -26,6 +29,7 @@ fn main() -> io::Result<ExitCode> {
         tool["parameters"] = schema::portable(&tool["parameters"]);
     }
     let tool_sets = [("full", tools), ("coding", coding_tools::build())];
+    let openapi = openapi::build(&schema, &inlined);
     let files = [
         ("schema/stillso.schema.json", format!("{schema:#}\n")),
         ("js/src/generated/types.ts", typescript::types(&model)),
@@ -37,6 +41,14 @@ fn main() -> io::Result<ExitCode> {
         ("python/src/stillso/_generated/types.py", python::types(&model)),
         ("python/src/stillso/_generated/operations.py", python::operations(&model)),
         ("python/src/stillso/_generated/tools.py", python::tools(&tool_sets)),
+        ("schema/openapi.json", openapi::json(&openapi)),
+        ("js/src/generated/openapi.ts", openapi::typescript(&openapi)),
+        ("js/src/generated/spans.ts", spans::typescript(&schema)),
+        ("js/src/generated/postgres.ts", sql::typescript(sql::POSTGRES)),
+        ("js/src/generated/sqlite.ts", sql::typescript(sql::SQLITE)),
+        ("python/src/stillso/_generated/spans.py", spans::python(&schema)),
+        ("python/src/stillso/_generated/postgres.py", sql::python(sql::POSTGRES, "b")),
+        ("python/src/stillso/_generated/sqlite.py", sql::python(sql::SQLITE, "")),
         ("docs/reference.md", reference::page(&model)),
     ];
     let mut code = ExitCode::SUCCESS;

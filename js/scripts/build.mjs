@@ -26,7 +26,20 @@ buildSync({
   platform: "node",
 });
 
-const library = readdirSync("dist", { recursive: true }).filter((file) => !/^(cli|workerd)\b/.test(file));
+// `stillso/server` uses the command's MCP server, so the modules that it reaches are part of the library.
+const { metafile } = buildSync({
+  absWorkingDir: process.cwd(),
+  entryPoints: ["./dist/server.js"],
+  bundle: true,
+  packages: "external",
+  platform: "node",
+  metafile: true,
+  write: false,
+});
+const isServed = (file) => `dist/${file.replaceAll("\\", "/")}` in metafile.inputs;
+const library = readdirSync("dist", { recursive: true }).filter(
+  (file) => !/^(cli|workerd)\b/.test(file) || isServed(file),
+);
 for (const file of library.filter((file) => file.endsWith(".d.ts"))) cpSync(`dist/${file}`, `dist/cjs/${file}`);
 buildSync({
   absWorkingDir: process.cwd(),

@@ -34,7 +34,7 @@ function finished({ text, finishReason }: { text?: string | undefined; finishRea
 /** Makes one of the AI SDK's language models the `model` of `ingest`, `draft` and the other helpers. */
 export function aiSdkModel(model: LanguageModel, settings: Settings = {}): Model {
   refuseUnknown(settings, SETTINGS);
-  return async (prompt, schema) => {
+  const ask: Model = async (prompt, schema) => {
     try {
       const output = Output.object({ schema: jsonSchema(schema as JSONSchema7) });
       return finished(await generateText({ ...settings, model, prompt, output }));
@@ -44,4 +44,6 @@ export function aiSdkModel(model: LanguageModel, settings: Settings = {}): Model
       throw error;
     }
   };
+  const { modelId = model, provider } = Object(model);
+  return Object.assign(ask, { modelName: modelId, providerName: provider });
 }

@@ -1,5 +1,6 @@
 // `stillso/durable-object`: the store on a Cloudflare Durable Object's SQLite database.
 
+import { CREATE_TABLES } from "./generated/sqlite.ts";
 import type { Row, Store, StoreChange } from "./stores/contract.ts";
 import * as tables from "./stores/sqlite-tables.ts";
 import { refuseUnknown } from "./unknown-options.ts";
@@ -19,7 +20,7 @@ export class DurableObjectStore implements Store {
   constructor(storage: DurableStorage, options?: unknown) {
     refuseUnknown(options, []);
     this.#storage = storage;
-    for (const table of tables.TABLES) this.#sql(`CREATE TABLE IF NOT EXISTS ${table}`);
+    for (const statement of CREATE_TABLES) this.#sql(statement);
   }
 
   readonly #sql: tables.Sql = (statement, ...values) =>

@@ -130,9 +130,12 @@ export class Memory extends Operations {
 
   /** @internal `call`, for an operation that needs a model or input. */
   async callWith<Answer = Record<string, unknown>>(op: string, args: object, extras?: Extras): Promise<Answer> {
-    return JSON.parse(
-      await this.#open().call(this.spaceId, this.#handle, op, args, { ...extras, shared: this.shared }),
-    );
+    return JSON.parse(await this.callForText(op, args, extras));
+  }
+
+  /** @internal `callWith`, with the answer as JSON text. */
+  callForText(op: string, args: object, extras?: Extras): Promise<string> {
+    return this.#open().call(this.spaceId, this.#handle, op, args, { ...extras, shared: this.shared });
   }
 
   /** Gives each change after `since`, as `changes` does, and then waits for more, until the handle is closed. */

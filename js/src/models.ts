@@ -37,7 +37,7 @@ export function openAIModel(model: string, options: OpenAIModelOptions = {}): Mo
   refuseUnknown(options, [...ENDPOINT_OPTIONS, "body"]);
   const url = endpoint(options.baseUrl ?? "https://api.openai.com/v1", "chat/completions");
   const request = { ...options, timeoutMs: options.timeoutMs ?? 120_000 };
-  return async (prompt, schema) => {
+  const ask: Model = async (prompt, schema) => {
     const body = {
       model,
       messages: [{ role: "user", content: prompt }],
@@ -54,4 +54,5 @@ export function openAIModel(model: string, options: OpenAIModelOptions = {}): Mo
     // The core reads the JSON in this text, and reports it if there is none.
     return textOf(message.content) || message.refusal;
   };
+  return Object.assign(ask, { modelName: model, providerName: "openai" });
 }

@@ -1,8 +1,9 @@
 // `stillso/postgres`: the store for many workers on many machines. It needs `npm install pg`.
 
 import { invalid, messageOf, StoreError, storeClosed } from "./errors.ts";
+import * as sql from "./generated/postgres.ts";
 import type { Row, Store, StoreChange } from "./stores/contract.ts";
-import * as sql from "./stores/postgres-sql.ts";
+import { commit, type Statement } from "./stores/postgres-sql.ts";
 import { refuseUnknown } from "./unknown-options.ts";
 
 /** The part of a `pg.Pool` that the store uses. */
@@ -33,9 +34,9 @@ async function makePool(url: string): Promise<PostgresPool & { end(): Promise<vo
 }
 
 /** Returns the rows of the first statement. If there are any, the rest run in one transaction with it. */
-async function execute(pool: PostgresPool, first: sql.Statement, ...rest: sql.Statement[]): Promise<unknown[][]> {
+async function execute(pool: PostgresPool, first: Statement, ...rest: Statement[]): Promise<unknown[][]> {
   const client = await pool.connect();
-  const query = async ([text, ...values]: sql.Statement): Promise<unknown[][]> =>
+  const query = async ([text, ...values]: Statement): Promise<unknown[][]> =>
     (await client.query({ text, values, rowMode: "array" })).rows;
   client.on("error", ignore);
   try {
@@ -92,7 +93,7 @@ export class PostgresStore implements Store {
   }
 
   async commit(space: string, change: StoreChange): Promise<boolean> {
-    return (await this.#run(...sql.commit(space, change))).length > 0;
+    return (await this.#run(...commit(space, change))).length > 0;
   }
 
   spaces(after: string, due: number | null, limit: number): Promise<[string, Uint8Array][]> {
@@ -109,7 +110,7 @@ export class PostgresStore implements Store {
     await this.#ownPool?.then((pool) => pool.end(), ignore);
   }
 
-  async #run<T>(...statements: [sql.Statement, ...sql.Statement[]]): Promise<T[]> {
+  async #run<T>(...statements: [Statement, ...Statement[]]): Promise<T[]> {
     if (this.#closed) throw storeClosed();
     this.#ready ??= this.#prepare();
     try {
@@ -126,7 +127,10 @@ export class PostgresStore implements Store {
       this.#ownPool ??= makePool(pool);
       pool = await this.#ownPool;
     }
-    if (!(await execute(pool, sql.HAS_TABLES)).length) await execute(pool, ...sql.CREATE_TABLES);
+    if ((await execute(pool, [sql.HAS_TABLES])).length === 0) {
+      const [lock, ...tables] = sql.CREATE_TABLES;
+      await execute(pool, [lock], ...tables.map((text): Statement => [text]));
+    }
     return pool;
   }
 }

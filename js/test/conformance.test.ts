@@ -1,4 +1,4 @@
-// Plays the conformance scenarios through the typed methods, on a SQLite file.
+// Plays the conformance scenarios on a SQLite file: through the typed methods, and over HTTP.
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
@@ -7,6 +7,7 @@ import { describe, test } from "node:test";
 import { operations } from "../src/generated/schemas.ts";
 import { shapes, signatures } from "../src/generated/shapes.ts";
 import { Memory, StillsoError } from "../src/index.ts";
+import { served } from "./support/http.ts";
 import { fill, isObject, matches, scenarios } from "./support/scenarios.ts";
 import { scratchFile } from "./support/scratch.ts";
 
@@ -57,6 +58,19 @@ async function outcome(memory, step, args, error) {
   }
 }
 
+/** As `outcome`, with a token in place of the view. Each opening of the store gets a server. */
+function overHttp(t) {
+  const servers = new Map();
+  return async (memory, { op, as: actor = "host", scopes, sensitive }, args) => {
+    if (!servers.has(memory)) servers.set(memory, await served(t, { rate: 1e6 }, memory));
+    const space = actor === "host" ? undefined : memory.spaceId;
+    const response = await servers
+      .get(memory)
+      .send({ actor, space, scopes, sensitive }, `/v1/${op}`, JSON.stringify(args));
+    return response.ok ? { ok: await response.json() } : response.json();
+  };
+}
+
 function isStored(path, text) {
   const files = readdirSync(dirname(path)).filter((name) => !name.endsWith("-shm"));
   return files.some((name) =>
@@ -66,7 +80,7 @@ function isStored(path, text) {
   );
 }
 
-async function play(path, steps) {
+async function play(path, steps, call) {
   let now = new Date("2026-01-01");
   const open = () => Memory.open(path, { clock: () => now });
   const kept = {};
@@ -81,7 +95,7 @@ async function play(path, steps) {
     } else {
       const error = typeof step.error === "string" ? { code: step.error } : step.error;
       const want = fill(error ? { error } : { ok: step.expect ?? {} }, kept);
-      const got = await outcome(memory, step, fill(step.args ?? {}, kept), error);
+      const got = await call(memory, step, fill(step.args ?? {}, kept), error);
       if (Object.keys(want)[0] !== Object.keys(got)[0] || !matches(want, got)) {
         assert.fail(`${step.where}\nwant ${JSON.stringify(want)}\ngot  ${JSON.stringify(got).slice(0, 2000)}`);
       }
@@ -93,6 +107,9 @@ async function play(path, steps) {
 
 for (const [file, found] of scenarios()) {
   describe(file, () => {
-    for (const { name, steps } of found) test(name, (t) => play(scratchFile(t), steps));
+    for (const { name, steps } of found) {
+      test(name, (t) => play(scratchFile(t), steps, outcome));
+      test(`${name}, over HTTP`, (t) => play(scratchFile(t), steps, overHttp(t)));
+    }
   });
 }

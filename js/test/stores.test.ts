@@ -1,6 +1,7 @@
 // The store kit on each store that runs in Node, and on stores that are broken on purpose.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import pg from "pg";
 import { PostgresStore } from "../src/postgres.ts";
@@ -32,6 +33,14 @@ test("a caller's pool of one connection is enough, and is left open and without 
     UNION ALL SELECT locktype FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()`);
   await pool.end();
   assert.deepEqual(rows, []);
+});
+
+test("the tables that the docs give for CockroachDB keep the contract on PostgreSQL, with its wider integers", async () => {
+  const page = readFileSync(new URL("../../docs/scale.md", import.meta.url), "utf8");
+  const pool = new pg.Pool({ connectionString: await scratchPostgres() });
+  await pool.query(/```sql\n(CREATE TABLE.*?)```/s.exec(page)[1]);
+  await checkStore(() => new PostgresStore(pool));
+  await pool.end();
 });
 
 test("many workers may be the first to use a database", async () => {

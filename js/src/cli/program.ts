@@ -3,6 +3,7 @@
 import { Command } from "commander";
 import { operations } from "../generated/schemas.ts";
 import { VERSION } from "../version.ts";
+import { addToken } from "./api.ts";
 import { addHook, addSetup } from "./coding/commands.ts";
 import { applyCodingPreset } from "./coding/defaults.ts";
 import { fail } from "./exit.ts";
@@ -19,7 +20,7 @@ const GROUPS = {
   "Review:": "inbox approve reject revoke propose get_policy set_policy end_session source_changed",
   "Forget and learn:": "set_availability add_exception erase sweep decide record_outcome reflect",
   "With a model:": "ingest draft summarise consolidate rebuild",
-  "Serve:": "mcp serve",
+  "Serve:": "mcp serve token",
   "Coding agents:": "setup hook",
   "Store:": "import export export_csv backup verify_store repair resume reembed spaces drop_space",
 };
@@ -32,6 +33,7 @@ const BY_HAND: Record<string, (program: Command) => void> = {
   setup: addSetup,
   hook: addHook,
   serve: addServe,
+  token: addToken,
 };
 
 const GUIDE = `

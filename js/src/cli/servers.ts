@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { AgentOptions } from "../agent.ts";
 import { invalid } from "../errors.ts";
+import { addApiFlags, serveApi } from "./api.ts";
 import { projectOf } from "./coding/defaults.ts";
 import { localPerson, USER_SCOPE } from "./coding/project.ts";
 import { addEndpoint, modelOf } from "./endpoints.ts";
@@ -61,18 +62,21 @@ export function addMcp(program: Command): void {
 export function addServe(program: Command): void {
   const command = program
     .command("serve")
-    .description("Serves the review page on this machine, for the person of --as.");
+    .description("Serves the review page on this machine, for the person of --as; or with --api, the HTTP API.");
   const readArguments = addFields(command, {
-    port: { type: "integer", description: "The port on 127.0.0.1. With none, or 0, a free one is picked." },
+    port: { type: "integer", description: "With 0, a free port is picked: the page's default. The API's is 8377." },
   });
+  const readApiFlags = addApiFlags(command);
   addEndpoint(command, "model", "A language model, so that the owner can describe a change in plain words.");
 
   command.action(async () => {
     const globals: Globals = program.opts();
-    const { port = 0 } = readArguments();
-    if (typeof port !== "number" || !Number.isInteger(port) || port < 0 || port > 65535) {
+    const { port } = readArguments();
+    if (port !== undefined && (typeof port !== "number" || !Number.isInteger(port) || port < 0 || port > 65535)) {
       throw invalid("port", "this is not a port", "give a number up to 65535");
     }
+    const api = readApiFlags();
+    if (api) return serveApi(program, api, { port, model: modelOf(command.opts()) }, stopped);
     requirePerson("as", globals.as);
     const { serve } = await import("../page/serve.ts");
     await withMemory(globals, "create", async (memory) => {

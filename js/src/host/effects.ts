@@ -4,6 +4,7 @@ import type { Awaitable, Store, StoreChange } from "../stores/contract.ts";
 import type { Commits } from "./commits.ts";
 import type { Source } from "./source.ts";
 import { readSource, type Sources } from "./sources.ts";
+import type { CallTrace } from "./tracing.ts";
 
 export type { Source };
 
@@ -51,6 +52,7 @@ export interface World {
   sources: readonly Sources[];
   input?: AsyncGenerator<Uint8Array> | undefined;
   commits: Commits;
+  trace?: CallTrace | undefined;
 }
 
 /** @internal */

@@ -14,6 +14,7 @@ import { files, platform } from "./platform.ts";
 import { type Pause, Run } from "./run.ts";
 import { chunksOf } from "./source.ts";
 import { citedName, listOf } from "./sources.ts";
+import { CallTrace } from "./tracing.ts";
 
 /** Starts one of the core's tasks. */
 type Start = (engine: core.Engine, now: number, seed: Uint8Array) => core.Task;
@@ -61,9 +62,11 @@ export class Host {
       throw invalid("model", "a model is a function", "make one with `openAIModel` or `aiSdkModel`");
     }
     const input = extras && "input" in extras ? chunksOf(extras.input, extras.onProgress) : undefined;
-    const world = { ...this.#world, model, input };
+    const trace = CallTrace.start(op, space, text);
+    const world = { ...this.#world, model, input, trace };
     const start: Start = (engine, now, seed) => engine.start(handle, op, text, now, seed, Boolean(model));
-    const run = () => this.#complete(space, start, world, this.#settingsJson, extras?.shared);
+    const complete = () => this.#complete(space, start, world, this.#settingsJson, extras?.shared);
+    const run = trace ? () => trace.until(complete()) : complete;
     if (!MAY_FORGET.includes(op)) return this.#track(run());
     const answer = op === "resume" ? this.#background.queue(space, run) : run();
     const goesOn = op === "ingest" && Object(args).wait === false;
@@ -86,16 +89,22 @@ export class Host {
   async *stream(space: string, handle: string, op: string, args: object): AsyncGenerator<string[], string> {
     const text = toJson(args);
     const loaded = this.#engines.take(space, this.#settingsJson);
+    const trace = CallTrace.start(op, space, text);
+    const world = { ...this.#world, trace };
     let run: Run | undefined;
     try {
-      run = this.#start(loaded, (engine, now, seed) => engine.start(handle, op, text, now, seed, false), this.#world);
+      run = this.#start(loaded, (engine, now, seed) => engine.start(handle, op, text, now, seed, false), world);
       for (;;) {
         const pause: Pause = await this.#track(run.advance());
         if (pause.type === "done") return pause.answer;
         yield pause.lines;
         if (this.isClosed) throw memoryClosed();
       }
+    } catch (error) {
+      trace?.failed(error);
+      throw error;
     } finally {
+      trace?.end();
       run?.end();
       await this.#retire(this.#engines.giveBack(loaded));
     }

@@ -49,7 +49,7 @@ export class Run {
       else if (effect.type === "unlock") this.#held[effect.name]?.();
       else {
         try {
-          reply = await perform(effect, this.#world);
+          reply = await this.#perform(effect);
           if (effect.type === "commit") this.#world.commits.announce(effect.space);
         } catch (error) {
           failed = true;
@@ -57,6 +57,12 @@ export class Run {
         }
       }
     }
+  }
+
+  #perform(request: Request): unknown {
+    const { trace } = this.#world;
+    if (!trace) return perform(request, this.#world);
+    return trace.around(request, this.#world, () => perform(request, this.#world));
   }
 
   /** Lets go of everything, however far the run got. */

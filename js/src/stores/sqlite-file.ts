@@ -4,9 +4,10 @@ import { realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, StoreError, storeClosed } from "../errors.ts";
+import { CREATE_TABLES } from "../generated/sqlite.ts";
 import { type Connect, findSqlite } from "./sqlite-drivers.ts";
 import { inodeOf, WatchedConnection } from "./sqlite-locks.ts";
-import { type Sql, TABLES } from "./sqlite-tables.ts";
+import type { Sql } from "./sqlite-tables.ts";
 import { APPLICATION_ID, configure, transaction, type WalFile } from "./sqlite-wal.ts";
 
 const FORMAT = 1;
@@ -113,7 +114,7 @@ export class SqliteFile {
     if (this.#isNew(sql)) {
       transaction(sql, () => {
         if (!this.#isNew(sql)) return;
-        for (const table of TABLES) sql(`CREATE TABLE ${table}`);
+        for (const statement of CREATE_TABLES) sql(statement);
         sql(`PRAGMA application_id = ${APPLICATION_ID}`);
         sql(`PRAGMA user_version = ${FORMAT}`);
       });

@@ -6,6 +6,7 @@ import json
 import threading
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import nullcontext
 from typing import Any
 
 from . import _native
@@ -13,6 +14,7 @@ from ._errors import StillsoError, StoreError
 from ._host import Host
 from ._host import Model as Model
 from ._spaces import Loaded
+from ._tracing import CallTrace
 from ._wire import to_json
 
 Effect = dict[str, Any]
@@ -29,6 +31,7 @@ class _Call:
         self._task = task
         self._model = model
         self._cause: Exception | None = None
+        self.trace: CallTrace | None = None
         self._shared: list[Loaded] = []
 
     def share(self, other: Loaded) -> None:
@@ -45,17 +48,29 @@ class _Call:
             while True:
                 effect = self._answer(effect, reply, error)
                 if (perform := _PERFORMERS.get(effect["type"])) is None:
+                    if self.trace and effect["type"] == "done":
+                        self.trace.answered(effect["answer"])
                     return effect
                 try:
-                    reply, error = perform(self, effect), None
+                    reply, error = self._perform(perform, effect), None
                 except Exception as fault:
                     reply, error = None, fault
                 if self._defers(reply):
                     return effect
         except _native.Refusal as refusal:
-            raise StillsoError(*refusal.args) from self._cause
+            failure = StillsoError(*refusal.args)
+            if self.trace:
+                self.trace.end(failure)
+            raise failure from self._cause
         finally:
             self._host.spaces.weigh(self._space, *self._shared)
+
+    def _perform(self, perform: "Callable[[_Call, Effect], object]", effect: Effect) -> object:
+        if not self.trace:
+            return perform(self, effect)
+        self.trace.start_effect(effect, self._host.embedder, self._model)
+        with self.trace.in_effect():
+            return perform(self, effect)
 
     def _defers(self, reply: object) -> bool:
         """Whether the reply is still to come."""
@@ -68,6 +83,8 @@ class _Call:
             except Exception as fault:
                 error = fault
         self._cause = error or self._cause
+        if self.trace:
+            self.trace.end_effect(error)
         if effect and effect["type"] == "commit":
             self._host.commits.announce(effect["space"])
         if error is None:
@@ -121,6 +138,10 @@ class Call(_Call):
             self._host.running[self] = threading.current_thread()
             answer: dict[str, Any] = json.loads(self.next(chunks)["answer"])
             return answer
+        except BaseException as error:
+            if self.trace:
+                self.trace.end(error)
+            raise
         finally:
             self._host.running.pop(self, None)
 
@@ -167,8 +188,10 @@ class AsyncCall(_Call):
     def __enter__(self) -> None:
         pass
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         self._ended = True
+        if self.trace:
+            self.trace.end(error)
         self._host.running.pop(self, None)
         while self._held:
             self._held.popitem()[1].release()
@@ -199,7 +222,8 @@ class AsyncCall(_Call):
                 case _:
                     waiting, self._waiting = self._waiting, None
                     try:
-                        reply = await waiting
+                        with self.trace.in_effect() if self.trace else nullcontext():
+                            reply = await waiting
                     except Exception as fault:
                         error = fault
 

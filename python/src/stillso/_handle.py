@@ -12,6 +12,7 @@ from ._host import Host, check_model, check_space
 from ._messages import plain_messages
 from ._streams import Path, back_up
 from ._subscription import Subscription
+from ._tracing import start_trace
 from ._wire import name, to_json
 
 H = TypeVar("H", bound="Handle")
@@ -145,6 +146,7 @@ class Handle:
         call = kind(host, space, task, model)
         for other in self._shared:
             call.share(host.spaces.get(other, (self._space, *self._shared)))
+        call.trace = start_trace(op, self._space, args)
         return call
 
     def _resumer(self: H, op: str, args: Mapping[str, Any] | None, answer: Mapping[str, Any]) -> H | None:

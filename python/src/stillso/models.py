@@ -33,6 +33,8 @@ class OpenAIModel:
         body: Mapping[str, Any] | None = None,
         timeout: float = 120,
     ) -> None:
+        self.model_name = model
+        self.provider_name = "openai"
         self._url = endpoint(base_url, "chat/completions")
         self._headers = authorised(base_url, api_key, headers)
         self._body = {"model": model, **(body or {})}

@@ -18,6 +18,7 @@ try:
 except ImportError as error:
     raise ImportError('PostgreSQL needs psycopg: pip install "stillso[postgres]"') from error
 
+from ._generated.postgres import GET, READ, SPACES
 from ._stores import postgres_sql as sql
 from ._stores.contract import Row, StoreChange
 from ._stores.postgres_pool import AsyncPool, Pool
@@ -48,16 +49,16 @@ class PostgresStore:
         return "PostgresStore(...)"
 
     def read(self, space: str, after: int, until: int) -> tuple[bytes | None, list[Row]]:
-        return sql.head_and_rows(self._run((sql.READ, (space, after, until))))
+        return sql.head_and_rows(self._run((READ, (space, after, until))))
 
     def get(self, space: str, first: str, last: str, limit: int) -> list[tuple[str, bytes]]:
-        return self._run((sql.GET, (space, first, last, limit)))
+        return self._run((GET, (space, first, last, limit)))
 
     def commit(self, space: str, change: StoreChange) -> bool:
         return bool(self._run(*sql.commit(space, change)))
 
     def spaces(self, after: str, due: int | None, limit: int) -> list[tuple[str, bytes]]:
-        return self._run((sql.SPACES, (after, due, limit)))
+        return self._run((SPACES, (after, due, limit)))
 
     def scrub(self) -> bool:
         return True
@@ -101,16 +102,16 @@ class AsyncPostgresStore:
         return "AsyncPostgresStore(...)"
 
     async def read(self, space: str, after: int, until: int) -> tuple[bytes | None, list[Row]]:
-        return sql.head_and_rows(await self._run((sql.READ, (space, after, until))))
+        return sql.head_and_rows(await self._run((READ, (space, after, until))))
 
     async def get(self, space: str, first: str, last: str, limit: int) -> list[tuple[str, bytes]]:
-        return await self._run((sql.GET, (space, first, last, limit)))
+        return await self._run((GET, (space, first, last, limit)))
 
     async def commit(self, space: str, change: StoreChange) -> bool:
         return bool(await self._run(*sql.commit(space, change)))
 
     async def spaces(self, after: str, due: int | None, limit: int) -> list[tuple[str, bytes]]:
-        return await self._run((sql.SPACES, (after, due, limit)))
+        return await self._run((SPACES, (after, due, limit)))
 
     async def scrub(self) -> bool:
         return True

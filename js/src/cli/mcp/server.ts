@@ -15,10 +15,10 @@ import { Confirmations, LARGEST_BUDGET } from "./confirm.ts";
 import { firstDirectives, fitted, INSTRUCTIONS_LENGTH } from "./limits.ts";
 
 export interface McpOptions extends AgentOptions {
-  /** Whoever answers the client's questions. */
-  person: string;
+  /** Whoever answers the client's questions. With nobody, a directive waits in the inbox. */
+  person?: string;
   /** The flags by which a `stillso` command reaches the same space. */
-  storeFlags: string;
+  storeFlags?: string;
 }
 
 const GUIDES = {
@@ -73,16 +73,16 @@ function instructionsFor(bundle: Bundle, set: keyof typeof GUIDES): string {
   return (start + firstDirectives(bundle.text, (text) => start.length + text.length <= INSTRUCTIONS_LENGTH)).trimEnd();
 }
 
-/** Returns what makes the server of each connection. `memory` is the host's handle. */
+/** Returns what makes the server of each connection. `memory` is the host's handle or, with no `person`, an agent's. */
 export function mcpServers(memory: Memory, options: McpOptions): () => Promise<McpServer> {
   const agent = agentView(memory, options);
   const runner = new ToolRunner(agent, options);
-  const person = memory.view({ actor: options.person, scopes: agent.scopes ?? undefined });
-  const confirmations = new Confirmations(person, options);
+  const person = options.person ? memory.view({ actor: options.person, scopes: agent.scopes ?? undefined }) : undefined;
+  const confirmations = person && new Confirmations(person, { storeFlags: "", ...options });
 
   return async () => {
     const instructions = instructionsFor(await directives(agent, options), runner.set);
-    const server = new McpServer({ name: "stillso", version: VERSION }, { instructions, ...confirmations.settings });
+    const server = new McpServer({ name: "stillso", version: VERSION }, { instructions, ...confirmations?.settings });
     for (const { name, description, writes, parameters } of runner.offered) {
       const isFull = runner.set === "full";
       const properties = shown(name, operations[name]?.output.properties ?? {});
@@ -98,7 +98,7 @@ export function mcpServers(memory: Memory, options: McpOptions): () => Promise<M
           const result = await runner.run(name, { ...Object(args), ...changes });
           return "error" in result || !isFull ? result : { answer: shown(name, result.answer) };
         };
-        const result = await (writes ? confirmations.around(run, server, request) : run());
+        const result = await (writes && confirmations ? confirmations.around(run, server, request) : run());
         if ("ask" in result) return result.ask;
         return reply(runner, name, isFull ? await fitted(name, result, run) : result);
       });

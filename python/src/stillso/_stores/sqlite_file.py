@@ -17,9 +17,9 @@ from typing import TypeVar
 
 from .._errors import StoreError
 from .._fork import ForkAware, watch_forks
+from .._generated.sqlite import CREATE_TABLES
 from . import sqlite_wal as wal
 from .sqlite_locks import in_turn, open_locks
-from .sqlite_tables import TABLES
 
 T = TypeVar("T")
 
@@ -187,7 +187,7 @@ class SqliteFile(ForkAware):
 
     def _create_tables(self, connection: sqlite3.Connection) -> None:
         if self._is_new(connection):
-            for statement in TABLES:
+            for statement in CREATE_TABLES:
                 connection.execute(statement)
             connection.execute(f"PRAGMA application_id = {wal.APPLICATION_ID}")
             connection.execute(f"PRAGMA user_version = {FORMAT}")
