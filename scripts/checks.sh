@@ -8,6 +8,7 @@ install_servers() {
   need_pgbouncer
   need_go
   need_chromium
+  need_firefox
   need_node22
 }
 
@@ -73,6 +74,8 @@ test_js() {
   files=$(find test -name node_modules -prune -o -name '*.test.ts' -print | grep -Ev '^test/(node22|packaging)/' | sort)
   # shellcheck disable=SC2086
   ../scripts/postgres.sh bash -c 'node_test "$@"' - $files
+  need_firefox
+  STILLSO_TEST_BROWSER=firefox node_test test/page/{approving,looking}.test.ts
   need_node22
   node_test test/node22/*.test.ts
 }

@@ -190,6 +190,16 @@ need_chromium() {
   export STILLSO_TEST_CHROMIUM=/usr/bin/chromium
 }
 
+# Exports the browser's path as STILLSO_TEST_FIREFOX, unless that is set.
+need_firefox() {
+  local name
+  for name in "${STILLSO_TEST_FIREFOX:-}" firefox-esr firefox /Applications/Firefox.app/Contents/MacOS/firefox; do
+    STILLSO_TEST_FIREFOX=$(command -v "$name") && export STILLSO_TEST_FIREFOX && return
+  done
+  apt_install firefox-esr || die "Firefox is missing: install it, or give its path in STILLSO_TEST_FIREFOX."
+  export STILLSO_TEST_FIREFOX=/usr/bin/firefox-esr
+}
+
 need_go() {
   PATH=$PATH:$CACHE/go/bin
   has go || conda_install go go go-nocgo || apt_install golang-go || die "Go is missing: install it (https://go.dev)."

@@ -1,104 +1,131 @@
 /** The frame around every screen: navigation, who is looking, and what just happened. */
 
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { setClock } from "./clock.ts";
+import { guardDoubleClicks } from "./double-click.ts";
 import { Problem } from "./parts/basics.tsx";
 import { Icon, type IconName } from "./parts/icon.tsx";
+import { NoticeBar } from "./parts/notice.tsx";
+import { AboutMe } from "./screens/about-me.tsx";
 import { Ask } from "./screens/ask.tsx";
 import { SayWhatChanged } from "./screens/change.tsx";
-import { Inbox } from "./screens/inbox.tsx";
+import { countQuestions, Inbox } from "./screens/inbox.tsx";
 import { Remembered } from "./screens/memory.tsx";
 import { RecordScreen } from "./screens/record.tsx";
 import { Rules } from "./screens/rules.tsx";
-import { focusHeading, type Shared, SharedContext, usePromise, useRead } from "./state.ts";
-import type { Call } from "./wire.ts";
+import { addressed, focusHeading, type Notice, SharedContext, usePromise, useRead } from "./state.ts";
+import type { Call, Failure, Send, Viewer } from "./wire.ts";
 import { who } from "./words.ts";
 import "./styles/base.css";
 import "./styles/frame.css";
 import "./styles/parts.css";
 import "./styles/timeline.css";
 
-const TABS: { path: string; label: string; icon: IconName; Screen: (props: { id?: string }) => JSX.Element }[] = [
+export interface Tab {
+  path: string;
+  label: string;
+  icon: IconName;
+  Screen: (props: { id?: string }) => JSX.Element;
+}
+
+const TABS: Tab[] = [
   { path: "#/", label: "Inbox", icon: "inbox", Screen: Inbox },
   { path: "#/change", label: "Say what changed", icon: "pen", Screen: SayWhatChanged },
   { path: "#/rules", label: "Rules", icon: "list", Screen: Rules },
   { path: "#/memory", label: "Memory", icon: "box", Screen: Remembered },
+  { path: "#/me", label: "About me", icon: "person", Screen: AboutMe },
   { path: "#/ask", label: "Ask", icon: "search", Screen: Ask },
 ];
 
-interface Notice {
-  message: string;
-  tone: "good" | "warn";
+interface AppProps {
+  send: Send;
+  banner?: ComponentChildren;
+  /** A screen to open on, before the usual ones. */
+  home?: Tab;
 }
 
-export function App({ call, banner }: { call: Call; banner?: ComponentChildren }): JSX.Element {
-  const { data: viewer, failure } = usePromise(() => call("viewer", {}), []);
-  const [hash, setHash] = useState(location.hash);
+export function App({ send, banner, home }: AppProps): JSX.Element {
+  const [visit, setVisit] = useState(0);
   const [revision, setRevision] = useState(0);
   const [notice, setNotice] = useState<Notice>();
   const refresh = () => setRevision((last) => last + 1);
+  const { viewer, failure } = useViewer(send, revision);
 
   useLayoutEffect(() => {
     const follow = () => {
-      setHash(location.hash);
+      setVisit((last) => last + 1);
       refresh();
       focusHeading();
     };
     addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
+    // Time has passed while the page was out of sight, and someone else may have signed in.
+    addEventListener("focus", refresh);
+    return () => {
+      removeEventListener("hashchange", follow);
+      removeEventListener("focus", refresh);
+    };
   }, []);
+  useLayoutEffect(guardDoubleClicks, []);
   useEffect(() => {
-    const timer = notice?.tone === "good" ? setTimeout(() => setNotice(undefined), 8000) : undefined;
-    return () => clearTimeout(timer);
-  }, [notice]);
+    setNotice(undefined);
+  }, [viewer?.actor]);
 
-  if (!viewer) return <Problem failure={failure} />;
-  const announce: Shared["announce"] = (message, tone = "good") => {
-    setNotice({ message, tone });
+  if (!viewer) return <Problem failure={failure} retry={refresh} />;
+  // Each call names the person on the screen, and is refused if someone else has signed in since.
+  const call = ((op, args, signal) =>
+    send({ op, args, viewer: viewer.actor }, signal).catch((failure: Failure) => {
+      if (failure.path === "viewer") refresh();
+      throw failure;
+    })) as Call;
+  const announce = (told: Notice | string) => {
+    setNotice(typeof told === "string" ? { message: told, tone: "good" } : told);
     refresh();
   };
-  const [path, query] = hash.split("?");
-  const id = new URLSearchParams(query).get("id") ?? undefined;
-  const tab = path === "#/record" ? undefined : (TABS.find((tab) => tab.path === path) ?? TABS[0]);
+  const tabs = home ? [home, ...TABS] : TABS;
+  const path = location.hash.split("?")[0];
+  const tab = path === "#/record" ? undefined : (tabs.find((tab) => tab.path === path) ?? tabs[0]);
   const Screen = tab?.Screen ?? RecordScreen;
 
   return (
-    <SharedContext.Provider value={{ call, viewer, revision, announce }}>
+    <SharedContext.Provider key={viewer.actor} value={{ call, viewer, revision, refresh, announce }}>
       <header class="masthead">
-        <a class="brand" href="#/">
+        <a class="brand" href={tabs[0]?.path}>
           <Icon name="check" />
           stillso
         </a>
-        <Tabs current={tab?.path} />
+        <Tabs tabs={tabs} current={tab} />
         <p class="viewer">
           Signed in as <strong>{who(viewer.actor)}</strong>
         </p>
       </header>
       <main tabIndex={-1}>
-        {banner}
-        <Screen key={hash} id={id} />
+        {tab !== home && banner}
+        <Screen key={`${visit} ${path}`} id={addressed().get("id") ?? undefined} />
       </main>
-      <div role="status" class="notices">
-        {notice && (
-          <p class={`notice ${notice.tone}`}>
-            <Icon name={notice.tone === "good" ? "check" : "alert"} />
-            <span>{notice.message}</span>
-            <button type="button" class="quiet" aria-label="Dismiss" onClick={() => setNotice(undefined)}>
-              <Icon name="cross" />
-            </button>
-          </p>
-        )}
-      </div>
+      <NoticeBar notice={notice} dismiss={() => setNotice(undefined)} />
     </SharedContext.Provider>
   );
 }
 
-function Tabs({ current }: { current?: string }): JSX.Element {
-  const waiting = useRead((call) => call("inbox", { limit: 1 }), []).data?.total ?? 0;
+/** Who is signed in. The last answer stays while the server is out of reach, so that nothing typed is lost. */
+function useViewer(send: Send, revision: number): { viewer?: Viewer; failure?: Failure } {
+  const last = useRef<Viewer>(undefined);
+  const { data, failure } = usePromise(async () => {
+    const viewer = (await send({ op: "viewer", args: {} })) as Viewer;
+    setClock(viewer.now);
+    return viewer;
+  }, revision);
+  last.current = data ?? last.current;
+  return { viewer: last.current, failure };
+}
+
+function Tabs({ tabs, current }: { tabs: Tab[]; current?: Tab }): JSX.Element {
+  const waiting = useRead(countQuestions, []).data ?? 0;
   return (
     <nav aria-label="Screens">
-      {TABS.map(({ path, label, icon }) => (
-        <a key={path} href={path} aria-current={path === current ? "page" : undefined}>
+      {tabs.map(({ path, label, icon }) => (
+        <a key={path} href={path} aria-current={path === current?.path ? "page" : undefined}>
           <Icon name={icon} />
           <span>{label}</span>
           {path === "#/" && waiting > 0 && (

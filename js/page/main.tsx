@@ -2,26 +2,28 @@
 
 import { render } from "preact";
 import { App } from "./app.tsx";
-import type { Call } from "./wire.ts";
+import type { Failure, Send } from "./wire.ts";
 
-const call: Call = async (op, args) => {
+const send: Send = async (request, signal) => {
+  const unreachable = () => {
+    throw { message: "The server cannot be reached. Check your connection.", canRetry: true } satisfies Failure;
+  };
   const response = await fetch(location.pathname + location.search, {
     method: "POST",
     headers: { "content-type": "application/json" },
-    body: JSON.stringify({ op, args }),
+    body: JSON.stringify(request),
     redirect: "manual",
-  }).catch(() => {
-    throw new Error("The server cannot be reached. Check your connection, then try again.");
-  });
+    signal,
+  }).catch(unreachable);
   if (response.headers.get("content-type")?.startsWith("application/json")) {
-    const answer = await response.json();
+    const answer = await response.json().catch(unreachable);
     if (response.ok) return answer;
-    if (answer.error?.code) throw answer.error;
+    if (answer.error?.code) throw { ...answer.error, canRetry: response.status >= 500 };
   }
   if (response.status === 401 || response.type === "opaqueredirect") {
-    throw new Error("You are no longer signed in. Reload this page, or open a new link to it.");
+    throw { message: "You are no longer signed in. Reload this page, or open a new link to it." } satisfies Failure;
   }
-  throw new Error(`The server could not do that (error ${response.status}). Try again in a moment.`);
+  throw { message: `The server could not do that (error ${response.status}).`, canRetry: true } satisfies Failure;
 };
 
-render(<App call={call} />, document.body);
+render(<App send={send} />, document.body);

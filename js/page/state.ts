@@ -1,16 +1,25 @@
 /** What every screen shares, and the hooks that read and write through it. */
 
 import { createContext } from "preact";
-import { useContext, useEffect, useState } from "preact/hooks";
-import type { Call, Failure, Viewer } from "./wire.ts";
+import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import type { Args, Call, Failure, Viewer } from "./wire.ts";
+
+export interface Notice {
+  message: string;
+  tone: "good" | "warn";
+  /** The calls that take back what was just done. */
+  undo?: Args<"batch">["calls"];
+}
 
 export interface Shared {
   call: Call;
   viewer: Viewer;
   /** Goes up whenever what is stored may have changed, which makes every screen read again. */
   revision: number;
+  /** Reads everything again. */
+  refresh(): void;
   /** Reads everything again, and says why. */
-  announce(message: string, tone?: "good" | "warn"): void;
+  announce(notice: Notice | string): void;
 }
 
 export const SharedContext = createContext(undefined as unknown as Shared);
@@ -43,6 +52,27 @@ export function useRead<Data>(read: (call: Call) => Promise<Data>, inputs: unkno
   return usePromise(() => read(call), [revision, inputs]);
 }
 
+const screenPath = (): string => location.hash.split("?")[0] || "#/";
+
+/** The fields in the address, after the screen's path. */
+export const addressed = (): URLSearchParams => new URLSearchParams(location.hash.split("?")[1]);
+
+/** State that is kept in the address, so that Back and a reload return to it. */
+export function useAddressed(name: string): [string, (value: string) => void] {
+  const [value, setValue] = useState(addressed().get(name) ?? "");
+  const [path] = useState(screenPath);
+  const set = (next: string) => {
+    // A pause in typing may end after the person has left the screen.
+    if (screenPath() !== path) return;
+    const fields = addressed();
+    if (next) fields.set(name, next);
+    else fields.delete(name);
+    history.replaceState(null, "", `${path}?${fields}`.replace(/\?$/, ""));
+    setValue(next);
+  };
+  return [value, set];
+}
+
 export interface Paging {
   page: number;
   back?: () => void;
@@ -55,12 +85,18 @@ export function usePaged<Data extends { next: string | null }>(
   inputs: unknown,
 ): Loaded<Data> & Paging {
   const query = JSON.stringify(inputs);
-  const [trail, setTrail] = useState({ query, cursors: [] as string[] });
-  const cursors = trail.query === query ? trail.cursors : [];
+  const [trail, setTrail] = useAddressed("after");
+  const [pagedQuery, setPagedQuery] = useState(query);
+  const cursors = pagedQuery === query && trail ? trail.split(" ") : [];
+  useEffect(() => {
+    if (pagedQuery === query) return;
+    setTrail("");
+    setPagedQuery(query);
+  }, [query]);
   const loaded = useRead((call) => read(call, cursors.at(-1)), [query, cursors]);
   const next = loaded.data?.next;
   const turnTo = (cursors: string[]) => () => {
-    setTrail({ query, cursors });
+    setTrail(cursors.join(" "));
     focusHeading();
   };
   return {
@@ -71,19 +107,25 @@ export function usePaged<Data extends { next: string | null }>(
   };
 }
 
+export type Work = (call: Call) => Promise<Notice | string | undefined>;
+
 export interface Action {
   busy: boolean;
   failure?: Failure;
-  /** Does the work, one at a time. If it returns a sentence, that is announced. */
-  run(work: (call: Call) => Promise<string | undefined>): Promise<void>;
+  /** Does the work, one at a time. What it returns is announced. */
+  run(work: Work): Promise<void>;
+  /** Does the last work again. */
+  retry(): void;
 }
 
 /** Writes to the memory. `settled` runs once the work is done, or has been overtaken by someone else's. */
 export function useAction(settled?: () => void): Action {
   const { call, announce } = useShared();
-  const [state, setState] = useState<Omit<Action, "run">>({ busy: false });
+  const [state, setState] = useState<Pick<Action, "busy" | "failure">>({ busy: false });
+  const last = useRef<Work>(undefined);
   const run: Action["run"] = async (work) => {
     if (state.busy) return;
+    last.current = work;
     setState({ busy: true });
     try {
       const message = await work(call);
@@ -91,12 +133,13 @@ export function useAction(settled?: () => void): Action {
     } catch (error) {
       const failure = error as Failure;
       if (failure.code !== "outdated") return setState({ busy: false, failure });
-      announce("That changed while you were looking, so nothing was done. Please look at it again.", "warn");
+      const message = "That changed while you were looking, so nothing was done. Please look at it again.";
+      announce({ message, tone: "warn" });
     }
     setState({ busy: false });
     settled?.();
   };
-  return { ...state, run };
+  return { ...state, run, retry: () => last.current && void run(last.current) };
 }
 
 /** Takes the keyboard and the screen to the top of what is shown. */

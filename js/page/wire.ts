@@ -18,8 +18,13 @@ export type Wire<Type> = Type extends Date
 export type Bundle = Wire<T.Bundle>;
 export type Candidate = Wire<T.Candidate>;
 export type Change = Wire<T.Change>;
+export type Changed = Wire<T.Changed>;
 export type Diff = Wire<T.Diff>;
+export type DiffLine = Wire<T.DiffLine>;
+export type DiffPeriod = Wire<T.DiffPeriod>;
 export type Drafted = Wire<T.Drafted>;
+export type Edit = NonNullable<Args<"propose">["edits"]>[number];
+export type Erasure = Wire<T.Erasure>;
 export type InboxItem = Wire<T.InboxItem>;
 export type Inspection = Wire<T.Inspection>;
 export type Listed = Wire<T.Listed>;
@@ -31,6 +36,10 @@ export type Timeline = Wire<T.Timeline>;
 export interface Viewer {
   actor: string;
   can_draft: boolean;
+  /** The time by the memory's clock. */
+  now: string;
+  /** The scopes that this person can reach: the first 1,000. */
+  areas: { scope: string; owners: string[] }[];
 }
 
 interface Calls {
@@ -38,7 +47,8 @@ interface Calls {
   batch: [T.BatchArgs, T.Batched];
   confirm: [T.ConfirmArgs, T.Changed];
   correct: [T.CorrectArgs, T.Remembered];
-  draft: [{ text: string }, T.Suggestion];
+  draft: [T.DraftArgs, T.Suggestion];
+  end: [T.EndArgs, T.Changed];
   erase: [T.EraseArgs, T.Erasure];
   get_policy: [T.GetPolicyArgs, T.Policy];
   history: [T.HistoryArgs, T.Timeline];
@@ -52,16 +62,24 @@ interface Calls {
   retract: [T.RetractArgs, T.Changed];
   revoke: [T.RevokeArgs, T.Changed];
   set_availability: [T.SetAvailabilityArgs, T.Changed];
-  viewer: [object, Viewer];
   why: [T.WhyArgs, T.Explanation];
 }
 
 export type Args<Op extends keyof Calls> = Wire<Calls[Op][0]>;
-export type Call = <Op extends keyof Calls>(op: Op, args: Args<Op>) => Promise<Wire<Calls[Op][1]>>;
+export type Call = <Op extends keyof Calls>(
+  op: Op,
+  args: Args<Op>,
+  signal?: AbortSignal,
+) => Promise<Wire<Calls[Op][1]>>;
+
+/** Takes a request to the engine. `viewer` is the person whom the page shows as signed in. */
+export type Send = (request: { op: string; args: object; viewer?: string }, signal?: AbortSignal) => Promise<unknown>;
 
 /** What a failed call throws. */
 export interface Failure {
   code?: T.ErrorCode;
   message: string;
-  help?: string | null;
+  path?: string | null;
+  /** The same call may work in a moment. */
+  canRetry?: boolean;
 }

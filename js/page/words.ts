@@ -1,7 +1,7 @@
 /** The engine's terms, in the words of someone who runs the business. */
 
 import type { ChangeType, Kind, Origin, Precision, Reason, Scalar, Status, Values } from "../src/generated/types.ts";
-import type { Failure, Stored } from "./wire.ts";
+import type { Stored } from "./wire.ts";
 
 export const KINDS: Record<Kind, string> = {
   fact: "Fact",
@@ -85,17 +85,6 @@ export const REASONS: Record<Reason, string> = {
   over_budget: "There was no room left for it",
 };
 
-const FAILURES: Partial<Record<NonNullable<Failure["code"]>, string>> = {
-  forbidden: "You are not allowed to do that here. An owner of this area can.",
-  not_found: "That is no longer here. It may have been erased.",
-  secret: "That looks like a password or a key, so it was not stored. Take it out and try again.",
-};
-
-export function failureText({ code, message, help }: Failure): string {
-  const said = [message, help].flatMap((part) => (part ? [sentence(part.replaceAll("`", ""))] : []));
-  return (code && FAILURES[code]) ?? said.join(" ");
-}
-
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 export const sentence = (text: string): string => capital(text) + (/[.!?]$/.test(text) ? "" : ".");
 export const count = (n: number, noun: string): string => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
@@ -112,6 +101,11 @@ export function who(actor: string): string {
   if (role === "person") return capital(name);
   if (role) return `the ${name} ${role === "agent" ? "agent" : "job"}`;
   return actor === "host" ? "the app" : actor;
+}
+
+/** Whose record it is: who wrote it, and whose word they took. */
+export function whose({ writer, source }: Stored): string {
+  return source && source !== writer ? `by ${who(writer)}, from ${who(source)}` : `by ${who(writer)}`;
 }
 
 export function valueText(value: Values): string {
@@ -170,8 +164,6 @@ export const area = (scope: string): string =>
 // A day given to the engine means midnight UTC, so any other zone could show the day before.
 const DAYS = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 export const day = (time: string | number): string => DAYS.format(new Date(time));
-export const today = (): string => new Date().toISOString().slice(0, 10);
-export const tomorrow = (): string => new Date(Date.now() + 86_400_000).toISOString().slice(0, 10);
 
 export function ago(days: number | null): string {
   if (days === null) return "never";

@@ -4,7 +4,6 @@ import { readFileSync, writeFileSync } from "node:fs";
 
 const built = readFileSync(new URL("../../python/src/stillso/_page.json", import.meta.url), "utf8");
 const type = `{
-  operations: string[];
   max_body_bytes: number;
   statuses: Record<string, number>;
   headers: Record<string, string>;

@@ -23,6 +23,7 @@ macro_rules! files {
 files!(
     agents,
     aliases,
+    approving,
     bundle,
     clocks,
     conditions,

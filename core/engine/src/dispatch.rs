@@ -13,6 +13,7 @@ use crate::host::state::check_space_name;
 use crate::host::surrogates;
 use crate::ingest;
 use crate::limits::{self, at_most};
+use crate::page::{self, Admitted};
 use crate::tools;
 
 pub(crate) async fn run(session: &Session, op: &str, text: String) -> Result<String> {
@@ -23,6 +24,14 @@ pub(crate) async fn run(session: &Session, op: &str, text: String) -> Result<Str
         "briefing" => return Box::pin(tools::briefing(session, api::parse(&args)?)).await.map(wire),
         _ => {}
     }
+    let (op, args) = match op {
+        "page" => match Box::pin(page::admit(session, &args)).await? {
+            Admitted::Viewer(viewer) => return Ok(wire(viewer)),
+            Admitted::Call(op, args) => (Cow::Owned(op), args),
+        },
+        _ => (Cow::Borrowed(op), args),
+    };
+    let op = &*op;
     if let Some(row) = OPERATIONS.iter().find(|row| row.name == op) {
         session.handle.check_whole_space(row.permit, op)?;
     }

@@ -9,6 +9,7 @@ pub mod fuzzing;
 pub mod host;
 mod ingest;
 mod langgraph;
+mod page;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 mod tools;

@@ -3,9 +3,10 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Reason, Status } from "../../src/generated/types.ts";
-import type { Loaded, Paging } from "../state.ts";
+import { failureText } from "../failures.ts";
+import { type Loaded, type Paging, useShared } from "../state.ts";
 import type { Failure } from "../wire.ts";
-import { failureText, STATUSES } from "../words.ts";
+import { STATUSES } from "../words.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
 export interface Parent {
@@ -50,7 +51,7 @@ const REASON_LOOKS: [Reason, Look][] = [
   ["approval_ended", ["Approval ended", "dash", "plain"]],
   ["suppressed", ["Hidden from the agent", "dash", "plain"]],
   ["archived", ["Archived", "box", "plain"]],
-  ["not_yet_valid", ["Starts later", "clock", "info"]],
+  ["not_yet_valid", ["Coming", "clock", "info"]],
 ];
 
 export function StatusBadge({ status, reasons = [] }: { status: Status; reasons?: Reason[] }): JSX.Element {
@@ -58,13 +59,20 @@ export function StatusBadge({ status, reasons = [] }: { status: Status; reasons?
   return <Badge look={look ?? [STATUSES[status], "dash", "plain"]} />;
 }
 
-export function Problem({ failure }: { failure?: Failure }): JSX.Element {
+export function Problem({ failure, retry }: { failure?: Failure; retry?(): void }): JSX.Element {
   return (
     <>
       {failure && (
         <p role="alert" class="callout bad">
           <Icon name="alert" />
-          {failureText(failure)}
+          <span>
+            {failureText(failure)}{" "}
+            {failure.canRetry && retry && (
+              <button type="button" class="link" onClick={retry}>
+                Try again
+              </button>
+            )}
+          </span>
         </p>
       )}
     </>
@@ -86,7 +94,8 @@ export function Await<Data>(props: {
   children: (data: Data) => ComponentChildren;
 }): ComponentChildren {
   const { data, failure } = props.loaded;
-  if (failure) return <Problem failure={failure} />;
+  const { refresh } = useShared();
+  if (failure) return <Problem failure={failure} retry={refresh} />;
   return data === undefined ? <p class="loading muted">Loading…</p> : props.children(data);
 }
 

@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Scalar } from "../../src/generated/types.ts";
-import { useAction } from "../state.ts";
+import { type Notice, useAction, type Work } from "../state.ts";
 import type { Call } from "../wire.ts";
 import { type Parent, Problem } from "./basics.tsx";
 import { Icon } from "./icon.tsx";
@@ -15,7 +15,7 @@ export function submitting(handle: (answers: Answers) => void): (event: Event) =
   return (event) => {
     event.preventDefault();
     const fields = [...new FormData(event.currentTarget as HTMLFormElement)];
-    const trimmed = fields.map(([name, value]) => [name, String(value).trim()]);
+    const trimmed = fields.map(([name, value]) => [name, String(value).replaceAll("\r\n", "\n").trim()]);
     handle(Object.fromEntries(trimmed.filter(([, value]) => value)));
   };
 }
@@ -85,7 +85,7 @@ export function ContentField({ label, content: { value, text } }: { label: strin
   if (typeof value === "boolean") {
     return <Choice legend={label} name="content" options={{ true: "Yes", false: "No" }} initial={String(value)} />;
   }
-  const type = value == null ? "lines" : typeof value === "number" ? "number" : "text";
+  const type = typeof value === "number" ? "number" : value == null || value.includes("\n") ? "lines" : "text";
   return <Field label={label} name="content" type={type} initial={String(value ?? text)} required />;
 }
 
@@ -96,8 +96,9 @@ export function editedContent({ value }: Content, { content = "" }: Answers): { 
   return { value: typeof value === "number" ? Number(content) : content };
 }
 
-export function Search({ label, onSearch }: { label: string; onSearch: (words: string) => void }): JSX.Element {
-  const [words, setWords] = useState("");
+export function Search(props: { label: string; initial?: string; onSearch: (words: string) => void }): JSX.Element {
+  const { label, initial = "", onSearch } = props;
+  const [words, setWords] = useState(initial);
   useEffect(() => {
     const timer = setTimeout(() => onSearch(words.trim()), 120);
     return () => clearTimeout(timer);
@@ -105,14 +106,29 @@ export function Search({ label, onSearch }: { label: string; onSearch: (words: s
   return (
     <div class="search">
       <Icon name="search" />
-      <input type="search" aria-label={label} placeholder={label} onInput={(e) => setWords(e.currentTarget.value)} />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        value={words}
+        onInput={(e) => setWords(e.currentTarget.value)}
+      />
     </div>
   );
 }
 
-export function Filter(props: { label: string; options: string[]; onChoose: (option: string) => void }): JSX.Element {
+export function Filter(props: {
+  label: string;
+  options: string[];
+  chosen: string;
+  onChoose: (option: string) => void;
+}): JSX.Element {
   return (
-    <select aria-label={props.label} onChange={(event) => props.onChoose(event.currentTarget.value)}>
+    <select
+      aria-label={props.label}
+      value={props.chosen || props.options[0]}
+      onChange={(event) => props.onChoose(event.currentTarget.value)}
+    >
       {props.options.map((option) => (
         <option key={option}>{option}</option>
       ))}
@@ -127,8 +143,8 @@ interface AskFirstProps extends Parent {
   title: string;
   /** The button that does it. */
   confirm: string;
-  /** Does it, and returns the sentence to announce. */
-  act(call: Call, answers: Answers): Promise<string>;
+  /** Does it, and returns what to announce. */
+  act(call: Call, answers: Answers): Promise<Notice | string>;
 }
 
 /** A button that asks in a dialog before it acts. The children are the dialog's text and fields. */
@@ -147,19 +163,19 @@ export function AskFirst(props: AskFirstProps): JSX.Element {
 function Dialog({ title, confirm, tone, act, onClose, children }: AskFirstProps & { onClose(): void }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const close = () => dialog.current?.close();
-  const { run, busy, failure } = useAction(close);
+  const { run, busy, failure, retry } = useAction(close);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   return (
     <dialog ref={dialog} aria-label={title} onClose={onClose}>
       <form class="stack" onSubmit={submitting((answers) => run((call) => act(call, answers)))}>
         <h2>{title}</h2>
         {children}
-        <Problem failure={failure} />
+        <Problem failure={failure} retry={retry} />
         <div class="actions end">
           <button type="button" onClick={close}>
             Cancel
           </button>
-          <button type="submit" class={tone === "danger" ? "primary danger" : "primary"} aria-disabled={busy}>
+          <button type="submit" class={tone === "danger" ? "primary danger" : "primary"} aria-disabled={busy} data-acts>
             {confirm}
           </button>
         </div>
@@ -169,14 +185,14 @@ function Dialog({ title, confirm, tone, act, onClose, children }: AskFirstProps 
 }
 
 /** A button that acts at once. */
-export function Act(props: Pick<AskFirstProps, "label" | "tone"> & { act(call: Call): Promise<string> }): JSX.Element {
-  const { run, busy, failure } = useAction();
+export function Act(props: Pick<AskFirstProps, "label" | "tone"> & { act: Work }): JSX.Element {
+  const { run, busy, failure, retry } = useAction();
   return (
     <>
-      <button type="button" class={props.tone} aria-disabled={busy} onClick={() => run(props.act)}>
+      <button type="button" class={props.tone} aria-disabled={busy} data-acts onClick={() => run(props.act)}>
         {props.label}
       </button>
-      <Problem failure={failure} />
+      <Problem failure={failure} retry={retry} />
     </>
   );
 }

@@ -1,9 +1,10 @@
 /** Lists of records, each leading to its own screen. */
 
 import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
 import { recordLink, useRead } from "../state.ts";
-import type { Call, Failure, Inspection, Stored } from "../wire.ts";
-import { count, day, KINDS, saying, who } from "../words.ts";
+import type { Call, Listed, Stored } from "../wire.ts";
+import { area, count, day, KINDS, saying, whose } from "../words.ts";
 import { Await, Meta, type Parent, StatusBadge } from "./basics.tsx";
 
 export function RecordRow({
@@ -17,7 +18,7 @@ export function RecordRow({
         <a class="clamped" href={recordLink(record.id)}>
           {saying(record)}
         </a>
-        <Meta parts={[KINDS[record.kind], `from ${who(record.source ?? record.writer)}`, day(record.stated_at)]} />
+        <Meta parts={[KINDS[record.kind], area(record.scope), whose(record), day(record.stated_at)]} />
         {children}
       </div>
       {aside}
@@ -25,26 +26,34 @@ export function RecordRow({
   );
 }
 
-/** Inspects each record that is still there. */
-export async function inspectAll(call: Call, ids: string[]): Promise<Inspection[]> {
-  const gone = (failure: Failure) =>
-    ["not_found", "erased"].includes(failure.code ?? "") ? [] : Promise.reject(failure);
-  return (await Promise.all(ids.map((id) => call("inspect", { id }).catch(gone)))).flat();
+/** The records with these ids that are still there, in that order. */
+export async function listAll(call: Call, ids: string[]): Promise<Listed[]> {
+  if (ids.length === 0) return [];
+  const { records } = await call("list", { ids, limit: ids.length });
+  const byId = new Map(records.map((record) => [record.id, record]));
+  return ids.flatMap((id) => byId.get(id) ?? []);
 }
 
-const SHOWN = 20;
+const AT_A_TIME = 20;
 
-/** The first of these records, and a count of the rest. */
+/** The first of these records, and the rest on request. */
 export function RecordsById({ ids }: { ids: string[] }): JSX.Element {
-  const loaded = useRead((call) => inspectAll(call, ids.slice(0, SHOWN)), ids);
+  const [shown, setShown] = useState(AT_A_TIME);
+  const loaded = useRead((call) => listAll(call, ids.slice(0, shown)), [ids, shown]);
   return (
     <Await loaded={loaded}>
-      {(found) => (
+      {(records) => (
         <ul class="rows">
-          {found.map(({ record, status, reasons }) => (
-            <RecordRow key={record.id} record={record} aside={<StatusBadge status={status} reasons={reasons} />} />
+          {records.map((record) => (
+            <RecordRow key={record.id} record={record} aside={<StatusBadge {...record} />} />
           ))}
-          {ids.length > SHOWN && <li class="muted">And {count(ids.length - SHOWN, "other")}.</li>}
+          {ids.length > shown && (
+            <li>
+              <button type="button" class="link" onClick={() => setShown(shown * 10)}>
+                And {count(ids.length - shown, "other")}
+              </button>
+            </li>
+          )}
         </ul>
       )}
     </Await>

@@ -1,10 +1,10 @@
 /** A rule's history as a picture: a lane for each value, with bars for when it held and marks for when we learnt. */
 
 import type { JSX } from "preact";
+import { now as clockNow, DAY_MS } from "../clock.ts";
 import type { Period, Timeline } from "../wire.ts";
 import { CHANGES, day, valueText } from "../words.ts";
 
-const DAY_MS = 86_400_000;
 /** More than this many periods could not be told apart, so the latest are drawn. */
 const PERIODS_SHOWN = 24;
 
@@ -32,7 +32,7 @@ function span({ valid_from, valid_to }: Period): string {
 }
 
 export function TimelineView({ timeline }: { timeline: Timeline }): JSX.Element {
-  const now = Date.now();
+  const now = clockNow();
   // That nothing was known before the first claim goes without saying, as does that a rule will one day need checking.
   const isNews = ({ status, valid_from }: Period) =>
     valid_from ? status !== "stale" || Date.parse(valid_from) <= now : status !== "unknown";

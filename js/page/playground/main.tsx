@@ -4,8 +4,9 @@ import { render } from "preact";
 import { Memory } from "../../src/browser.ts";
 import { App } from "../app.tsx";
 import { Callout, Problem } from "../parts/basics.tsx";
-import type { Call, Failure } from "../wire.ts";
+import type { Failure, Send } from "../wire.ts";
 import { OWNER, writeSample } from "./sample.ts";
+import { TryIt } from "./try.tsx";
 
 const DATABASE = "stillso-playground";
 
@@ -15,8 +16,7 @@ async function start(): Promise<void> {
   if ((await memory.list({ limit: 1 })).position === 0) await writeSample(memory, clock);
 
   const owner = memory.view({ actor: OWNER });
-  const call = async (op: string, args: object) =>
-    op === "viewer" ? { actor: OWNER, can_draft: false } : owner.call(op, args);
+  const send: Send = (request) => owner.call("page", request);
   const startAgain = async () => {
     await memory.close();
     indexedDB.deleteDatabase(DATABASE).onsuccess = () => location.reload();
@@ -29,7 +29,8 @@ async function start(): Promise<void> {
       </button>
     </Callout>
   );
-  render(<App call={call as Call} banner={banner} />, document.body);
+  const home = { path: "#/try", label: "Try it", icon: "arrow", Screen: TryIt } as const;
+  render(<App send={send} banner={banner} home={home} />, document.body);
 }
 
 start().catch((failure: Failure) => render(<Problem failure={failure} />, document.body));

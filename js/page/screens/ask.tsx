@@ -3,13 +3,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Reason, WarningCode } from "../../src/generated/types.ts";
+import { AreaField } from "../parts/areas.tsx";
 import { Await, Badge, Callout, Heading, Meta, Section, StatusBadge } from "../parts/basics.tsx";
 import { Field, Search, submitting } from "../parts/forms.tsx";
-import { inspectAll, RecordRow } from "../parts/records.tsx";
-import { useRead } from "../state.ts";
+import { listAll, RecordRow } from "../parts/records.tsx";
+import { useRead, useShared } from "../state.ts";
 import type { Args, Bundle, Call, Stored } from "../wire.ts";
 import { REASONS, sentence } from "../words.ts";
-import { AreaField } from "./change-forms.tsx";
 
 type Asked = Args<"recall">;
 
@@ -17,7 +17,8 @@ const WARNINGS: Record<WarningCode, string> = {
   stale: "Some of this has not been confirmed lately. The agent is told to check it first.",
   conflict: "Sources disagree on some of this. The agent is shown every side.",
   challenged: "Some of this is in question. The agent is told so.",
-  context_unknown: "Some rules apply only in certain situations.",
+  may_have_changed: "Something said later may have changed an instruction. The agent is told so.",
+  context_unknown: "Some rules apply only in certain situations. Describe one above to see them.",
   nothing_found: "Nothing that is remembered bears on this question. The agent is told so.",
   preferences_cut: "Some preferences did not fit, and were left out.",
   prediction_missed: "An earlier decision like this did not turn out as expected.",
@@ -25,20 +26,65 @@ const WARNINGS: Record<WarningCode, string> = {
   degraded: "Search by meaning is not available just now, so only the words were matched.",
 };
 
+/** Each time that the question is asked, it gets a new answer. */
+interface Asking {
+  args: Asked;
+  round: number;
+}
+
+/** With more areas than this, their instructions together would not be anything that one agent is told. */
+const MOST_AREAS = 100;
+
+/** Reads "region: north, tier: 2". */
+function situation(text: string): Asked["context"] {
+  const pairs = text.split(",").flatMap((pair) => {
+    const [, name, value = ""] = /^\s*(.+?)\s*(?:[:=]| is )\s*(.+?)\s*$/.exec(pair) ?? [];
+    const isNumber = String(Number(value)) === value;
+    const flag = { yes: true, true: true, no: false, false: false }[value.toLowerCase()];
+    return name ? [[name, isNumber ? Number(value) : typeof flag === "boolean" ? flag : value]] : [];
+  });
+  return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+}
+
 export function Ask(): JSX.Element {
-  const [asked, setAsked] = useState<Asked>();
-  const submit = submitting(({ query, scope }) => setAsked({ query, scopes: scope ? [scope] : undefined }));
+  const { areas } = useShared().viewer;
+  const [asking, setAsking] = useState<Asking>();
+  const [isUnread, setUnread] = useState(false);
+  const everyArea = areas.length <= MOST_AREAS ? areas.map(({ scope }) => scope) : undefined;
+  const submit = submitting(({ query, scope, context = "", budget }) => {
+    const scopes = scope ? [scope] : everyArea;
+    const args = { query, scopes, context: situation(context), budget: budget ? Number(budget) : undefined };
+    setUnread(context !== "" && !args.context);
+    setAsking({ args, round: (asking?.round ?? 0) + 1 });
+  });
   return (
     <>
       <Heading title="Ask">See what the agent would be told for a question. Asking changes nothing.</Heading>
-      <form class="card ask" onSubmit={submit}>
+      <form class="card" onSubmit={submit}>
         <Field label="Your question" name="query" placeholder="When do we deliver?" required />
-        <AreaField />
-        <button type="submit" class="primary">
-          Show me
-        </button>
+        <div class="columns">
+          <AreaField none="All areas" />
+          <Field label="Situation (optional)" name="context" placeholder="region: north, customer: school" />
+          <Field
+            label="Room for the answer"
+            name="budget"
+            type="number"
+            min="1"
+            placeholder="2000"
+            hint="In tokens. Four make about three words."
+          />
+        </div>
+        <div class="actions">
+          <button type="submit" class="primary">
+            Show me
+          </button>
+        </div>
       </form>
-      {asked && <Answer key={JSON.stringify(asked)} asked={asked} />}
+      {isUnread && <Callout tone="warn">The situation was left out. Write it like “region: north”.</Callout>}
+      {asking && !asking.args.scopes && (
+        <Callout tone="info">There are many areas. Choose one to see its instructions too.</Callout>
+      )}
+      {asking && <Answer key={asking.round} asked={asking.args} />}
     </>
   );
 }
@@ -96,13 +142,11 @@ function LeftOut({ asked, misses }: { asked: Asked; misses: Bundle["left_out"] }
   const [words, setWords] = useState("");
   const explain = async (call: Call): Promise<Explained[]> => {
     const records = words
-      ? (await call("list", { contains: words, newest_first: true, limit: 8 })).records
-      : (
-          await inspectAll(
-            call,
-            misses.slice(0, 8).map(({ id }) => id),
-          )
-        ).map(({ record }) => record);
+      ? (await call("list", { search: words, newest_first: true, limit: 8 })).records
+      : await listAll(
+          call,
+          misses.slice(0, 8).map(({ id }) => id),
+        );
     return Promise.all(
       records.map(async (record) => ({ record, ...(await call("why", { ...asked, id: record.id })) })),
     );

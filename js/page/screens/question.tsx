@@ -3,26 +3,15 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Others } from "../../src/generated/types.ts";
+import { tomorrow } from "../clock.ts";
+import { fromNow, outcome, timelineText } from "../outcome.ts";
 import { Await, Badge, Callout, type Look, Meta } from "../parts/basics.tsx";
 import { DiffView, Side, Versus } from "../parts/diff.tsx";
 import { Act, AskFirst, Choice, type Content, ContentField, editedContent, Field } from "../parts/forms.tsx";
 import { RecordsById } from "../parts/records.tsx";
-import { useRead } from "../state.ts";
-import type { Args, Call, Candidate, InboxItem, Stored } from "../wire.ts";
-import {
-  ago,
-  area,
-  conditions,
-  day,
-  KINDS,
-  names,
-  ownWords,
-  period,
-  title,
-  tomorrow,
-  valueText,
-  who,
-} from "../words.ts";
+import { changeLink, useRead } from "../state.ts";
+import type { Args, Call, Candidate, DiffLine, InboxItem, Stored } from "../wire.ts";
+import { ago, area, conditions, day, KINDS, names, ownWords, period, title, valueText, who } from "../words.ts";
 
 export const latest = ({ ids }: { ids: string[] }): string => ids.at(-1) ?? "";
 
@@ -104,7 +93,13 @@ function Proposal({ item }: Props): JSX.Element {
 /** One record that could be approved. It is read whole, since its words and dates take effect with its value. */
 function Offer({ item, candidate }: Props & { candidate?: Candidate }): JSX.Element {
   const id = latest(candidate ?? item);
-  const loaded = useRead((call) => call("inspect", { id }), id);
+  const read = async (call: Call) => {
+    const tried = item.actionable ? call("approve", { id, replace_declared: true, dry_run: true }) : undefined;
+    // An approval that cannot be tried out will say why when it is made.
+    const [{ record }, changed] = await Promise.all([call("inspect", { id }), tried?.catch(() => undefined)]);
+    return { record, lines: changed?.diff?.changes ?? [] };
+  };
+  const loaded = useRead(read, [id, item.version]);
   const standing = item.candidates.filter((other) => other.standing);
   const was = standing[0] ? standing.map(({ value }) => value) : (item.diff.changes[0]?.before ?? null);
   const before = was !== null && (
@@ -115,7 +110,7 @@ function Offer({ item, candidate }: Props & { candidate?: Candidate }): JSX.Elem
   const label = ({ many }: Stored) => (many ? "To add as well" : standing[0] ? "What was seen" : "Suggested");
   return (
     <Await loaded={loaded}>
-      {({ record }) => (
+      {({ record, lines }) => (
         <div class="stack">
           <Versus before={before}>
             <Side label={label(record)} value={record.value ?? record.text} part="after">
@@ -124,10 +119,27 @@ function Offer({ item, candidate }: Props & { candidate?: Candidate }): JSX.Elem
               {candidate && <Sightings candidate={candidate} />}
             </Side>
           </Versus>
+          {lines.map((line) => (
+            <IfApproved key={line} line={line} offered={record} />
+          ))}
           <Verdict item={item} id={id} content={record} />
         </div>
       )}
     </Await>
+  );
+}
+
+/** What approval would lead to, where that is anything other than the offered value from now on. */
+function IfApproved({ line, offered }: { line: DiffLine; offered: Stored }): JSX.Element | null {
+  const [first, ...later] = fromNow(line.timeline_after);
+  const isOffered = first?.status === "current" && valueText(first.values) === valueText(offered.value ?? offered.text);
+  if (line.timeline_after.length === 0 || (isOffered && later.length === 0)) return null;
+  const takesEffect = timelineText(line.timeline_before) !== timelineText(line.timeline_after);
+  return (
+    <Callout tone={takesEffect ? "info" : "warn"}>
+      {takesEffect ? "If you approve, the rule is" : "Approving will not change the rule, which stays"}{" "}
+      {timelineText(line.timeline_after)}.
+    </Callout>
   );
 }
 
@@ -146,12 +158,11 @@ function Verdict({ item, id, content }: Props & { id: string; content?: Content 
   if (!item.actionable) return null;
   const { version } = item;
   const approve = async (call: Call, terms: Partial<Args<"approve">> = {}) => {
-    await call("approve", { id, version, ...terms });
-    return `Approved. The agent will rely on it ${terms.expires_at ? `until ${day(terms.expires_at)}` : "while it applies"}.`;
+    return outcome("Approved.", await call("approve", { id, version, replace_declared: true, ...terms }));
   };
   return (
     <div class="actions">
-      <Act tone="primary" label="Approve" act={approve} />
+      {!item.diff.problem && <Act tone="primary" label="Approve" act={approve} />}
       {content && (
         <>
           <AskFirst
@@ -231,6 +242,11 @@ function Conflict({ item }: Props): JSX.Element {
           </Side>
         ))}
       </Versus>
+      <div class="actions">
+        <a class="button" href={changeLink(latest(item))}>
+          {item.candidates.length > 2 ? "None of these is right" : "Neither is right"}
+        </a>
+      </div>
     </>
   );
 }

@@ -1,25 +1,36 @@
 /** What can be done to one record. The engine says which of these this person may do. */
 
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
-import { Await, Callout } from "../parts/basics.tsx";
 import { Act, type Answers, AskFirst, ContentField, editedContent, Field } from "../parts/forms.tsx";
-import { RecordsById } from "../parts/records.tsx";
-import { changeLink, recordLink, useRead } from "../state.ts";
-import type { Call, Failure, Inspection } from "../wire.ts";
-import { count, RULE_KINDS } from "../words.ts";
+import { changeLink, recordLink } from "../state.ts";
+import type { Call, Inspection } from "../wire.ts";
+import { conditions, names, RULE_KINDS, valueText } from "../words.ts";
+import { Erase } from "./erase.tsx";
 import { IN_USE } from "./rules.tsx";
 
 export function RecordActions({ found }: { found: Inspection }): JSX.Element {
   const { record, position: if_position } = found;
   const { id } = record;
   const may = (op: string) => found.allowed.includes(op);
-  const ruleInUse = RULE_KINDS.includes(record.kind) && IN_USE.includes(found.status) && found.standing !== "proposed";
+  const isRule = RULE_KINDS.includes(record.kind) && found.standing !== "proposed";
+  const ruleInUse = isRule && IN_USE.includes(found.status);
+  const isAhead = isRule && (found.reasons.includes("not_yet_valid") || found.reasons.includes("overridden"));
   const inInbox = ["conflicted", "challenged"].includes(found.status) || found.reasons.includes("awaiting_review");
   const available = found.availability === "available";
 
   const confirm = async (call: Call) => {
-    await call("confirm", { id, if_position });
+    // Each of a rule's several values is a record of its own.
+    const { subject, attribute, scope, kind } = record;
+    const listed = record.many
+      ? (await call("list", { subject, attribute, scope, kind, statuses: IN_USE, limit: 1000 })).records
+      : [];
+    const others = listed.filter(
+      (other) => other.id !== id && other.scope === scope && conditions(other.when) === conditions(record.when),
+    );
+    const calls = [record, ...others].map(({ id }) => ({ op: "confirm", args: { id, if_position } }));
+    await call("batch", { calls });
+    if (others.length > 0)
+      return `${names([record, ...others].map(({ value = "" }) => valueText(value)))} confirmed as still true.`;
     return "Confirmed as still true.";
   };
   const correct = async (call: Call, answers: Answers) => {
@@ -44,7 +55,7 @@ export function RecordActions({ found }: { found: Inspection }): JSX.Element {
         </a>
       )}
       {ruleInUse && may("confirm") && found.status !== "conflicted" && <Act label="Still true" act={confirm} />}
-      {ruleInUse && (
+      {(ruleInUse || isAhead) && (
         <a class="button" href={changeLink(id)}>
           It changed
         </a>
@@ -62,52 +73,10 @@ export function RecordActions({ found }: { found: Inspection }): JSX.Element {
           <Field label="Why? (optional)" name="reason" />
         </AskFirst>
       )}
-      {may("set_availability") && <Act label={available ? "Archive" : "Bring back"} act={shelve} />}
-      {may("erase") && <Erase id={id} />}
-    </div>
-  );
-}
-
-/** Erases only what its preview showed: if more has come to rest on the record since, the owner must look again. */
-function Erase({ id }: { id: string }): JSX.Element {
-  const previewed = useRef<string[]>([]);
-  const erase = async (call: Call) => {
-    const { erased } = await call("erase", { ids: [id], dry_run: true });
-    if (erased.some((other) => !previewed.current.includes(other))) {
-      throw { code: "outdated", message: "more would be erased than was shown" } satisfies Failure;
-    }
-    const receipt = await call("erase", { ids: [id] });
-    location.hash = "#/memory";
-    const lingering = receipt.complete ? "" : " Traces will leave the disk once other programs let go of it.";
-    return `${count(receipt.erased.length, "item")} erased for good.${lingering}`;
-  };
-  return (
-    <AskFirst tone="danger" label="Erase…" title="Erase for good?" confirm="Erase for good" act={erase}>
-      <ErasePreview id={id} previewed={previewed} />
-    </AskFirst>
-  );
-}
-
-function ErasePreview({ id, previewed }: { id: string; previewed: { current: string[] } }): JSX.Element {
-  const loaded = useRead((call) => call("erase", { ids: [id], dry_run: true }), id);
-  previewed.current = loaded.data?.erased ?? [];
-  return (
-    <Await loaded={loaded}>
-      {({ erased, review }) => (
-        <>
-          <Callout tone="warn">This cannot be undone. It does not reach backups or earlier exports.</Callout>
-          <div>
-            <h3 class="eyebrow">{count(erased.length, "item")} will go</h3>
-            <RecordsById ids={erased} />
-          </div>
-          {review.length > 0 && (
-            <div>
-              <h3 class="eyebrow">Related, and will stay</h3>
-              <RecordsById ids={review} />
-            </div>
-          )}
-        </>
+      {may("set_availability") && !found.reasons.includes("retracted") && (
+        <Act label={available ? "Archive" : "Bring back"} act={shelve} />
       )}
-    </Await>
+      {may("erase") && <Erase id={id} then="#/memory" />}
+    </div>
   );
 }

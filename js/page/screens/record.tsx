@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { Await, Callout, Heading, Meta, Section, StatusBadge } from "../parts/basics.tsx";
 import { Side } from "../parts/diff.tsx";
+import { MayHaveChanged } from "../parts/later.tsx";
 import { RecordRow, RecordsById } from "../parts/records.tsx";
 import { TimelineView } from "../parts/timeline.tsx";
 import { useRead } from "../state.ts";
@@ -59,6 +60,7 @@ function Found({ found }: { found: Inspection }): JSX.Element {
           {record.quote && <Meta parts={[`Drawn from the words “${record.quote}”`]} />}
         </Side>
         {reasons.length > 0 && <Callout tone="info">{reasons.map((why) => sentence(REASONS[why])).join(" ")}</Callout>}
+        <MayHaveChanged id={record.id} changedBy={found.changed_by} />
         <Particulars found={found} />
         <RecordActions found={found} />
       </div>
@@ -99,7 +101,9 @@ function Particulars({ found }: { found: Inspection }): JSX.Element {
   const facts = {
     "In words": ownWords(record),
     Applies: period(record),
-    "Where from": `${ORIGINS[record.origin]} by ${who(record.writer)}, ${day(record.stated_at)}`,
+    "Where from": record.corrects
+      ? `Corrected by ${who(record.writer)}, ${day(record.recorded_at)}`
+      : `${ORIGINS[record.origin]} by ${who(record.writer)}, ${day(record.stated_at)}`,
     Source: record.source && who(record.source),
     "Approved by": approved_by && [who(approved_by), until, conditions(found.approved_when)].filter(Boolean).join(", "),
     Reviewed: isRule && found.standing === "reported" && "Not yet: only an agent reported it",

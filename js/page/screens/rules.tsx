@@ -1,27 +1,44 @@
 /** The table of rules. The engine searches and pages it, so its size does not matter. */
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import type { Status } from "../../src/generated/types.ts";
 import { Await, Empty, Heading, Meta, Pager, StatusBadge } from "../parts/basics.tsx";
 import { Filter, Search } from "../parts/forms.tsx";
-import { recordLink, usePaged } from "../state.ts";
-import type { Call, Listed } from "../wire.ts";
-import { ago, area, capital, conditions, KINDS, names, RULE_KINDS, STATUSES, title, valueText, who } from "../words.ts";
+import { recordLink, useAddressed, usePaged } from "../state.ts";
+import type { Args, Call, Listed } from "../wire.ts";
+import {
+  ago,
+  area,
+  capital,
+  conditions,
+  KINDS,
+  names,
+  period,
+  RULE_KINDS,
+  STATUSES,
+  title,
+  valueText,
+  who,
+  whose,
+} from "../words.ts";
 
 export const IN_USE: Status[] = ["current", "challenged", "conflicted", "stale"];
 
-const VIEWS: Record<string, Status[]> = {
-  "All in use": IN_USE,
-  ...Object.fromEntries(IN_USE.map((status) => [STATUSES[status], [status]])),
-  "Ended or replaced": ["ended", "superseded"],
+const ALL = { statuses: IN_USE, include_upcoming: true };
+
+const VIEWS: Record<string, Args<"list">> = {
+  "All in use": ALL,
+  ...Object.fromEntries(IN_USE.map((status) => [STATUSES[status], { statuses: [status] }])),
+  Coming: { statuses: [], include_upcoming: true },
+  "Ended or replaced": { statuses: ["ended", "superseded"] },
 };
 
 /** Keeps the first record for each thing said, and none that is only a suggestion. */
 export function distinct(records: Listed[]): Listed[] {
   const first = new Map<string, Listed>();
   for (const record of records) {
-    const said = JSON.stringify([record.scope, record.kind, title(record), record.when, record.value]);
+    const isLater = record.reasons.includes("not_yet_valid") && record.valid_from;
+    const said = JSON.stringify([record.scope, record.kind, title(record), record.when, record.value, isLater]);
     if (record.standing !== "proposed" && !first.has(said)) first.set(said, record);
   }
   return [...first.values()];
@@ -39,9 +56,9 @@ async function ownersOf(call: Call, records: Listed[]): Promise<Map<string, stri
 }
 
 export function Rules(): JSX.Element {
-  const [words, setWords] = useState("");
-  const [view, setView] = useState("All in use");
-  const filters = { kinds: RULE_KINDS, statuses: VIEWS[view], contains: words || undefined, newest_first: true };
+  const [words, setWords] = useAddressed("search");
+  const [view, setView] = useAddressed("view");
+  const filters = { kinds: RULE_KINDS, ...(VIEWS[view] ?? ALL), search: words || undefined, newest_first: true };
   const rules = usePaged(async (call, cursor) => {
     const { records, next } = await call("list", { ...filters, cursor, limit: 50 });
     return { records: distinct(records), next, owners: await ownersOf(call, records) };
@@ -51,8 +68,8 @@ export function Rules(): JSX.Element {
     <>
       <Heading title="Rules">What the agent takes to be true, and how lately someone checked.</Heading>
       <div class="toolbar">
-        <Search label="Search the rules" onSearch={setWords} />
-        <Filter label="Which rules" options={Object.keys(VIEWS)} onChoose={setView} />
+        <Search label="Search the rules" initial={words} onSearch={setWords} />
+        <Filter label="Which rules" options={Object.keys(VIEWS)} chosen={view} onChoose={setView} />
       </div>
       <Await loaded={rules}>
         {({ records, owners }) =>
@@ -86,6 +103,7 @@ export function Rules(): JSX.Element {
 }
 
 function Row({ rule, owners }: { rule: Listed; owners: string[] }): JSX.Element {
+  const isDated = rule.valid_to || rule.reasons.includes("not_yet_valid");
   const unreviewed = rule.standing === "reported" && "Reported by an agent, not reviewed";
   return (
     <tr>
@@ -93,7 +111,15 @@ function Row({ rule, owners }: { rule: Listed; owners: string[] }): JSX.Element 
         <a class="clamped" href={recordLink(rule.id)}>
           {title(rule)}
         </a>
-        <Meta parts={[area(rule.scope), rule.kind !== "fact" && KINDS[rule.kind], conditions(rule.when), unreviewed]} />
+        <Meta
+          parts={[
+            area(rule.scope),
+            rule.kind !== "fact" && KINDS[rule.kind],
+            conditions(rule.when),
+            whose(rule),
+            unreviewed,
+          ]}
+        />
       </th>
       {rule.value !== undefined && (
         <td class="says">
@@ -102,6 +128,8 @@ function Row({ rule, owners }: { rule: Listed; owners: string[] }): JSX.Element 
       )}
       <td class="status">
         <StatusBadge {...rule} />
+        {isDated && <Meta parts={[period(rule)]} />}
+        {rule.changed_by.length > 0 && <Meta parts={["Something said later may have changed it"]} />}
       </td>
       <td data-label="Last confirmed">{capital(ago(rule.age_days))}</td>
       <td data-label="Owner">{names(owners.map(who)) || "Anyone"}</td>

@@ -39,9 +39,13 @@ export interface ApproveArgs {
   id: string;
   /** Edits to make to the record first. */
   changes?: ChangesArgs | undefined;
+  /** Return the diff, and change nothing. */
+  dryRun?: boolean | undefined;
   /** Approve it only until this time. */
   expiresAt?: TimeInput | undefined;
   reason?: string | undefined;
+  /** Let a directive also take the place of the declared ones and the constraints on its key. */
+  replaceDeclared?: boolean | undefined;
   /** The `version` of the inbox item that was seen. Fails with `outdated` if it has changed since. */
   version?: number | undefined;
   /** Approve it only for these contexts. */
@@ -170,6 +174,10 @@ export interface Changed {
   position: number;
   /** The ids of the other records that it affected. */
   related: string[];
+  /** For an approval, what it changed. */
+  diff?: Diff;
+  /** For an approval that can be taken back, the calls for a `batch` that does so. */
+  undo?: WriteCall[];
 }
 
 /** Fields of `remember` to change. `null` clears one. */
@@ -423,6 +431,8 @@ export interface Delta {
 /** What would change. */
 export interface Diff {
   changes: DiffLine[];
+  /** Why a draft can no longer be applied, if it cannot. */
+  problem: string | null;
   /** The changes in plain words. */
   sentence: string;
 }
@@ -436,10 +446,30 @@ export interface DiffLine {
   before: Scalar | null;
   /** The record that it is about, if that is stored. */
   id: string | null;
+  /** What else would change, such as its wording or its freshness. */
+  notes: string[];
   /** The operation that makes it. */
   op: string;
+  scope: string | null;
   sentence: string;
   subject: string | null;
+  /** What it would say. */
+  timelineAfter: DiffPeriod[];
+  /** What the rule says at every time, oldest first. Empty if the line is not about what a rule says. */
+  timelineBefore: DiffPeriod[];
+  when: Record<string, Values> | null;
+}
+
+/** A stretch of time over which a rule says one thing. */
+export interface DiffPeriod {
+  /** `current`, even if it is stale or challenged; or else `conflicted`, `ended` or `unknown`. */
+  status: Status;
+  /** Null for the first. */
+  validFrom: Date | null;
+  /** Null for the last. */
+  validTo: Date | null;
+  /** The values, or else the texts, that hold or are in conflict. */
+  values: Scalar[];
 }
 
 /** A record that governs. */
@@ -515,6 +545,8 @@ export interface Directive {
 export interface DraftArgs {
   /** The change, in plain words. */
   text: string;
+  /** Return the edits and their diff, and store no draft. */
+  dryRun?: boolean | undefined;
   /** Where the rules are looked for, and where a new one goes. By default the handle's. */
   scope?: string | undefined;
 }
@@ -522,7 +554,7 @@ export interface DraftArgs {
 /** A drafted change that awaits approval. */
 export interface Drafted {
   diff: Diff;
-  /** Pass it to `approve` or `reject`. */
+  /** Pass it to `approve` or `reject`. Empty after a dry run. */
   id: string;
   message: string;
   /** Who can approve it. If empty, any person. */
@@ -537,6 +569,66 @@ export interface DropSpaceArgs {
 
 /** Such as 90m, 12h, 7d, 2w, 1y or forever. */
 export type Duration = string;
+
+/** A change to a rule, as its owner would put it. */
+export interface Edit {
+  action: EditAction;
+  /** For `add`. */
+  attribute: string | null;
+  /** A record of the rule. Every action but `add` needs it. */
+  id: string | null;
+  /** For `add`: `fact` by default. */
+  kind: Kind | null;
+  /** For `add`. */
+  scope: string | null;
+  /** For `add`. */
+  subject: string | null;
+  /** The new wording. By default the old, with the new value in place of the old one. */
+  text: string | null;
+  /** When the edit takes effect. Now by default. */
+  validFrom: TimeInput | null;
+  /** When the new value stops. */
+  validTo: TimeInput | null;
+  value: Scalar | null;
+}
+
+/**
+ * What an edit does to a rule.
+ * - `add`: A new rule. If its key is taken, the value joins a list of values, or replaces a single one.
+ * - `change`: A new value or text. The rule keeps its end date, freshness, wording and type, its pauses and
+ * later changes.
+ * - `pause`: Another value until `valid_to`, in place of any pause that is running.
+ * - `end`: The rule stops, with its pauses and coming changes.
+ * - `cancel`: Calls off the pause or the coming change that `id` names.
+ */
+export type EditAction =
+  | "add"
+  | "change"
+  | "pause"
+  | "end"
+  | "cancel";
+
+/** A change to a rule, as its owner would put it. */
+export interface EditArgs {
+  action: EditAction;
+  /** For `add`. */
+  attribute?: string | undefined;
+  /** A record of the rule. Every action but `add` needs it. */
+  id?: string | undefined;
+  /** For `add`: `fact` by default. */
+  kind?: Kind | undefined;
+  /** For `add`. */
+  scope?: string | undefined;
+  /** For `add`. */
+  subject?: string | undefined;
+  /** The new wording. By default the old, with the new value in place of the old one. */
+  text?: string | undefined;
+  /** When the edit takes effect. Now by default. */
+  validFrom?: TimeInput | undefined;
+  /** When the new value stops. */
+  validTo?: TimeInput | undefined;
+  value?: Scalar | undefined;
+}
 
 /**
  * What a write did.
@@ -598,8 +690,13 @@ export interface Erasure {
   erased: string[];
   message: string;
   position: number;
-  /** The ids of surviving records that it was drawn from, that cite it or that repeat it. */
+  /**
+   * The ids of surviving records that it was drawn from, that cite it or that repeat it. A dry run also looks
+   * for those that hold most of its words.
+   */
   review: string[];
+  /** For a person, how many more went, or would go, that this handle cannot read. Otherwise 0. */
+  unseen: number;
 }
 
 /**
@@ -961,6 +1058,8 @@ export interface InboxArgs {
   scopes?: readonly string[] | undefined;
   /** Only items that arose or changed at or after this time, or after this position. */
   since?: KnownAt | undefined;
+  /** Only items of these types. */
+  types?: readonly ItemType[] | undefined;
 }
 
 /** One question for a person. A key has one item, however often it was observed. */
@@ -1160,6 +1259,8 @@ export interface ListArgs {
   cursor?: string | undefined;
   /** Only the records with these ids. One that this handle cannot read is left out. */
   ids?: readonly string[] | undefined;
+  /** With `statuses`, also the records that count and start later. */
+  includeUpcoming?: boolean | undefined;
   /** Only records of this kind. */
   kind?: Kind | undefined;
   /** Only records of these kinds. By default all, but drafts only with `ids` or `contains`. */
@@ -1175,6 +1276,8 @@ export interface ListArgs {
   scope?: string | undefined;
   /** Only records in or below these scopes. By default the handle's. */
   scopes?: readonly string[] | undefined;
+  /** As a search box would: only records whose text, key or scope holds these words, best match first. */
+  search?: string | undefined;
   /** Also list this session's records. */
   session?: string | undefined;
   /** Only records stated at or after this time. */
@@ -1470,8 +1573,14 @@ export type ProblemCode =
 export interface ProposeArgs {
   /** The writes to apply on approval. */
   calls: readonly WriteCallArgs[];
+  /** Return the diff, and store no draft. */
+  dryRun?: boolean | undefined;
+  /** Changes to rules, which are turned into calls and put after those. */
+  edits?: readonly EditArgs[] | undefined;
   /** Your own id for the draft. */
   id?: string | undefined;
+  /** Fail with `outdated` if a rule that it changes has changed since this position. */
+  ifPosition?: number | undefined;
   reason?: string | undefined;
   /** The ids of the evidence for the change. */
   supportedBy?: readonly string[] | undefined;
@@ -2051,9 +2160,13 @@ export type Status =
 /** A change that a model drafted from plain words. */
 export interface Suggestion {
   diff: Diff | null;
-  /** Pass it to `approve` or `reject`. Null if nothing could be drafted. */
+  /** What the model made of the words, as `propose` takes it. */
+  edits: Edit[];
+  /** Pass it to `approve` or `reject`. Null if nothing could be drafted, and after a dry run. */
   id: string | null;
   message: string;
+  /** The model gave no answer at all, so the same words may work later. */
+  modelFailed: boolean;
   /** Who can approve it. If empty, any person. */
   owners: string[];
   position: number;
@@ -2267,6 +2380,12 @@ export interface WhyArgs {
   until?: TimeInput | undefined;
   /** The time asked about. By default the time of `known_at`, else now. */
   validAt?: TimeInput | undefined;
+}
+
+/** One writing operation. `args` are the arguments of `op`. */
+export interface WriteCall {
+  args: Json;
+  op: string;
 }
 
 /** One writing operation. `args` are the arguments of `op`. */

@@ -69,12 +69,9 @@ function screen(request: Request, origins: URL[]): Response | undefined {
   }
 }
 
+/** The core decides what the page may ask. */
 async function perform(memory: Memory, request: Request, model: Model | undefined): Promise<unknown> {
-  const { op, args } = parseCall(await readBody(request));
-  if (op === "viewer") return { actor: memory.actor, can_draft: model !== undefined };
-  if (op === "draft" && model) return memory.draft(args.text as string, { model });
-  if (page.operations.includes(op)) return memory.call(op, args);
-  throw new StillsoError("forbidden", "the review page does not offer this operation", { path: "op" });
+  return memory.callWith("page", parseCall(await readBody(request)), { model });
 }
 
 async function readBody(request: Request): Promise<string> {
@@ -91,14 +88,14 @@ async function readBody(request: Request): Promise<string> {
   return new Blob(chunks).text();
 }
 
-function parseCall(body: string): { op: string; args: Record<string, unknown> } {
+function parseCall(body: string): object {
   try {
-    const { op, args, ...rest } = JSON.parse(body);
-    if (typeof op === "string" && args.constructor === Object && Object.keys(rest).length === 0) return { op, args };
+    const call = JSON.parse(body);
+    if (call.constructor === Object) return call;
   } catch {
     // Broken JSON gets the same answer as JSON of another shape.
   }
-  throw new StillsoError("invalid", "expected a JSON object with only `op` (a string) and `args` (an object)");
+  throw new StillsoError("invalid", "expected a JSON object with `op` and `args`");
 }
 
 function respond(status: number, type: string, body: string | null): Response {

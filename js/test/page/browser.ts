@@ -3,8 +3,9 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import { launchChromium } from "../support/chromium.ts";
+import { launchFirefox } from "../support/firefox.ts";
 
-const browser = await launchChromium();
+const browser = await (process.env.STILLSO_TEST_BROWSER === "firefox" ? launchFirefox() : launchChromium());
 after(() => browser.close());
 
 export const DISPLAYS = {
@@ -19,7 +20,10 @@ export async function openPage(t, url, display = DISPLAYS.wide) {
   page.setDefaultTimeout(20_000);
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
-  page.on("request", (request) => request.url().split("#")[0] === url || faults.push(request.url()));
+  page.on(
+    "request",
+    (request) => request.url().split("#")[0] === url || request.url().startsWith("data:") || faults.push(request.url()),
+  );
   t.after(async () => {
     await page.close();
     assert.deepEqual(faults, []);

@@ -47,6 +47,12 @@ for (const [name, start] of Object.entries(SERVERS)) {
     assert.equal(await call({ op: "approve", args: { id: "early", actor: "person:omar" } }), 400);
     assert.equal(await call({ op: "draft", args: {} }), 400);
     for (const op of ["set_policy", "drop_space", "export"]) assert.equal(await call({ op, args: {} }), 403);
+    const takeOver = { op: "set_policy", args: { scope: "deliveries", owners: ["person:omar"] } };
+    const drafted = { op: "propose", args: { calls: [takeOver] } };
+    for (const calls of [[takeOver], [drafted]]) assert.equal(await call({ op: "batch", args: { calls } }), 403);
+    assert.equal(await call(drafted), 403);
+    assert.equal(await call({ op: "page", args: takeOver }), 403);
+    assert.equal(await call({ op: "approve", args: { id: "early" }, viewer: "person:omar" }), 409);
     assert.equal((await memory.inbox()).position, position);
 
     assert.equal(await status({ headers: { origin: new URL(url).origin } }), 200);

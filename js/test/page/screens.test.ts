@@ -120,10 +120,15 @@ test("the playground is one file, which keeps its changes and can start again", 
   const file = scratchFile(t, "index.html");
   writeFileSync(file, buildPlayground());
   const page = await openPage(t, pathToFileURL(file).href);
+  await shows(page.getByRole("heading"), "whether a thing is still so");
+  await shows(section(page, "Say something"), "Still so");
+  await page.getByLabel("Today, you say").fill("I moved to York.");
+  await shows(section(page, "Say something"), "May no longer be so");
+  await tab(page, "Inbox");
   await press(card(page, /cut-off time/), "Approve");
-  await shows(page, "5 questions waiting");
+  await shows(page, "3 questions waiting");
   await page.reload();
-  await shows(page, "5 questions waiting");
+  await shows(page, "3 questions waiting");
   await press(page, "Start again");
-  await shows(page, "6 questions waiting");
+  await shows(page, "4 questions waiting");
 });

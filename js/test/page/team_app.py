@@ -19,7 +19,7 @@ memory = Memory.open(settings["db"])
 
 def signed_in(scope):
     actor = settings["logins"].get(Request(scope).query_params.get("token"))
-    return actor and memory.view(actor=actor)
+    return actor is not None and memory.view(actor=actor)
 
 
 model = OpenAIModel("scripted", base_url=settings["modelUrl"])

@@ -209,8 +209,9 @@ test("someone who is not the owner can ask for a change, and cannot make it", as
   await tab(page, "Say what changed");
   await page.getByLabel("What changed?").fill("We no longer deliver on Fridays");
   await press(page, "Draft the change");
-  await shows(page, "Only Iris can approve or discard it.");
-  await press(page, "Leave it in the inbox");
+  await shows(page, "Only Iris can approve it.");
+  await press(page, "Yes, ask for approval");
+  await shows(page, "waiting in the inbox");
   assert.equal(await drafts(), 1);
   assert.equal((await memory.check("deliveries", "days", { scope: "deliveries" })).value, "Monday to Friday");
 

@@ -7,13 +7,12 @@ works wherever it is mounted. js/src/page/handler.ts is its twin.
 from __future__ import annotations
 
 import asyncio
-import dataclasses
 import inspect
 import json
 import re
 from collections.abc import Awaitable, Callable, Iterable, MutableMapping
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from . import AsyncMemory, Memory, StillsoError
@@ -24,6 +23,7 @@ _Message = MutableMapping[str, Any]
 _Receive = Callable[[], Awaitable[_Message]]
 _Send = Callable[[_Message], Awaitable[None]]
 _Handle = Memory | AsyncMemory
+_Login = _Handle | Literal[False] | None
 
 _PAGE = json.loads(files("stillso").joinpath("_page.json").read_bytes())
 _LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")
@@ -36,7 +36,7 @@ class _Response(NamedTuple):
 
 
 def review_page(
-    handle_for: Callable[[_Message], _Handle | Awaitable[_Handle | None] | None],
+    handle_for: Callable[[_Message], _Login | Awaitable[_Login]],
     *,
     origins: Iterable[str] = (),
     model: Callable[..., Any] | None = None,
@@ -44,8 +44,8 @@ def review_page(
     """Return an ASGI app that serves the review page.
 
     Args:
-        handle_for: Takes a request's ASGI scope, and gives the handle of whoever sent it, or None if they are not
-            signed in. It may be async.
+        handle_for: Takes a request's ASGI scope, and gives the handle of whoever sent it, or None or False if they
+            are not signed in. It may be async.
         origins: Where browsers reach the page, such as `https://app.example.com`. Without them, only loopback names
             are served.
         model: Drafts a change from an owner's sentence. Without it the page offers a form.
@@ -56,7 +56,7 @@ def review_page(
         if refusal := _screen(scope, own):
             return refusal
         memory = await _run(handle_for, scope)
-        if memory is None:
+        if not memory:
             return _Response(401, "You are not signed in, or this link is no longer valid.")
         if scope["method"] != "POST":
             return _Response(200, _PAGE["html"], "text/html")
@@ -109,14 +109,8 @@ def _screen(scope: _Message, origins: list[str]) -> _Response | None:
 
 
 async def _perform(memory: _Handle, body: bytes, model: Callable[..., Any] | None) -> Any:
-    op, args = _parse_call(body)
-    if op == "viewer":
-        return {"actor": memory.actor, "can_draft": model is not None}
-    if op == "draft" and model:
-        return dataclasses.asdict(await _run(memory.draft, args.get("text"), model=model))
-    if op in _PAGE["operations"]:
-        return await _run(memory.call, op, args)
-    raise StillsoError("forbidden", "the review page does not offer this operation", "op")
+    """Pass a request on to the core, which decides what the page may ask."""
+    return await _run(memory._run, "page", _parse_call(body), model=model)
 
 
 async def _read_body(receive: _Receive) -> bytes:
@@ -130,15 +124,14 @@ async def _read_body(receive: _Receive) -> bytes:
             return bytes(body)
 
 
-def _parse_call(body: bytes) -> tuple[str, dict[str, Any]]:
+def _parse_call(body: bytes) -> dict[str, Any]:
     try:
         call = json.loads(body)
     except (ValueError, RecursionError):
         call = None
-    match call:
-        case {"op": str(op), "args": dict(args), **rest} if not rest:
-            return op, args
-    raise StillsoError("invalid", "expected a JSON object with only `op` (a string) and `args` (an object)")
+    if not isinstance(call, dict):
+        raise StillsoError("invalid", "expected a JSON object with `op` and `args`")
+    return call
 
 
 async def _run(function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:

@@ -14,6 +14,7 @@ mod agreement;
 mod calls;
 mod clocks;
 mod dice;
+mod diffs;
 mod feed;
 mod invariants;
 mod naive;

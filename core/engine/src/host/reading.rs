@@ -47,6 +47,11 @@ impl Session {
 
         let citations = self.citations();
         let read = || {
+            if let Read::Inbox(request) = request {
+                let mut state =
+                    Some(self.engine.state_mut()).filter(|state| state.loaded).ok_or_else(super::state::unloaded)?;
+                return ops::inbox(&mut state.space, &self.rules_call(Hash::default(), &citations), request);
+            }
             let engines: Vec<_> = [self].into_iter().chain(&shared).map(|session| &session.engine).collect();
             let states = sharing::states(&engines)?;
             let (state, others) = states.split_first().ok_or_else(super::state::unloaded)?;

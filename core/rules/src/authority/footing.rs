@@ -16,6 +16,14 @@ pub(crate) struct Granted<'a> {
     pub when: Option<&'a Conditions>,
 }
 
+impl Granted<'_> {
+    /// When a keyed claim stops, if it was approved only until then. Such a claim is an exception, as a `temporary` one
+    /// is: with 7 approved until 5 January over 5, the answer is 7 before that day and 5 from it on.
+    pub fn end_of(&self, record: Stored) -> Option<Millis> {
+        self.terms.expires_at.filter(|_| record.key().is_some() && record.head.standing != Standing::Vouched)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Footing<'a> {
     /// As written, or vouched while a grant holds.
@@ -83,7 +91,9 @@ impl<'a> Lens<'a> {
 
     fn limit_passed(&self, record: Stored, grant: Granted) -> Option<Reason> {
         let (_, time) = self.approvals_as_of();
-        if grant.terms.expires_at.is_some_and(|end| end <= time) {
+        // A fact that was approved for some days stays the answer for those days. A directive just stops governing.
+        let keeps_its_period = record.kind() == Kind::Fact && grant.end_of(record).is_some();
+        if grant.terms.expires_at.is_some_and(|end| end <= time) && !keeps_its_period {
             return Some(Reason::ApprovalEnded);
         }
         self.misfit(record, grant.when).filter(|_| !self.is_in_every_context())

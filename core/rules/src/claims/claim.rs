@@ -199,7 +199,11 @@ impl<'a> Claim<'a> {
     }
 
     pub fn is_temporary(&self) -> bool {
-        self.record.terms().temporary
+        self.record.terms().temporary || self.approved_until().is_some()
+    }
+
+    pub fn approved_until(&self) -> Option<Millis> {
+        self.footing.grant?.end_of(self.record)
     }
 
     /// Whether the two cannot both be so.
@@ -224,8 +228,10 @@ impl<'a> Claim<'a> {
             false => other.start() <= self.start() || !other.times.stated.is_after(self.times.stated),
         };
         let same_layer = self.layer.number == other.layer.number && self.layer.rank != Rank::Constraint;
+        let over_report = self.approved_until().is_some() && !other.is_vouched();
         self.is_temporary()
-            && (other.paused_by.contains(&self.at()) || (same_layer && began_first && self.disagrees(other)))
+            && (other.paused_by.contains(&self.at())
+                || (same_layer && (began_first || over_report) && self.disagrees(other)))
     }
 
     pub fn phase(&self, time: Millis) -> Phase {

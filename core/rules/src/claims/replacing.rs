@@ -5,11 +5,13 @@ use crate::api::Reason;
 use crate::authority::Footing;
 use crate::lens::Lens;
 use crate::log::{Act, Event, Ref};
-use crate::space::Stored;
+use crate::space::{Key, Stored};
 
 pub(crate) struct Replacement<'a> {
     pub by: Stored<'a>,
     pub vouched: bool,
+    /// It stands above the record for a while, and does not end it.
+    pub temporary: bool,
     pub times: Times,
 }
 
@@ -47,7 +49,16 @@ pub(crate) fn replaced_by<'a>(lens: &Lens<'a>, record: Stored<'a>, footing: &Foo
         }
         let was_answered = links(lens, by).any(|(other, own, at)| other.at == record.at && at > link && own.counts());
         if !was_answered {
-            found.push(Replacement { by, vouched: theirs.is_vouched(), times: Times::of(lens, by, &theirs) });
+            // An exception stands only above its own key. A record elsewhere is replaced until the approval lapses.
+            let approved_until = theirs.grant.and_then(|grant| grant.end_of(by));
+            let temporary = by.terms().temporary
+                || approved_until.is_some_and(|end| Key::of(by) == Key::of(record) || end <= lens.known_time);
+            found.push(Replacement {
+                by,
+                vouched: theirs.is_vouched(),
+                temporary,
+                times: Times::of(lens, by, &theirs),
+            });
         }
     }
     found

@@ -27,7 +27,7 @@ use crate::api::Standing;
 use crate::lens::Lens;
 use crate::log::Ref;
 use crate::names::within;
-use crate::time::{Millis, NEVER};
+use crate::time::{Millis, NEVER, Time};
 
 /// Sets `first_vouched`, `stop` and `paused_by` on each claim. They are in log order.
 pub(super) fn revise<'a>(lens: &Lens<'a>, claims: &mut [Claim<'a>]) {
@@ -44,7 +44,7 @@ pub(super) fn revise<'a>(lens: &Lens<'a>, claims: &mut [Claim<'a>]) {
 /// The host vouches for "Paris" from 1 January. An agent's "Rome" from 1 May never counts: it is a proposal.
 fn limit_reports(claims: &mut [Claim]) {
     let mut first_by_scope_and_session: BTreeMap<(&str, Option<&str>), (Millis, Ref)> = BTreeMap::new();
-    for claim in claims.iter().filter(|claim| claim.is_vouched()) {
+    for claim in claims.iter().filter(|claim| claim.is_vouched() && claim.approved_until().is_none()) {
         let setting = (claim.layer.scope, claim.layer.session);
         let first = first_by_scope_and_session.entry(setting).or_insert((NEVER, Ref::NONE));
         *first = (*first).min((claim.start(), claim.at()));
@@ -80,6 +80,9 @@ fn stop_at_ends(claims: &mut [Claim]) {
         let own = claim.at();
         if let Some(valid_to) = claim.record.terms().valid_to {
             claim.stop.add(Stop::ended(valid_to, own, true));
+        }
+        if let Some(end) = claim.approved_until() {
+            claim.stop.add(Stop::ended(Time::exact(end), own, true));
         }
         for end in &claim.times.ends {
             claim.stop.add(Stop::ended(end.when, own, end.authority));

@@ -52,7 +52,7 @@ impl Takeovers {
         let mut named = Vec::new();
         for (index, claim) in claims.iter_mut().enumerate().filter(|(_, claim)| claim.record.is_referred_to()) {
             for replacement in replaced_by(lens, claim.record, &claim.footing) {
-                if replacement.by.terms().temporary {
+                if replacement.temporary {
                     claim.paused_by.push(replacement.by.at);
                 } else {
                     named.push((index, replacement));

@@ -96,6 +96,8 @@ impl<'a> Assessment<'a> {
             Phase::Before => self.bar(Reason::NotYetValid, Status::Unknown),
             Phase::After if claim.stop.cause == Cause::Ended && claim.stop.until <= claim.first_vouched.0 => {
                 self.bar(Reason::Ended, Status::Ended);
+                self.reasons
+                    .extend((claim.approved_until() == Some(claim.stop.until)).then_some(Reason::ApprovalEnded));
             }
             Phase::After => self.bar(Reason::Superseded, Status::Superseded),
             _ => return true,

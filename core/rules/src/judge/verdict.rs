@@ -243,6 +243,11 @@ fn outranked(live: &[&Rc<Claim>], lapsed: Option<&Rc<Claim>>, time: Millis) -> F
     }
     // One claim speaks for each layer, and of them a single value says the most.
     let mut tops: Vec<&Rc<Claim>> = live.to_vec();
+    // A paused claim outranks nothing, not even a pause from a lower layer.
+    tops.retain(|claim| {
+        let is_running = |pause: &&Rc<Claim>| pause.phase(time) == Phase::Firm && claim.paused_by.contains(&pause.at());
+        claim.paused_by.is_empty() || !live.iter().any(is_running)
+    });
     tops.sort_by_key(|claim| (claim.layer.number, claim.is_many(), claim.yields(time), std::cmp::Reverse(claim.at())));
     tops.dedup_by_key(|claim| claim.layer.number);
     let exceptions: Vec<_> =

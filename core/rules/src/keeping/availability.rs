@@ -15,6 +15,10 @@ impl Writer<'_> {
             self.permit(SetAvailability::PERMIT, "change the availability of this record", &scope, Some(latest))?;
         }
         let (record, log) = (self.record(at)?, &self.space.log);
+        if request.state == Availability::Archived && log.correction(at, log.len()).is_some() {
+            let message = "Nothing was written: it was corrected, so it is out of use already. Its correction stays.";
+            return Ok(self.changed(Some(at), &[], message));
+        }
         let last = self.lens().last_availability_change(record);
         let was = last.map(|(_, state)| state).unwrap_or_default();
         if was == request.state {

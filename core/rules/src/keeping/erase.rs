@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::displacing::doubts;
 use super::reach::Reach;
+use super::repeats::repeating;
 use super::selection::select;
 use super::traces::Traces;
 use crate::api::{Erase, Erasure, Kind, Sweep};
@@ -94,7 +95,14 @@ impl Writer<'_> {
         let lens = self.lens();
         let gone = self.in_order(reach);
         let erased = lens.ids(gone.iter().filter(|record| !record.is_past_state(lens.known)).map(|record| record.at));
-        let review = request.map(|request| lens.ids(to_review(&lens, reach, request))).unwrap_or_default();
+        let is_person = self.handle.role() == Role::Person;
+        let unseen = gone.iter().filter(|&&record| is_person && !lens.reads(record)).count() as u32;
+        let mut review: BTreeSet<Ref> =
+            request.into_iter().flat_map(|request| to_review(&lens, reach, request)).collect();
+        if dry_run && request.is_some() && matches!(self.mode, Mode::Direct) {
+            review.extend(repeating(&lens, &reach.gone));
+        }
+        let review = lens.ids(review);
         if !dry_run {
             self.stage_deletion(reach, request);
         }
@@ -104,7 +112,7 @@ impl Writer<'_> {
             let records = count(review.len(), "record");
             message += &format!(" Look at the {records} in `review`, which may hold the same content.");
         }
-        Erasure { erased, review, dry_run, complete: true, message, position: self.position() }
+        Erasure { erased, unseen, review, dry_run, complete: true, message, position: self.position() }
     }
 
     fn in_order(&self, reach: &Reach) -> Vec<Stored<'_>> {

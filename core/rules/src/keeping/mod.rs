@@ -6,6 +6,7 @@ mod displacing;
 mod erase;
 mod forgetting;
 mod reach;
+mod repeats;
 mod said;
 mod selection;
 mod traces;

@@ -4,7 +4,7 @@ mod shared;
 
 pub use self::shared::reads_shared_spaces;
 pub use crate::aids::{Aids, SharedSpace};
-use crate::api::{Answer, Batched, Export, Read, RememberedMany, SetPolicy, Write};
+use crate::api::{Answer, Batched, Export, Inbox, Read, RememberedMany, SetPolicy, Write};
 pub use crate::authority::RECONCILED;
 pub use crate::citations::Citations;
 use crate::error::Result;
@@ -36,7 +36,21 @@ pub struct Call<'a> {
     pub citations: Option<&'a Citations<'a>>,
 }
 
-/// Answers a read.
+/// Answers `inbox`. Each proposal is approved in a rehearsal, which needs the space to itself, and leaves it as it was.
+pub fn inbox(space: &mut Space, call: &Call, request: &Inbox) -> Result<Answer> {
+    let lens = Lens { citations: call.citations, ..Lens::new(space, call.handle, call.now) };
+    let mut page = review::inbox(lens, request)?;
+    let mut writer = begin(space, &Call { defaults: None, citations: None, ..*call })?;
+    page.items.iter_mut().for_each(|item| writer.rehearse_item(item));
+    Ok(page.into())
+}
+
+/// The first 1,000 scopes that a handle can write in and that hold a claim or a policy, each with its owners.
+pub fn areas(space: &Space, handle: &Handle) -> Vec<(String, Vec<String>)> {
+    review::areas(space, handle)
+}
+
+/// Answers a read. For `inbox`, use [`inbox`]: here its diffs are not rehearsed.
 pub fn read(space: &Space, call: &Call, request: &Read, aids: &Aids) -> Result<Answer> {
     if let Some(answer) = shared::read(space, call, request, aids)? {
         return Ok(answer);

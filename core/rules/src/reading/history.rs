@@ -54,7 +54,7 @@ fn turns<'f, 'a>(judge: &Judge<'a>, family: &'f Family<'a>) -> BTreeMap<Millis, 
 }
 
 /// Sweeps through time once. A claim that only repeats what holds, or joins a crowded conflict, begins no new period.
-fn periods<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>) -> Vec<Period> {
+pub(crate) fn periods<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>) -> Vec<Period> {
     let (mut scene, mut periods) = (Scene::default(), Vec::new());
     let (mut from, mut held) = (None, FxHashSet::default());
     for (time, turn) in turns(judge, family) {
@@ -76,6 +76,10 @@ fn periods<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>) -> Vec<Period> {
                 .iter()
                 .filter(|claim| claim.phase(time) == Phase::Firm && !claim.hidden && !claim.yields(time));
             held = firm.map(|claim| (claim.layer.number, claim.value)).collect();
+            // An exception may stand above one claim of a value and not above the next, so nothing is a mere repeat.
+            if held.len() <= LISTED_IDS && scene.present.iter().any(|claim| claim.is_temporary()) {
+                held.clear();
+            }
         }
     }
     from.into_iter().for_each(|from| add(&mut periods, judge, family, &scene, from..NEVER));

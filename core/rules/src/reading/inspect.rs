@@ -22,7 +22,7 @@ pub(crate) fn inspect(lens: Lens, request: &Inspect, receipts: &[Receipt]) -> Re
     let judge = Judge::new(lens);
     let comparer = Comparer::new(&judge.beside(record), None);
     let (lens, found) = (&judge.lens, comparer.with_changes(judge.assess_alone(record)));
-    let grant = found.footing.grant;
+    let grant = found.footing.grant.filter(|grant| grant.terms.expires_at.is_none_or(|end| end > lens.now));
     let opponents: Vec<Ref> = found
         .opponents()
         .iter()

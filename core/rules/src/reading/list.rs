@@ -1,10 +1,11 @@
 //! `list`: stored records, a page at a time, whether or not they still count.
 
+use super::lookup::Typed;
 use super::paging::{cursor_parts, page_size};
 use super::show::show;
-use crate::api::{Kind, List, Listed, Listing, Position, Status};
+use crate::api::{Kind, List, Listed, Listing, Position, Reason, Status};
 use crate::error::Result;
-use crate::judge::Judge;
+use crate::judge::{Assessment, Judge};
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::Ref;
@@ -20,28 +21,38 @@ pub(crate) fn list<'a>(lens: Lens<'a>, request: &'a List) -> Result<Listing> {
     at_most("ids", request.ids.as_ref().map_or(0, Vec::len), limits::PAGE_ITEMS, "ids")?;
     at_most("contains", request.contains.as_ref().map_or(0, String::len), limits::PHRASE_BYTES, "bytes")?;
     metadata::check_filter(request.metadata.as_ref())?;
+    at_most("search", request.search.as_ref().map_or(0, String::len), limits::NAME_BYTES, "bytes")?;
     lens.scopes(request.scopes.as_deref())?;
     lens.handle.scope(request.scope.as_deref())?;
     let judge = Judge::new(lens.in_setting(None, request.session.as_deref(), None)?);
     let (lens, newest_first) = (&judge.lens, request.newest_first == Some(true));
     let end = Ref::new(lens.known).next();
-    let range = match cursor.map(|[at]| Ref::new(at.clamp(0, end.position().into()) as Position)) {
-        None => Ref::new(1)..end,
-        Some(last) if newest_first => Ref::new(1)..last,
-        Some(last) => last.next()..end,
-    };
+    let typed = request.search.as_deref().map(Typed::new);
+    let range =
+        match cursor.filter(|_| typed.is_none()).map(|[at]| Ref::new(at.clamp(0, end.position().into()) as Position)) {
+            None => Ref::new(1)..end,
+            Some(last) if newest_first => Ref::new(1)..last,
+            Some(last) => last.next()..end,
+        };
     let positions = super::narrowing::candidates(lens, request, range);
     let filter = Filter::new(request);
     let records = positions.filter_map(|at| lens.log().record(at)).filter(|&record| filter.admits(&judge, record));
+    let records: Box<dyn Iterator<Item = Stored>> = match &typed {
+        Some(typed) => Box::new(typed.best_first(records, cursor.map(|[place]| place))),
+        None => Box::new(records),
+    };
+    let is_upcoming = |found: &Assessment| {
+        request.include_upcoming == Some(true) && found.footing.counts() && found.reasons.contains(&Reason::NotYetValid)
+    };
     let is_wanted = |status: Status| request.statuses.as_ref().is_none_or(|statuses| statuses.contains(&status));
     let assessed = records.map(|record| judge.assess_alone(record));
     // A later statement can only make a record stale.
-    let assessed = assessed.filter(|found| is_wanted(found.status) || is_wanted(Status::Stale));
+    let assessed = assessed.filter(|found| is_wanted(found.status) || is_wanted(Status::Stale) || is_upcoming(found));
     let assessed = assessed.map(|found| Comparer::new(&judge.beside(found.record), None).with_changes(found));
-    let mut wanted = assessed.filter(|found| is_wanted(found.status));
-    let (mut records, mut last) = (Vec::new(), Ref::NONE);
+    let mut wanted = assessed.filter(|found| is_wanted(found.status) || is_upcoming(found));
+    let (mut records, mut last) = (Vec::new(), None);
     for found in wanted.by_ref().take(limit) {
-        last = found.record.at;
+        last = Some(found.record);
         let (record, age_days) = (show(lens, found.record), found.age_days(lens.now));
         records.push(Listed {
             record,
@@ -53,7 +64,10 @@ pub(crate) fn list<'a>(lens: Lens<'a>, request: &'a List) -> Result<Listing> {
             challenges: None,
         });
     }
-    let next = wanted.next().map(|_| last.to_string());
+    let next = wanted.next().and(last).and_then(|last| match &typed {
+        Some(typed) => typed.place(last).map(|place| place.to_string()),
+        None => Some(last.at.to_string()),
+    });
     Ok(Listing { records, next, position: lens.known })
 }
 

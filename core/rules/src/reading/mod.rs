@@ -6,6 +6,7 @@ mod clock;
 mod history;
 mod inspect;
 mod list;
+mod lookup;
 mod narrowing;
 mod paging;
 mod report;
@@ -14,7 +15,7 @@ mod show;
 mod unwritten;
 
 pub(crate) use check::check;
-pub(crate) use history::history;
+pub(crate) use history::{history, periods};
 pub(crate) use inspect::inspect;
 pub(crate) use list::list;
 pub(crate) use paging::{cursor_parts, page_size, scopes_in};

@@ -1,12 +1,15 @@
 //! A person's rulings: `approve`, `reject` and `revoke`.
 
+use super::diff::about;
+use super::difference::{Made, difference};
 use super::grant::{fellow_proposals, may_match, same_proposals};
-use crate::api::{Approve, Changed, Kind, Permit, Position, Reason, Reject, Revoke, Standing};
+use crate::api::{Approve, Changed, Json, Kind, Permit, Position, Reason, Reject, Revoke, Standing, WriteCall};
 use crate::claims::replaced_by;
 use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::log::{Event, Ref};
 use crate::space::Stored;
+use crate::wording;
 use crate::writing::{Writer, check_conditions, last_touch};
 
 /// The last entry that bears on a record's inbox item.
@@ -34,6 +37,24 @@ impl Writer<'_> {
     }
 
     pub fn approve(&mut self, request: &Approve) -> Result<Changed> {
+        let start = self.space.position();
+        let (changed, _) = self.approve_and_compare(request)?;
+        if request.dry_run != Some(true) {
+            return Ok(changed);
+        }
+        self.space.truncate(start);
+        let message = "Nothing was written: this was a dry run.";
+        Ok(Changed { diff: changed.diff, ..self.changed(self.space.find(&request.id), &[], message) })
+    }
+
+    /// A judge for diffs. What the handle cannot read plays no part, so that no rehearsal can probe it.
+    pub(super) fn comparing(&self) -> Judge<'_> {
+        Judge::new(if self.handle.sensitive { self.lens() } else { self.lens().readable_only() })
+    }
+
+    /// Stages an approval. Also returns the version of what a draft's diff depends on.
+    pub(super) fn approve_and_compare(&mut self, request: &Approve) -> Result<(Changed, Position)> {
+        let from = self.space.position();
         let mut at = self.ruling_target(Approve::PERMIT, "approve", &request.id, request.version)?;
         let (record, lens) = (self.record(at)?, self.lens());
         let footing = lens.best_footing(record);
@@ -47,9 +68,8 @@ impl Writer<'_> {
             }
             _ => {}
         }
-        let is_replaced = |found: &crate::claims::Replacement| {
-            !found.by.terms().temporary && found.times.takeover().0.time <= lens.now
-        };
+        let is_replaced =
+            |found: &crate::claims::Replacement| !found.temporary && found.times.takeover().0.time <= lens.now;
         if replaced_by(&lens, record, &footing).iter().any(is_replaced) {
             return Err(Error::invalid("id", "that record has been replaced")
                 .help("to bring its value back, state it anew with `remember`"));
@@ -64,26 +84,37 @@ impl Writer<'_> {
             .clone()
             .or(footing.grant.and_then(|grant| grant.when.cloned()))
             .filter(|when| !when.is_empty());
-        let expires_at =
-            request.expires_at.map(|end| end.start).or(footing.grant.and_then(|grant| grant.terms.expires_at));
+        let earlier_end = footing.grant.and_then(|grant| grant.terms.expires_at).filter(|&end| end > self.now);
+        let expires_at = request.expires_at.map(|end| end.start).or(earlier_end);
+        let is_first = !footing.is_vouched();
         let was_vouched = record.head.standing == Standing::Vouched;
         if let Some(changes) = request.changes.as_ref().filter(|changes| !changes.0.is_empty()) {
             let copy = self.changed_copy(at, changes, true)?;
             self.permit(Approve::PERMIT, "approve a record", &copy.scope, None)?;
             at = self.store(copy, Some(if was_vouched { Standing::Vouched } else { Standing::Proposed }))?;
         }
-        let (entry, replaced) = self.grant(at, &self.handle.actor.clone(), when, expires_at)?;
+        let (entry, replaced) =
+            self.grant_over(at, &self.handle.actor.clone(), when, expires_at, request.replace_declared == Some(true))?;
         self.explain(entry, request.reason.as_deref())?;
         let found = Judge::new(self.lens()).assess_alone(self.record(at)?);
         let caveat = match found.reasons.first() {
             Some(Reason::Overridden) => {
-                " Another directive outranks it: to take that one's place, it must name it in `replaces`."
+                " Another directive outranks it: to take that one's place, approve it with `replace_declared`."
             }
             Some(Reason::Conflicted) => " It conflicts with another directive: settle that with `resolve`.",
             _ if replaced.is_empty() => "",
             _ => " It replaces what stood before.",
         };
-        Ok(self.changed(Some(at), &replaced, format!("Approved.{caveat}")))
+        let record = self.record(at)?;
+        let described = vec![about("approve", record, format!("Approve {}.", wording::claim(record)))];
+        let made = Made { op: "approve", from, to: self.space.position(), described };
+        let revoke = WriteCall { op: "revoke".to_owned(), args: Json(serde_json::json!({"id": record.id()})) };
+        let changed = Changed {
+            diff: Some(difference(&self.comparing(), &[made])),
+            undo: is_first.then(|| vec![revoke]),
+            ..self.changed(Some(at), &replaced, format!("Approved.{caveat}"))
+        };
+        Ok((changed, from))
     }
 
     pub fn reject(&mut self, request: &Reject) -> Result<Changed> {

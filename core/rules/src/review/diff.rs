@@ -1,8 +1,8 @@
-//! Diffs: what a proposal or a draft would change, as data and in words that an owner can read.
+//! A diff's words for what no timeline shows, such as an erasure or a change of policy. See `difference` for the rest.
 
 use serde_json::Value;
 
-use super::drafts::pin;
+use super::rule::gist;
 use crate::api::{
     Availability, Diff, DiffLine, Erase, Others, Remember, RowAction, RowChange, Scalar, Status, SyncTable, Write,
 };
@@ -23,16 +23,11 @@ pub(super) fn joined(changes: Vec<DiffLine>) -> Diff {
         all if all > SPELT_OUT => sentences.push(format!("And {}.", count(all - SPELT_OUT, "more change"))),
         _ => {}
     }
-    Diff { changes, sentence: sentences.join(" ") }
-}
-
-/// A record's value, or else its text.
-pub(super) fn gist(record: Stored) -> Scalar {
-    record.key().map_or_else(|| Scalar::Text(record.text().into_owned()), |key| key.value.clone())
+    Diff { changes, sentence: sentences.join(" "), problem: None }
 }
 
 fn plain(op: &str, sentence: String) -> DiffLine {
-    DiffLine { op: op.to_owned(), id: None, subject: None, attribute: None, before: None, after: None, sentence }
+    DiffLine { op: op.to_owned(), sentence, ..DiffLine::default() }
 }
 
 /// A line about a stored record.
@@ -42,6 +37,8 @@ pub(super) fn about(op: &str, record: Stored, sentence: String) -> DiffLine {
         subject: record.key().map(|key| key.subject.to_string()),
         attribute: record.key().map(|key| key.attribute.to_string()),
         before: Some(gist(record)),
+        scope: Some(record.scope().to_owned()),
+        when: record.when().cloned(),
         ..plain(op, sentence)
     }
 }
@@ -65,27 +62,20 @@ pub(super) fn period(from: Option<Time>, to: Option<Time>) -> String {
     bound("starting", from) + &bound("until", to)
 }
 
-/// What a draft's calls would change, given what stands now.
-pub(super) fn of_calls<'a>(judge: &Judge<'a>, draft: Stored<'a>) -> Diff {
-    let writes = draft.details().calls.iter().flatten().filter_map(|call| Some((call, call.parse().ok()?)));
-    let lines = writes.flat_map(|(call, mut write)| {
-        pin(&mut write, draft.scope(), draft.recorded_at(), |_| false);
-        match &write {
-            Write::Remember(record) => vec![of_record(judge, record)],
-            Write::RememberMany(request) => request.records.iter().map(|record| of_record(judge, record)).collect(),
-            Write::EndSession(request) => {
-                let updates = request.updates.iter().flatten().map(|record| of_record(judge, record));
-                [plain(write.name(), format!("Close the session {}.", quoted(&request.session)))]
-                    .into_iter()
-                    .chain(updates)
-                    .collect()
-            }
-            Write::SyncTable(request) => of_table(judge, request),
-            Write::Erase(request) => vec![of_erasure(judge, request)],
-            _ => vec![of_write(judge, &write, &call.args.0)],
+/// What a call is about to do, given what stands now.
+pub(super) fn of_call(judge: &Judge, write: &Write, args: &Value) -> Vec<DiffLine> {
+    match write {
+        Write::Remember(record) => vec![of_record(judge, record)],
+        Write::RememberMany(request) => request.records.iter().map(|record| of_record(judge, record)).collect(),
+        Write::EndSession(request) => {
+            let updates = request.updates.iter().flatten().map(|record| of_record(judge, record));
+            let closing = plain(write.name(), format!("Close the session {}.", quoted(&request.session)));
+            [closing].into_iter().chain(updates).collect()
         }
-    });
-    joined(lines.collect())
+        Write::SyncTable(request) => of_table(judge, request),
+        Write::Erase(request) => vec![of_erasure(judge, request)],
+        _ => vec![of_write(judge, write, args)],
+    }
 }
 
 fn of_record(judge: &Judge, given: &Remember) -> DiffLine {
@@ -118,6 +108,7 @@ fn of_record(judge: &Judge, given: &Remember) -> DiffLine {
         attribute,
         before,
         after: Some(after),
+        scope: given.scope.clone(),
         ..plain("remember", sentence)
     }
 }

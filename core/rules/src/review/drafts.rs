@@ -2,34 +2,36 @@
 
 use serde_json::Value;
 
-use super::diff::of_calls;
-use crate::api::{Approve, Changed, Drafted, Kind, Origin, Propose, Remember, Write, WriteCall};
-use crate::error::{Error, Result};
-use crate::judge::Judge;
+use super::diff::of_call;
+use super::difference::{Made, difference, version, was_overtaken};
+use super::rehearsal::impossible;
+use crate::api::{Approve, Changed, Drafted, Json, Kind, Origin, Position, Propose, Remember, Write, WriteCall};
+use crate::error::{Code, Error, Result};
 use crate::limits::{self, at_most};
-use crate::log::{Details, Event, Grant, Links, Ref};
+use crate::log::{Act, Details, Event, Grant, Links, Ref};
 use crate::policy::InForce;
 use crate::secret;
 use crate::space::Lookup;
 use crate::time::{Millis, Time};
-use crate::wording::any_of;
+use crate::wording::{any_of, latest};
 use crate::writing::{Mode, Prepared, Touched, Writer, check_phrase};
 
-/// Fills in what the proposer left to its own scope and moment, which are not the approver's.
-pub(super) fn pin(write: &mut Write, scope: &str, time: Millis, is_new: impl Fn(Option<&str>) -> bool) {
+/// Fills in what the proposer left to its own scope and moment, which are not the approver's. With no `time`, the
+/// moment is still the same, and the order of the log decides between equal times.
+fn pin(write: &mut Write, scope: &str, time: Option<Millis>, is_new: impl Fn(Option<&str>) -> bool) {
     let (place, then) =
-        (|field: &mut Option<String>| _ = field.get_or_insert_with(|| scope.to_owned()), Time::exact(time));
+        (|field: &mut Option<String>| _ = field.get_or_insert_with(|| scope.to_owned()), time.map(Time::exact));
     let record = |record: &mut Remember| {
         place(&mut record.scope);
         if record.origin != Some(Origin::Imported) {
-            record.stated_at.get_or_insert(then);
+            record.stated_at = record.stated_at.or(then);
         }
     };
     match write {
         Write::Remember(request) => record(request),
         Write::RememberMany(request) => request.records.iter_mut().for_each(record),
-        Write::Confirm(request) => _ = request.at.get_or_insert(then),
-        Write::End(request) => _ = request.at.get_or_insert(then),
+        Write::Confirm(request) => request.at = request.at.or(then),
+        Write::End(request) => request.at = request.at.or(then),
         Write::SyncTable(request) if request.scope.is_none() && !request.records.is_empty() => {
             request.records.iter_mut().for_each(|row| place(&mut row.scope));
         }
@@ -70,18 +72,40 @@ fn check_stored(value: &Value, most_bytes: usize) -> Result<()> {
 
 impl Writer<'_> {
     pub fn propose(&mut self, request: &Propose) -> Result<Drafted> {
-        if request.calls.is_empty() {
+        let start = self.space.position();
+        let at = self.store_draft(request)?;
+        let drafted = self.drafted(at, request.if_position)?;
+        if request.dry_run != Some(true) {
+            return Ok(drafted);
+        }
+        self.space.truncate(start);
+        let message = "Nothing was written: this was a dry run.".to_owned();
+        Ok(Drafted { id: String::new(), message, position: self.position(), ..drafted })
+    }
+
+    /// Stages the draft, or finds it if it is stored already.
+    fn store_draft(&mut self, given: &Propose) -> Result<Ref> {
+        let edits = given.edits.as_deref().unwrap_or_default();
+        if given.calls.is_empty() && edits.is_empty() {
             return Err(
                 Error::invalid("calls", "there is nothing to propose").help("give each write as `op` and `args`")
             );
         }
-        request.reason.iter().try_for_each(|reason| check_phrase("reason", reason))?;
-        let stored = request.id.as_deref().and_then(|id| self.lens().shown(self.space.find(id)?));
-        let same_calls = |draft: &crate::space::Stored| draft.details().calls.as_ref() == Some(&request.calls);
-        if let Some(draft) = stored.filter(same_calls) {
-            return self.drafted(draft.at);
+        given.reason.iter().try_for_each(|reason| check_phrase("reason", reason))?;
+        let stored = given.id.as_deref().and_then(|id| self.lens().shown(self.space.find(id)?));
+        // Edits give other calls once they are applied, so their retry is known by its id and its writer.
+        let is_retry = |draft: &crate::space::Stored| match &draft.details().calls {
+            Some(calls) if edits.is_empty() => *calls == given.calls,
+            Some(calls) => calls.starts_with(&given.calls) && draft.writer() == self.handle.actor,
+            None => false,
+        };
+        if let Some(draft) = stored.filter(is_retry) {
+            return Ok(draft.at);
         }
-        let touched = self.rehearse(&request.calls)?;
+        let (made, _) = self.trying(|writer| writer.calls_for(edits, given.reason.as_deref()))?;
+        let request = &Propose { calls: [given.calls.clone(), made].concat(), ..given.clone() };
+        let same_calls = |draft: &crate::space::Stored| draft.details().calls.as_ref() == Some(&request.calls);
+        let touched = self.check_calls(&request.calls)?;
         for (index, call) in request.calls.iter().enumerate() {
             check_stored(&call.args.0, limits::PHRASE_BYTES)
                 .map_err(|error| error.at(&format!("calls[{index}].args")))?;
@@ -92,20 +116,25 @@ impl Writer<'_> {
         let waiting = alike.iter().filter(|_| request.id.is_none()).filter_map(|&at| lens.shown(at));
         let waiting = waiting.filter(|draft| draft.scope() == new.scope);
         let equal = waiting.filter(same_calls).find(|&draft| lens.footing(draft).is_open()).map(|draft| draft.at);
-        let at = equal.map_or_else(|| self.store(new, None), Ok)?;
-        self.drafted(at)
+        equal.map_or_else(|| self.store(new, None), Ok)
     }
 
-    /// Runs the calls as if they were approved, and takes them back.
-    fn rehearse(&mut self, calls: &[WriteCall]) -> Result<Touched> {
-        let (before, bulk) = (self.space.position(), std::mem::replace(&mut self.bulk, true));
-        self.mode = Mode::Rehearsal(Touched::default());
-        let tried = self.each("calls", calls, |writer, call| match call.parse()? {
+    /// Checks that the calls can be made, and finds what they touch.
+    fn check_calls(&mut self, calls: &[WriteCall]) -> Result<Touched> {
+        let make = |writer: &mut Self, call: &WriteCall| match call.parse()? {
             write @ (Write::Propose(_) | Write::Approve(_)) => {
                 Err(Error::invalid("op", format!("`{}` cannot be drafted", write.name())))
             }
             write => writer.run(&write).map(drop).map_err(|error| error.at("args")),
-        });
+        };
+        self.trying(|writer| writer.each("calls", calls, make)).map(|(_, touched)| touched)
+    }
+
+    /// Does some work with every permit assumed, and takes it back.
+    fn trying<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Touched)> {
+        let (before, bulk) = (self.space.position(), std::mem::replace(&mut self.bulk, true));
+        self.mode = Mode::Rehearsal(Touched::default());
+        let tried = work(self);
         self.space.truncate(before);
         self.bulk = bulk;
         let mut touched = match std::mem::replace(&mut self.mode, Mode::Direct) {
@@ -113,7 +142,7 @@ impl Writer<'_> {
             _ => Touched::default(),
         };
         touched.records.retain(|&at| at <= before);
-        tried.map(|_| touched)
+        tried.map(|result| (result, touched))
     }
 
     /// A draft is based on the records that it names, so that it is erased with them.
@@ -138,17 +167,21 @@ impl Writer<'_> {
         Ok(new)
     }
 
-    fn drafted(&self, at: Ref) -> Result<Drafted> {
+    fn drafted(&mut self, at: Ref, seen: Option<Position>) -> Result<Drafted> {
+        let is_open = self.lens().footing(self.record(at)?).is_open();
+        let (diff, version) = self.rehearse_approval(at).unwrap_or_else(|error| (impossible(&error), 0));
+        if let Some(seen) = seen.filter(|_| is_open) {
+            self.check_unchanged("if_position", seen, |_| version)?;
+        }
         let draft = self.record(at)?;
         let policy = InForce::now(self.space, draft.scope());
-        let message = match self.lens().footing(draft).is_open() {
+        let message = match is_open {
             true => format!(
                 "Drafted. Nothing changes until {} approves it from the inbox.",
                 any_of(&policy.owners, "a person")
             ),
             false => "Nothing was written: this draft has been ruled on already.".to_owned(),
         };
-        let diff = of_calls(&Judge::new(self.lens().readable_only()), draft);
         Ok(Drafted {
             id: draft.id().to_owned(),
             diff,
@@ -158,7 +191,9 @@ impl Writer<'_> {
         })
     }
 
-    pub(super) fn approve_draft(&mut self, at: Ref, request: &Approve) -> Result<Changed> {
+    /// Applies a draft, if its diff is still the one that the approver saw: that of the `version` that they name, or
+    /// else the one that it had when it was written. Also returns the version of what that diff depends on.
+    pub(super) fn approve_draft(&mut self, at: Ref, request: &Approve) -> Result<(Changed, Position)> {
         let limits = [
             ("changes", request.changes.is_some()),
             ("when", request.when.is_some()),
@@ -170,7 +205,7 @@ impl Writer<'_> {
         }
         let draft = self.record(at)?;
         if self.lens().footing(draft).grant.is_some() {
-            return Ok(self.changed(Some(at), &[], "Nothing was written: this draft is applied already."));
+            return Ok((self.changed(Some(at), &[], "Nothing was written: this draft is applied already."), 0));
         }
         let (id, scope, time) = (draft.id().to_owned(), draft.scope().to_owned(), draft.recorded_at());
         let (calls, named) = (draft.details().calls.clone().unwrap_or_default(), draft.links().based_on.clone());
@@ -182,21 +217,59 @@ impl Writer<'_> {
         self.mode = Mode::Applying { proposer, scopes };
         let applied = self.each("calls", &calls, |writer, call| {
             let mut write = call.parse()?;
-            pin(&mut write, &scope, time, |id| id.and_then(|id| writer.space.find(id)).is_none());
-            writer.run(&write).map(drop).map_err(|error| error.at("args"))
+            pin(&mut write, &scope, Some(time).filter(|&time| time != writer.now), |id| {
+                id.and_then(|id| writer.space.find(id)).is_none()
+            });
+            let (from, described) = (writer.space.position(), of_call(&writer.comparing(), &write, &call.args.0));
+            writer.run(&write).map_err(|error| error.at("args"))?;
+            Ok(Made { op: write.name(), from, to: writer.space.position(), described })
         });
         self.mode = Mode::Direct;
-        applied.map_err(|error| Error {
+        let made = applied.map_err(|error| Error {
             message: format!("the draft can no longer be applied: {}", error.message),
             ..error
         })?;
+        let judge = self.comparing();
+        let version = version(&judge, &made, self.base);
+        if let Some(seen) = request.version {
+            self.check_unchanged("version", seen, |_| version)?;
+        } else if request.dry_run != Some(true) && at < version && was_overtaken(&judge, &made, at.position()) {
+            return Err(Error::new(Code::Outdated, "a rule that the draft changes has changed since it was drafted")
+                .at("version")
+                .help("read its new diff in the `inbox`, and pass that item's `version`"));
+        }
         related.extend(self.lens().ids(Ref::between(entry.position(), self.space.position())));
-        let related = crate::wording::latest(&related).to_vec();
-        Ok(Changed {
+        let diff = difference(&judge, &made);
+        let changed = Changed {
             id: Some(id),
-            related,
-            message: "Approved. The change is applied.".to_owned(),
+            related: latest(&related).to_vec(),
+            message: format!("Approved and applied: {}", diff.sentence),
+            diff: Some(diff),
+            undo: self.undoing(entry),
             position: self.position(),
-        })
+        };
+        Ok((changed, version))
+    }
+
+    /// The calls that take back what was staged after an entry, if all of that was new records.
+    fn undoing(&self, after: Ref) -> Option<Vec<WriteCall>> {
+        let mut calls = Vec::new();
+        for at in Ref::between(after.position(), self.space.position()) {
+            match &self.space.entry(at)?.act {
+                Act::Name | Act::Note { .. } => {}
+                Act::Assert(head) if self.space.log.links(at).corrects.is_none() => {
+                    let args = serde_json::json!({"id": head.id, "if_position": self.position()});
+                    calls.push(WriteCall { op: "retract".to_owned(), args: Json(args) });
+                }
+                Act::Event { record, event } => match &**event {
+                    _ if *record > after => {}
+                    Event::Settle { .. } => {}
+                    Event::Replace { others } if !others.is_empty() && others.iter().all(|&other| other > after) => {}
+                    _ => return None,
+                },
+                _ => return None,
+            }
+        }
+        Some(calls).filter(|calls| !calls.is_empty())
     }
 }

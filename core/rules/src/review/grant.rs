@@ -1,34 +1,30 @@
 //! A grant: what an approval replaces, what it accepts, and which other proposals it settles.
 
+use super::rule::side_by_side;
 use crate::api::{Conditions, Kind, Standing};
 use crate::claims::{Claim, Rank};
-use crate::conditions;
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::log::{Act, Content, Event, Grant, Ref};
 use crate::space::{Key, Lookup, Stored};
 use crate::time::Millis;
-use crate::writing::{Writer, same_claim};
-
-/// Whether two records lie on the same key, given that they are of one family.
-fn side_by_side(one: Stored, other: Stored) -> bool {
-    (one.scope(), one.session()) == (other.scope(), other.session()) && conditions::same(one.when(), other.when())
-}
+use crate::writing::{Writer, rivals, same_claim};
 
 /// A ruling on a sensitive record must not reach an open one by its content, or that one's fate would tell the content.
 pub(super) fn may_match(ruled: Stored, other: Stored) -> bool {
     other.is_sensitive() || !ruled.is_sensitive()
 }
 
-/// What stands on a record's key, and would give way to it. Declared directives and constraints must be named.
-pub(super) fn displaced_by<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
+/// What stands on a record's key, and would give way to it. Declared directives and constraints do so only
+/// if `declared`.
+pub(super) fn displaced_by<'a>(judge: &Judge<'a>, record: Stored<'a>, declared: bool) -> Vec<Stored<'a>> {
     let family = judge.beside(record).family_of(&[record.scope()], record);
     let Some(claim) = family.get(record.at) else { return Vec::new() };
     let gives_way = |other: &Claim| {
         other.counts()
             && other.disagrees(claim)
             && side_by_side(other.record, record)
-            && matches!(other.layer.rank, Rank::Evidence | Rank::Approved)
+            && (declared || matches!(other.layer.rank, Rank::Evidence | Rank::Approved))
             && other.start() <= judge.lens.now.max(claim.start())
             && other.start().max(claim.start())
                 < other.until().min(record.terms().valid_to.map_or(Millis::MAX, |end| end.end()))
@@ -87,6 +83,36 @@ pub(super) fn same_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<S
 }
 
 impl Writer<'_> {
+    /// Makes a record that an approved draft wrote take effect. It replaces the rivals that have started, and gives way
+    /// to those that start later: 6 from today replaces 5, and lasts until the 9 that was announced for March.
+    pub fn put_in_force(&mut self, at: Ref) -> Result<()> {
+        if self.record(at)?.head.standing != Standing::Vouched {
+            self.grant_over(at, &self.handle.actor.clone(), None, None, true)?;
+        }
+        let (record, judge) = (self.record(at)?, Judge::new(self.lens()));
+        let family = judge.beside(record).family_of(&[record.scope()], record);
+        let Some(claim) = family.get(at) else { return Ok(()) };
+        let outranks = |other: &&Claim| {
+            other.counts() && other.disagrees(claim) && other.overlaps(claim) && other.layer.outranks(&claim.layer)
+        };
+        let stronger = family.claims.iter().map(|other| &**other).filter(outranks);
+        let (mut started, mut later) = (Vec::new(), Vec::new());
+        for rival in rivals(&family, claim).into_iter().chain(stronger) {
+            if side_by_side(rival.record, record) && !rival.hidden {
+                let has_started = rival.start() <= self.now.max(claim.start());
+                if has_started { &mut started } else { &mut later }.push(rival.at());
+            }
+        }
+        drop((family, judge));
+        if !started.is_empty() {
+            self.event(at, Event::Replace { others: started });
+        }
+        for rival in later {
+            self.event(rival, Event::Replace { others: vec![at] });
+        }
+        Ok(())
+    }
+
     /// Approves a record in a person's name. Returns the entry, and the records that it replaces.
     pub fn grant(
         &mut self,
@@ -94,6 +120,18 @@ impl Writer<'_> {
         person: &str,
         when: Option<Conditions>,
         expires_at: Option<Millis>,
+    ) -> Result<(Ref, Vec<Ref>)> {
+        self.grant_over(at, person, when, expires_at, false)
+    }
+
+    /// As [`Self::grant`]. If `declared`, the declared directives and the constraints on its key give way too.
+    pub(super) fn grant_over(
+        &mut self,
+        at: Ref,
+        person: &str,
+        when: Option<Conditions>,
+        expires_at: Option<Millis>,
+        declared: bool,
     ) -> Result<(Ref, Vec<Ref>)> {
         let (record, judge) = (self.record(at)?, Judge::new(self.lens()));
         let mut earlier = record.events(judge.lens.known).filter_map(|happening| match happening.event {
@@ -108,7 +146,10 @@ impl Writer<'_> {
         // What stands only elsewhere or in the grant's own context gives way too.
         let everywhere = Judge::new(self.lens().in_every_context());
         grant.replaces.extend(
-            [&judge, &everywhere].into_iter().flat_map(|judge| displaced_by(judge, record)).map(|other| other.at),
+            [&judge, &everywhere]
+                .into_iter()
+                .flat_map(|judge| displaced_by(judge, record, declared))
+                .map(|other| other.at),
         );
         grant.replaces.sort_unstable();
         grant.replaces.dedup();

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::approve::item_version;
-use super::diff::{about, change, gist, joined, of_calls, period};
+use super::diff::{about, change, joined, period};
 use super::questions::{Question, questions};
+use super::rule::gist;
 use crate::api::{
     Candidate, Diff, DiffLine, Inbox, InboxItem, InboxPage, ItemType, Kind, KnownAt, Permit, Position, Status,
 };
@@ -30,6 +31,9 @@ pub(crate) fn inbox<'a>(lens: Lens<'a>, request: &'a Inbox) -> Result<InboxPage>
     let judge = Judge::new(lens.with_present_approvals());
     let scopes = scopes_in(&judge.lens, judge.lens.scopes(request.scopes.as_deref())?);
     let mut all: Vec<Question> = scopes.into_iter().flat_map(|scope| questions(&judge, scope)).collect();
+    if let Some(types) = &request.types {
+        all.retain(|question| types.contains(&question.kind));
+    }
     if let Some(since) = request.since {
         let then = judge.lens.clone().at(Some(since), None).map_err(|error| error.renamed("since"))?.known_time;
         all.retain(|question| match (since, changed(&judge, question)) {
@@ -125,7 +129,8 @@ fn candidates(question: &Question, proposed: &[Side], now: Millis) -> Vec<Candid
 fn diff<'a>(judge: &Judge<'a>, question: &Question<'a>, proposed: &[Side<'a>], last: Stored<'a>) -> Diff {
     let sides = question.case.iter().flat_map(|case| &case.verdict.sides);
     let lines = match question.kind {
-        ItemType::Proposal if last.kind() == Kind::Draft => return of_calls(judge, last),
+        // A rehearsal gives a draft its lines, and puts the real result in place of a proposal's.
+        ItemType::Proposal if last.kind() == Kind::Draft => Vec::new(),
         ItemType::Proposal if proposed.is_empty() => vec![proposal(judge, last, question.records.len(), None)],
         ItemType::Proposal => {
             let standing = { sides }.find(|side| side.status != Status::Ended).and_then(Side::latest);
@@ -156,9 +161,13 @@ fn diff<'a>(judge: &Judge<'a>, question: &Question<'a>, proposed: &[Side<'a>], l
             };
             let sentence =
                 format!("Sources disagree on {key}{}: {}.", wording::conditions(last.when()), values.join(" or "));
-            return Diff { changes: rivals.iter().map(keep).collect(), sentence };
+            return Diff { changes: rivals.iter().map(keep).collect(), sentence, problem: None };
         }
-        ItemType::Revalidate => vec![revalidation(judge, last)],
+        ItemType::Revalidate => {
+            let is_asked = |record: &Stored| question.records.iter().any(|asked| asked.at == record.at);
+            let each = sides.filter_map(|side| side.claims.iter().map(|claim| claim.record).rfind(is_asked));
+            each.map(|record| revalidation(judge, record)).collect()
+        }
         ItemType::SupportChanged => latest(&question.records).iter().map(|&record| shaken(judge, record)).collect(),
     };
     joined(lines)

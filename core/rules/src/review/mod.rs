@@ -2,14 +2,18 @@
 
 mod approve;
 mod diff;
+mod difference;
 mod drafts;
+mod edits;
 mod feed;
 mod grant;
 mod inbox;
 mod policy;
 mod questions;
 mod quoted;
+mod rehearsal;
+mod rule;
 
 pub(crate) use feed::changes;
 pub(crate) use inbox::inbox;
-pub(crate) use policy::get_policy;
+pub(crate) use policy::{areas, get_policy};

@@ -3,13 +3,30 @@
 use crate::api::{EndSession, GetPolicy, Kind, Policy, Position, Remember, SessionEnded, SetPolicy};
 use crate::authority::{allows, refusal};
 use crate::error::{Code, Error, Result};
+use crate::handle::Handle;
 use crate::lens::Lens;
 use crate::limits::{self, at_most};
 use crate::log::{Act, Content, PolicyChange, Ref, Settings};
 use crate::names::{self, DEFAULT_SCOPE, Role};
 use crate::policy::InForce;
-use crate::space::Lookup;
+use crate::space::{Lookup, Space};
 use crate::writing::{Mode, Writer, check_word};
+
+/// A list to choose from is of no use past this length.
+const MOST_AREAS: usize = 1000;
+
+/// The scopes in use that a handle can write in, each with its owners. With none in use, the handle's own.
+pub(crate) fn areas(space: &Space, handle: &Handle) -> Vec<(String, Vec<String>)> {
+    let mut scopes = crate::reading::scopes_in(&Lens::new(space, handle, 0), handle.scopes.as_deref());
+    scopes.extend(handle.scopes.iter().flatten().map(String::as_str));
+    if scopes.is_empty() {
+        scopes.push(DEFAULT_SCOPE);
+    }
+    scopes.sort_unstable();
+    scopes.dedup();
+    let with_owners = |scope: &str| (scope.to_owned(), InForce::now(space, scope).owner_names());
+    scopes.into_iter().take(MOST_AREAS).map(with_owners).collect()
+}
 
 pub(crate) fn get_policy(lens: &Lens, request: &GetPolicy, position: Position) -> Result<Policy> {
     let whole = request.scope.is_none() && lens.handle.scopes.is_none();

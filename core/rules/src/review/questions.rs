@@ -179,9 +179,14 @@ fn undisputed<'a>(judge: &Judge<'a>, case: &Rc<Case<'a>>, own: &[&Rc<Claim<'a>>]
         .or_else(|| ask(ItemType::SupportChanged, those(&is_shaken), DAWN))
         .or_else(|| {
             let mut sides: Vec<&Side> = own.iter().filter_map(|claim| verdict.side_of(claim)).collect();
+            sides.sort_by_key(|side| side.value);
             sides.dedup_by_key(|side| side.value);
-            let (due, side) =
-                sides.into_iter().filter_map(|side| Some((due_at(judge, side)?, side))).min_by_key(|&(due, _)| due)?;
-            ask(ItemType::Revalidate, side.claims.iter().map(|claim| claim.record).collect(), due)
+            // A list of values is asked about as a whole, once any of them is due.
+            let due = sides.iter().filter_map(|side| due_at(judge, side)).min()?;
+            sides.retain(|side| matches!(side.status, Status::Current | Status::Stale));
+            let mut records: Vec<Stored> =
+                sides.iter().flat_map(|side| &side.claims).map(|claim| claim.record).collect();
+            records.sort_by_key(|record| record.at);
+            ask(ItemType::Revalidate, records, due)
         })
 }

@@ -4,9 +4,10 @@ use serde_json::Value;
 
 use super::Writer;
 use super::prepare::{Prepared, default_origin};
-use crate::api::{Approve, Changes, Correct, Kind, Origin, Remember, Remembered, Standing, parse};
+use crate::api::{Approve, Changes, Correct, Kind, Origin, Remember, Remembered, Standing, Status, parse};
 use crate::authority::allows;
 use crate::error::{Error, Result};
+use crate::judge::Judge;
 use crate::log::{Event, Links, Ref};
 use crate::names::Role;
 use crate::plain::freshness_by_words;
@@ -14,10 +15,12 @@ use crate::policy::InForce;
 use crate::space::{Key, Stored};
 use crate::time::{Duration, Time};
 
+/// What a drawn claim says of where it came from, which does not hold of its correction.
+const DRAWN_FIELDS: [&str; 5] = ["quote", "source", "source_version", "derived_by", "confidence"];
 const LINK_FIELDS: [&str; 4] = ["replaces", "based_on", "supported_by", "exceptions"];
 
 /// The fields that a record was given, without its id, origin and links.
-fn restate(record: Stored) -> Remember {
+pub(crate) fn restate(record: Stored) -> Remember {
     let (terms, details, key) = (record.terms(), record.details().clone(), record.key());
     Remember {
         text: record.body.text.as_deref().map(Into::into),
@@ -82,7 +85,12 @@ fn changed_fields(record: Stored, changes: &Changes) -> Result<Remember> {
 impl Writer<'_> {
     pub fn correct(&mut self, request: &Correct) -> Result<Remembered> {
         let at = self.target_at(Correct::PERMIT, "correct", &request.id, None)?;
-        let mut new = self.changed_copy(at, &request.changes, false)?;
+        let is_redrawn = self.restates_drawn_claim(at, &request.changes)?;
+        let mut changes = request.changes.clone();
+        for field in DRAWN_FIELDS.into_iter().filter(|_| is_redrawn) {
+            changes.0.entry(field).or_insert(Value::Null);
+        }
+        let mut new = self.changed_copy(at, &changes, false)?;
         request.new_id.iter().try_for_each(|id| super::check_word("new_id", id))?;
         new.id.clone_from(&request.new_id);
 
@@ -104,7 +112,23 @@ impl Writer<'_> {
             answer = self.describe(copy)?;
         }
         self.explain(copy, request.reason.as_deref())?;
+        if is_redrawn
+            && matches!(
+                Judge::new(self.lens()).assess_alone(self.record(copy)?).status,
+                Status::Current | Status::Stale
+            )
+        {
+            self.event(copy, Event::Confirm { at: None });
+        }
         Ok(Remembered { message: format!("Corrected. {}", answer.message), position: self.position(), ..answer })
+    }
+
+    /// Whether a person is changing what an agent drew from someone's words. The copy is then that person's word, today.
+    fn restates_drawn_claim(&self, at: Ref, changes: &Changes) -> Result<bool> {
+        let record = self.record(at)?;
+        let is_drawn = record.kind().is_claim() && record.is_by_agent() && !record.links().based_on.is_empty();
+        let restates = changes.0.contains_key("value") || changes.0.contains_key("text");
+        Ok(is_drawn && restates && self.handle.role() == Role::Person)
     }
 
     /// A copy of a record with changes, by this actor, linked so that it takes the record's place.
@@ -158,7 +182,7 @@ impl Writer<'_> {
         if let Some(end) = record.terms().expires_at.filter(|_| same_lifetime) {
             new.body.terms.get_or_insert_default().expires_at = Some(end);
         }
-        if super::same_claim(&crate::judge::Judge::new(lens), record, &new.body) {
+        if super::same_claim(&Judge::new(lens), record, &new.body) {
             new.links.echoes = record.links().echoes;
         }
         let privileged = [

@@ -16,6 +16,8 @@ mod tasks;
 
 use std::collections::BTreeSet;
 
+pub(crate) use correct::restate;
+pub(crate) use effect::rivals;
 pub(crate) use fields::{check_conditions, check_named_values, check_phrase, check_word};
 pub(crate) use likeness::{last_touch, rejected_alike, same_claim};
 pub(crate) use prepare::Prepared;
@@ -149,6 +151,7 @@ impl Writer<'_> {
             related: lens.ids(latest(related).iter().copied()),
             message: message.into(),
             position: self.position(),
+            ..Changed::default()
         }
     }
 }

@@ -77,8 +77,8 @@ impl Writer<'_> {
             ));
         }
         let at = self.store(new, None)?;
-        if matches!(self.mode, Mode::Applying { .. }) && self.record(at)?.head.standing != Standing::Vouched {
-            self.grant(at, &self.handle.actor.clone(), None, None)?;
+        if matches!(self.mode, Mode::Applying { .. }) {
+            self.put_in_force(at)?;
         } else if let Some(person) = quoted {
             self.grant(at, &person, None, None)?;
         }

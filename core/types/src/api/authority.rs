@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Candidate, Changes, Conditions, Kind, Position, Remember, Remembered, Scalar, WriteCall};
+use super::{Candidate, Changes, Conditions, Kind, Position, Remember, Remembered, Scalar, Status, WriteCall};
 use crate::time::{Duration, Time, Timestamp};
 
 words! {
@@ -35,6 +35,45 @@ words! {
         /// What it rests on has changed: approve it again, or retract it.
         SupportChanged = "support_changed",
     }
+
+    /// What an edit does to a rule.
+    pub enum EditAction {
+        /// A new rule. If its key is taken, the value joins a list of values, or replaces a single one.
+        Add = "add",
+        /// A new value or text. The rule keeps its end date, freshness, wording and type, its pauses and later changes.
+        Change = "change",
+        /// Another value until `valid_to`, in place of any pause that is running.
+        Pause = "pause",
+        /// The rule stops, with its pauses and coming changes.
+        End = "end",
+        /// Calls off the pause or the coming change that `id` names.
+        Cancel = "cancel",
+    }
+}
+
+/// A change to a rule, as its owner would put it.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct Edit {
+    pub action: EditAction,
+    /// A record of the rule. Every action but `add` needs it.
+    pub id: Option<String>,
+    /// For `add`: `fact` by default.
+    pub kind: Option<Kind>,
+    /// For `add`.
+    pub scope: Option<String>,
+    /// For `add`.
+    pub subject: Option<String>,
+    /// For `add`.
+    pub attribute: Option<String>,
+    pub value: Option<Scalar>,
+    /// The new wording. By default the old, with the new value in place of the old one.
+    pub text: Option<String>,
+    /// When the edit takes effect. Now by default.
+    pub valid_from: Option<Time>,
+    /// When the new value stops.
+    pub valid_to: Option<Time>,
 }
 
 requests! {
@@ -74,16 +113,24 @@ requests! {
     pub struct Propose {
         /// The writes to apply on approval.
         pub calls: Vec<WriteCall>,
+        /// Changes to rules, which are turned into calls and put after those.
+        pub edits: Option<Vec<Edit>>,
         /// The ids of the evidence for the change.
         pub supported_by: Option<Vec<String>>,
         pub reason: Option<String>,
         /// Your own id for the draft.
         pub id: Option<String>,
+        /// Return the diff, and store no draft.
+        pub dry_run: Option<bool>,
+        /// Fail with `outdated` if a rule that it changes has changed since this position.
+        pub if_position: Option<Position>,
     }
 
     pub struct Inbox {
         /// By default the handle's.
         pub scopes: Option<Vec<String>>,
+        /// Only items of these types.
+        pub types: Option<Vec<ItemType>>,
         /// Only items that arose or changed at or after this time, or after this position.
         pub since: Option<super::KnownAt>,
         /// The `next` of the page before.
@@ -104,6 +151,10 @@ requests! {
         /// The `version` of the inbox item that was seen. Fails with `outdated` if it has changed since.
         pub version: Option<Position>,
         pub reason: Option<String>,
+        /// Let a directive also take the place of the declared ones and the constraints on its key.
+        pub replace_declared: Option<bool>,
+        /// Return the diff, and change nothing.
+        pub dry_run: Option<bool>,
     }
 
     pub struct Reject {
@@ -159,7 +210,7 @@ answers! {
 
     /// A drafted change that awaits approval.
     pub struct Drafted {
-        /// Pass it to `approve` or `reject`.
+        /// Pass it to `approve` or `reject`. Empty after a dry run.
         pub id: String,
         pub diff: Diff,
         /// Who can approve it. If empty, any person.
@@ -211,9 +262,12 @@ answers! {
         pub changes: Vec<DiffLine>,
         /// The changes in plain words.
         pub sentence: String,
+        /// Why a draft can no longer be applied, if it cannot.
+        pub problem: Option<String>,
     }
 
     /// One change.
+    #[derive(Default)]
     pub struct DiffLine {
         /// The operation that makes it.
         pub op: String,
@@ -226,6 +280,27 @@ answers! {
         /// The value, or else the text, that would stand.
         pub after: Option<Scalar>,
         pub sentence: String,
+        pub scope: Option<String>,
+        pub when: Option<Conditions>,
+        /// What the rule says at every time, oldest first. Empty if the line is not about what a rule says.
+        pub timeline_before: Vec<DiffPeriod>,
+        /// What it would say.
+        pub timeline_after: Vec<DiffPeriod>,
+        /// What else would change, such as its wording or its freshness.
+        pub notes: Vec<String>,
+    }
+
+    /// A stretch of time over which a rule says one thing.
+    #[derive(PartialEq, Eq)]
+    pub struct DiffPeriod {
+        /// Null for the first.
+        pub valid_from: Option<Timestamp>,
+        /// Null for the last.
+        pub valid_to: Option<Timestamp>,
+        /// `current`, even if it is stale or challenged; or else `conflicted`, `ended` or `unknown`.
+        pub status: Status,
+        /// The values, or else the texts, that hold or are in conflict.
+        pub values: Vec<Scalar>,
     }
 
     /// What came of closing a session.

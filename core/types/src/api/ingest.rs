@@ -67,6 +67,8 @@ requests! {
         pub text: String,
         /// Where the rules are looked for, and where a new one goes. By default the handle's.
         pub scope: Option<String>,
+        /// Return the edits and their diff, and store no draft.
+        pub dry_run: Option<bool>,
     }
 
     /// What to summarise: give `thread` or `ids`.
@@ -149,9 +151,13 @@ answers! {
     /// A change that a model drafted from plain words.
     #[derive(Default)]
     pub struct Suggestion {
-        /// Pass it to `approve` or `reject`. Null if nothing could be drafted.
+        /// Pass it to `approve` or `reject`. Null if nothing could be drafted, and after a dry run.
         pub id: Option<String>,
         pub diff: Option<Diff>,
+        /// What the model made of the words, as `propose` takes it.
+        pub edits: Vec<super::Edit>,
+        /// The model gave no answer at all, so the same words may work later.
+        pub model_failed: bool,
         /// Who can approve it. If empty, any person.
         pub owners: Vec<String>,
         /// What went wrong with the model or its output.

@@ -158,7 +158,10 @@ answers! {
     pub struct Erasure {
         /// The ids of what went, or would go.
         pub erased: Vec<String>,
-        /// The ids of surviving records that it was drawn from, that cite it or that repeat it.
+        /// For a person, how many more went, or would go, that this handle cannot read. Otherwise 0.
+        pub unseen: u32,
+        /// The ids of surviving records that it was drawn from, that cite it or that repeat it. A dry run also looks
+        /// for those that hold most of its words.
         pub review: Vec<String>,
         pub dry_run: bool,
         /// False while another process keeps the bytes from leaving the files. They go at the next chance.

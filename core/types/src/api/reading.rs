@@ -110,8 +110,12 @@ requests! {
         pub metadata: Option<super::MetadataFilter>,
         /// Only the facts that challenge one of a shared space.
         pub challenges: Option<bool>,
+        /// As a search box would: only records whose text, key or scope holds these words, best match first.
+        pub search: Option<String>,
         /// Only records with one of these statuses.
         pub statuses: Option<Vec<Status>>,
+        /// With `statuses`, also the records that count and start later.
+        pub include_upcoming: Option<bool>,
         /// Only records stated at or after this time.
         pub since: Option<Time>,
         /// Only records stated before this time.

@@ -181,11 +181,18 @@ answers! {
     }
 
     /// What came of a change to what is stored.
+    #[derive(Default)]
     pub struct Changed {
         /// The record that now stands for the change, if it was about one.
         pub id: Option<String>,
         /// The ids of the other records that it affected.
         pub related: Vec<String>,
+        /// For an approval, what it changed.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub diff: Option<super::Diff>,
+        /// For an approval that can be taken back, the calls for a `batch` that does so.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub undo: Option<Vec<WriteCall>>,
         pub message: String,
         pub position: Position,
     }

@@ -129,8 +129,10 @@ class Operations(ABC):
         id: str,
         *,
         changes: t.ChangesArgs | None = None,
+        dry_run: bool | None = None,
         expires_at: t.TimeInput | None = None,
         reason: str | None = None,
+        replace_declared: bool | None = None,
         version: int | None = None,
         when: Mapping[str, t.Values] | None = None,
         **unknown: NoReturn,
@@ -140,7 +142,10 @@ class Operations(ABC):
         Args:
             id: A proposed record, a draft, a decision, or a record under review.
             changes: Edits to make to the record first.
+            dry_run: Return the diff, and change nothing.
             expires_at: Approve it only until this time.
+            replace_declared: Let a directive also take the place of the declared ones and the constraints on
+                its key.
             version: The `version` of the inbox item that was seen. Fails with `outdated` if it has changed
                 since.
             when: Approve it only for these contexts.
@@ -149,8 +154,10 @@ class Operations(ABC):
             unknown,
             id=id,
             changes=changes,
+            dry_run=dry_run,
             expires_at=expires_at,
             reason=reason,
+            replace_declared=replace_declared,
             version=version,
             when=when,
         )
@@ -372,6 +379,7 @@ class Operations(ABC):
         text: str,
         *,
         model: Model | None = None,
+        dry_run: bool | None = None,
         scope: str | None = None,
         **unknown: NoReturn,
     ) -> t.Suggestion:
@@ -379,11 +387,13 @@ class Operations(ABC):
 
         Args:
             text: The change, in plain words.
+            dry_run: Return the edits and their diff, and store no draft.
             scope: Where the rules are looked for, and where a new one goes. By default the handle's.
         """
         args = given(
             unknown,
             text=text,
+            dry_run=dry_run,
             scope=scope,
         )
         return from_wire(t.Suggestion, self._run("draft", args, model=model))
@@ -555,6 +565,7 @@ class Operations(ABC):
         limit: int | None = None,
         scopes: Sequence[str] | None = None,
         since: t.KnownAt | None = None,
+        types: Sequence[t.ItemType] | None = None,
         **unknown: NoReturn,
     ) -> t.InboxPage:
         """Lists what awaits a person's ruling, most pressing first.
@@ -564,6 +575,7 @@ class Operations(ABC):
             limit: 100 by default.
             scopes: By default the handle's.
             since: Only items that arose or changed at or after this time, or after this position.
+            types: Only items of these types.
         """
         args = given(
             unknown,
@@ -571,6 +583,7 @@ class Operations(ABC):
             limit=limit,
             scopes=scopes,
             since=since,
+            types=types,
         )
         return from_wire(t.InboxPage, self.call("inbox", args))
 
@@ -633,6 +646,7 @@ class Operations(ABC):
         contains: str | None = None,
         cursor: str | None = None,
         ids: Sequence[str] | None = None,
+        include_upcoming: bool | None = None,
         kind: t.Kind | None = None,
         kinds: Sequence[t.Kind] | None = None,
         limit: int | None = None,
@@ -641,6 +655,7 @@ class Operations(ABC):
         origin: t.Origin | None = None,
         scope: str | None = None,
         scopes: Sequence[str] | None = None,
+        search: str | None = None,
         session: str | None = None,
         since: t.TimeInput | None = None,
         source: str | None = None,
@@ -659,6 +674,7 @@ class Operations(ABC):
                 these words, in any letter case.
             cursor: The `next` of the page before.
             ids: Only the records with these ids. One that this handle cannot read is left out.
+            include_upcoming: With `statuses`, also the records that count and start later.
             kind: Only records of this kind.
             kinds: Only records of these kinds. By default all, but drafts only with `ids` or `contains`.
             limit: 100 by default.
@@ -666,6 +682,8 @@ class Operations(ABC):
             newest_first: Start with the latest write, not the first.
             scope: Only records in or below this scope.
             scopes: Only records in or below these scopes. By default the handle's.
+            search: As a search box would: only records whose text, key or scope holds these words, best match
+                first.
             session: Also list this session's records.
             since: Only records stated at or after this time.
             statuses: Only records with one of these statuses.
@@ -678,6 +696,7 @@ class Operations(ABC):
             contains=contains,
             cursor=cursor,
             ids=ids,
+            include_upcoming=include_upcoming,
             kind=kind,
             kinds=kinds,
             limit=limit,
@@ -686,6 +705,7 @@ class Operations(ABC):
             origin=origin,
             scope=scope,
             scopes=scopes,
+            search=search,
             session=session,
             since=since,
             source=source,
@@ -701,7 +721,10 @@ class Operations(ABC):
         self,
         calls: Sequence[t.WriteCallArgs],
         *,
+        dry_run: bool | None = None,
+        edits: Sequence[t.EditArgs] | None = None,
         id: str | None = None,
+        if_position: int | None = None,
         reason: str | None = None,
         supported_by: Sequence[str] | None = None,
         **unknown: NoReturn,
@@ -710,13 +733,19 @@ class Operations(ABC):
 
         Args:
             calls: The writes to apply on approval.
+            dry_run: Return the diff, and store no draft.
+            edits: Changes to rules, which are turned into calls and put after those.
             id: Your own id for the draft.
+            if_position: Fail with `outdated` if a rule that it changes has changed since this position.
             supported_by: The ids of the evidence for the change.
         """
         args = given(
             unknown,
             calls=calls,
+            dry_run=dry_run,
+            edits=edits,
             id=id,
+            if_position=if_position,
             reason=reason,
             supported_by=supported_by,
         )
@@ -1569,8 +1598,10 @@ class AsyncOperations(ABC):
         id: str,
         *,
         changes: t.ChangesArgs | None = None,
+        dry_run: bool | None = None,
         expires_at: t.TimeInput | None = None,
         reason: str | None = None,
+        replace_declared: bool | None = None,
         version: int | None = None,
         when: Mapping[str, t.Values] | None = None,
         **unknown: NoReturn,
@@ -1580,7 +1611,10 @@ class AsyncOperations(ABC):
         Args:
             id: A proposed record, a draft, a decision, or a record under review.
             changes: Edits to make to the record first.
+            dry_run: Return the diff, and change nothing.
             expires_at: Approve it only until this time.
+            replace_declared: Let a directive also take the place of the declared ones and the constraints on
+                its key.
             version: The `version` of the inbox item that was seen. Fails with `outdated` if it has changed
                 since.
             when: Approve it only for these contexts.
@@ -1589,8 +1623,10 @@ class AsyncOperations(ABC):
             unknown,
             id=id,
             changes=changes,
+            dry_run=dry_run,
             expires_at=expires_at,
             reason=reason,
+            replace_declared=replace_declared,
             version=version,
             when=when,
         )
@@ -1812,6 +1848,7 @@ class AsyncOperations(ABC):
         text: str,
         *,
         model: Model | None = None,
+        dry_run: bool | None = None,
         scope: str | None = None,
         **unknown: NoReturn,
     ) -> t.Suggestion:
@@ -1819,11 +1856,13 @@ class AsyncOperations(ABC):
 
         Args:
             text: The change, in plain words.
+            dry_run: Return the edits and their diff, and store no draft.
             scope: Where the rules are looked for, and where a new one goes. By default the handle's.
         """
         args = given(
             unknown,
             text=text,
+            dry_run=dry_run,
             scope=scope,
         )
         return from_wire(t.Suggestion, await self._run("draft", args, model=model))
@@ -1995,6 +2034,7 @@ class AsyncOperations(ABC):
         limit: int | None = None,
         scopes: Sequence[str] | None = None,
         since: t.KnownAt | None = None,
+        types: Sequence[t.ItemType] | None = None,
         **unknown: NoReturn,
     ) -> t.InboxPage:
         """Lists what awaits a person's ruling, most pressing first.
@@ -2004,6 +2044,7 @@ class AsyncOperations(ABC):
             limit: 100 by default.
             scopes: By default the handle's.
             since: Only items that arose or changed at or after this time, or after this position.
+            types: Only items of these types.
         """
         args = given(
             unknown,
@@ -2011,6 +2052,7 @@ class AsyncOperations(ABC):
             limit=limit,
             scopes=scopes,
             since=since,
+            types=types,
         )
         return from_wire(t.InboxPage, await self.call("inbox", args))
 
@@ -2073,6 +2115,7 @@ class AsyncOperations(ABC):
         contains: str | None = None,
         cursor: str | None = None,
         ids: Sequence[str] | None = None,
+        include_upcoming: bool | None = None,
         kind: t.Kind | None = None,
         kinds: Sequence[t.Kind] | None = None,
         limit: int | None = None,
@@ -2081,6 +2124,7 @@ class AsyncOperations(ABC):
         origin: t.Origin | None = None,
         scope: str | None = None,
         scopes: Sequence[str] | None = None,
+        search: str | None = None,
         session: str | None = None,
         since: t.TimeInput | None = None,
         source: str | None = None,
@@ -2099,6 +2143,7 @@ class AsyncOperations(ABC):
                 these words, in any letter case.
             cursor: The `next` of the page before.
             ids: Only the records with these ids. One that this handle cannot read is left out.
+            include_upcoming: With `statuses`, also the records that count and start later.
             kind: Only records of this kind.
             kinds: Only records of these kinds. By default all, but drafts only with `ids` or `contains`.
             limit: 100 by default.
@@ -2106,6 +2151,8 @@ class AsyncOperations(ABC):
             newest_first: Start with the latest write, not the first.
             scope: Only records in or below this scope.
             scopes: Only records in or below these scopes. By default the handle's.
+            search: As a search box would: only records whose text, key or scope holds these words, best match
+                first.
             session: Also list this session's records.
             since: Only records stated at or after this time.
             statuses: Only records with one of these statuses.
@@ -2118,6 +2165,7 @@ class AsyncOperations(ABC):
             contains=contains,
             cursor=cursor,
             ids=ids,
+            include_upcoming=include_upcoming,
             kind=kind,
             kinds=kinds,
             limit=limit,
@@ -2126,6 +2174,7 @@ class AsyncOperations(ABC):
             origin=origin,
             scope=scope,
             scopes=scopes,
+            search=search,
             session=session,
             since=since,
             source=source,
@@ -2141,7 +2190,10 @@ class AsyncOperations(ABC):
         self,
         calls: Sequence[t.WriteCallArgs],
         *,
+        dry_run: bool | None = None,
+        edits: Sequence[t.EditArgs] | None = None,
         id: str | None = None,
+        if_position: int | None = None,
         reason: str | None = None,
         supported_by: Sequence[str] | None = None,
         **unknown: NoReturn,
@@ -2150,13 +2202,19 @@ class AsyncOperations(ABC):
 
         Args:
             calls: The writes to apply on approval.
+            dry_run: Return the diff, and store no draft.
+            edits: Changes to rules, which are turned into calls and put after those.
             id: Your own id for the draft.
+            if_position: Fail with `outdated` if a rule that it changes has changed since this position.
             supported_by: The ids of the evidence for the change.
         """
         args = given(
             unknown,
             calls=calls,
+            dry_run=dry_run,
+            edits=edits,
             id=id,
+            if_position=if_position,
             reason=reason,
             supported_by=supported_by,
         )

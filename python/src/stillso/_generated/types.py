@@ -42,11 +42,15 @@ __all__ = [
     "Delta",
     "Diff",
     "DiffLine",
+    "DiffPeriod",
     "Directive",
     "DraftArgs",
     "Drafted",
     "DropSpaceArgs",
     "Duration",
+    "Edit",
+    "EditAction",
+    "EditArgs",
     "Effect",
     "EndArgs",
     "EndSessionArgs",
@@ -154,6 +158,7 @@ __all__ = [
     "WarningCode",
     "WhileChallenged",
     "WhyArgs",
+    "WriteCall",
     "WriteCallArgs",
     "WritePolicy",
 ]
@@ -225,6 +230,23 @@ DecimalMark: TypeAlias = Literal[
 
 Duration: TypeAlias = str
 """Such as 90m, 12h, 7d, 2w, 1y or forever."""
+
+EditAction: TypeAlias = Literal[
+    "add",
+    "change",
+    "pause",
+    "end",
+    "cancel",
+]
+"""What an edit does to a rule.
+
+add: A new rule. If its key is taken, the value joins a list of values, or replaces a single one.
+change: A new value or text. The rule keeps its end date, freshness, wording and type, its pauses and later
+changes.
+pause: Another value until `valid_to`, in place of any pause that is running.
+end: The rule stops, with its pauses and coming changes.
+cancel: Calls off the pause or the coming change that `id` names.
+"""
 
 Effect: TypeAlias = Literal[
     "added",
@@ -700,9 +722,13 @@ class _ApproveArgs(TypedDict):
 class ApproveArgs(_ApproveArgs, total=False):
     changes: ChangesArgs | None
     """Edits to make to the record first."""
+    dry_run: bool | None
+    """Return the diff, and change nothing."""
     expires_at: TimeInput | None
     """Approve it only until this time."""
     reason: str | None
+    replace_declared: bool | None
+    """Let a directive also take the place of the declared ones and the constraints on its key."""
     version: int | None
     """The `version` of the inbox item that was seen. Fails with `outdated` if it has changed since."""
     when: Mapping[str, Values] | None
@@ -809,6 +835,10 @@ class Changed(Result):
     position: int
     related: list[str] = field(default_factory=list)
     """The ids of the other records that it affected."""
+    diff: Diff | None = None
+    """For an approval, what it changed."""
+    undo: list[WriteCall] | None = None
+    """For an approval that can be taken back, the calls for a `batch` that does so."""
 
 
 class ChangesArgs(TypedDict, total=False):
@@ -1060,6 +1090,8 @@ class Diff(Result):
     """What would change."""
 
     changes: list[DiffLine] = field(default_factory=list)
+    problem: str | None
+    """Why a draft can no longer be applied, if it cannot."""
     sentence: str
     """The changes in plain words."""
 
@@ -1075,10 +1107,32 @@ class DiffLine(Result):
     """The value, or else the text, that stands."""
     id: str | None
     """The record that it is about, if that is stored."""
+    notes: list[str] = field(default_factory=list)
+    """What else would change, such as its wording or its freshness."""
     op: str
     """The operation that makes it."""
+    scope: str | None
     sentence: str
     subject: str | None
+    timeline_after: list[DiffPeriod] = field(default_factory=list)
+    """What it would say."""
+    timeline_before: list[DiffPeriod] = field(default_factory=list)
+    """What the rule says at every time, oldest first. Empty if the line is not about what a rule says."""
+    when: dict[str, Values] | None
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class DiffPeriod(Result):
+    """A stretch of time over which a rule says one thing."""
+
+    status: Status
+    """`current`, even if it is stale or challenged; or else `conflicted`, `ended` or `unknown`."""
+    valid_from: datetime | None
+    """Null for the first."""
+    valid_to: datetime | None
+    """Null for the last."""
+    values: list[Scalar] = field(default_factory=list)
+    """The values, or else the texts, that hold or are in conflict."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -1159,6 +1213,8 @@ class _DraftArgs(TypedDict):
 
 
 class DraftArgs(_DraftArgs, total=False):
+    dry_run: bool | None
+    """Return the edits and their diff, and store no draft."""
     scope: str | None
     """Where the rules are looked for, and where a new one goes. By default the handle's."""
 
@@ -1169,7 +1225,7 @@ class Drafted(Result):
 
     diff: Diff
     id: str
-    """Pass it to `approve` or `reject`."""
+    """Pass it to `approve` or `reject`. Empty after a dry run."""
     message: str
     owners: list[str] = field(default_factory=list)
     """Who can approve it. If empty, any person."""
@@ -1179,6 +1235,56 @@ class Drafted(Result):
 class DropSpaceArgs(TypedDict):
     id: str
     """The space."""
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Edit(Result):
+    """A change to a rule, as its owner would put it."""
+
+    action: EditAction
+    attribute: str | None
+    """For `add`."""
+    id: str | None
+    """A record of the rule. Every action but `add` needs it."""
+    kind: Kind | None
+    """For `add`: `fact` by default."""
+    scope: str | None
+    """For `add`."""
+    subject: str | None
+    """For `add`."""
+    text: str | None
+    """The new wording. By default the old, with the new value in place of the old one."""
+    valid_from: TimeInput | None
+    """When the edit takes effect. Now by default."""
+    valid_to: TimeInput | None
+    """When the new value stops."""
+    value: Scalar | None
+
+
+class _EditArgs(TypedDict):
+    action: EditAction
+
+
+class EditArgs(_EditArgs, total=False):
+    """A change to a rule, as its owner would put it."""
+
+    attribute: str | None
+    """For `add`."""
+    id: str | None
+    """A record of the rule. Every action but `add` needs it."""
+    kind: Kind | None
+    """For `add`: `fact` by default."""
+    scope: str | None
+    """For `add`."""
+    subject: str | None
+    """For `add`."""
+    text: str | None
+    """The new wording. By default the old, with the new value in place of the old one."""
+    valid_from: TimeInput | None
+    """When the edit takes effect. Now by default."""
+    valid_to: TimeInput | None
+    """When the new value stops."""
+    value: Scalar | None
 
 
 class _EndArgs(TypedDict):
@@ -1234,7 +1340,11 @@ class Erasure(Result):
     message: str
     position: int
     review: list[str] = field(default_factory=list)
-    """The ids of surviving records that it was drawn from, that cite it or that repeat it."""
+    """The ids of surviving records that it was drawn from, that cite it or that repeat it. A dry run also looks
+    for those that hold most of its words.
+    """
+    unseen: int
+    """For a person, how many more went, or would go, that this handle cannot read. Otherwise 0."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -1491,6 +1601,8 @@ class InboxArgs(TypedDict, total=False):
     """By default the handle's."""
     since: KnownAt | None
     """Only items that arose or changed at or after this time, or after this position."""
+    types: Sequence[ItemType] | None
+    """Only items of these types."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -1658,6 +1770,8 @@ class ListArgs(TypedDict, total=False):
     """The `next` of the page before."""
     ids: Sequence[str] | None
     """Only the records with these ids. One that this handle cannot read is left out."""
+    include_upcoming: bool | None
+    """With `statuses`, also the records that count and start later."""
     kind: Kind | None
     """Only records of this kind."""
     kinds: Sequence[Kind] | None
@@ -1673,6 +1787,8 @@ class ListArgs(TypedDict, total=False):
     """Only records in or below this scope."""
     scopes: Sequence[str] | None
     """Only records in or below these scopes. By default the handle's."""
+    search: str | None
+    """As a search box would: only records whose text, key or scope holds these words, best match first."""
     session: str | None
     """Also list this session's records."""
     since: TimeInput | None
@@ -1926,8 +2042,14 @@ class _ProposeArgs(TypedDict):
 
 
 class ProposeArgs(_ProposeArgs, total=False):
+    dry_run: bool | None
+    """Return the diff, and store no draft."""
+    edits: Sequence[EditArgs] | None
+    """Changes to rules, which are turned into calls and put after those."""
     id: str | None
     """Your own id for the draft."""
+    if_position: int | None
+    """Fail with `outdated` if a rule that it changes has changed since this position."""
     reason: str | None
     supported_by: Sequence[str] | None
     """The ids of the evidence for the change."""
@@ -2472,9 +2594,13 @@ class Suggestion(Result):
     """A change that a model drafted from plain words."""
 
     diff: Diff | None
+    edits: list[Edit] = field(default_factory=list)
+    """What the model made of the words, as `propose` takes it."""
     id: str | None
-    """Pass it to `approve` or `reject`. Null if nothing could be drafted."""
+    """Pass it to `approve` or `reject`. Null if nothing could be drafted, and after a dry run."""
     message: str
+    model_failed: bool
+    """The model gave no answer at all, so the same words may work later."""
     owners: list[str] = field(default_factory=list)
     """Who can approve it. If empty, any person."""
     position: int
@@ -2659,6 +2785,14 @@ class WhyArgs(_WhyArgs, total=False):
     """Only evidence stated before this time."""
     valid_at: TimeInput | None
     """The time asked about. By default the time of `known_at`, else now."""
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class WriteCall(Result):
+    """One writing operation. `args` are the arguments of `op`."""
+
+    args: Json
+    op: str
 
 
 class _WriteCallArgs(TypedDict):

@@ -309,8 +309,13 @@ fn end(steps: &mut Steps, agent: &Handle, stopped: &Record, report: &Remember, w
         Err(error) if error.code == Code::Forbidden => {
             let call = WriteCall { op: "end".into(), args: Json(json!({"id": stopped.id, "at": at})) };
             let reason = Some("The speaker said that this has stopped.".to_owned());
-            let propose =
-                Propose { calls: vec![call], supported_by: report.based_on.clone(), reason, id: report.id.clone() };
+            let propose = Propose {
+                calls: vec![call],
+                supported_by: report.based_on.clone(),
+                reason,
+                id: report.id.clone(),
+                ..Propose::default()
+            };
             let crate::api::Drafted { id, message, position, .. } =
                 answer!(Drafted, steps.write(agent, &Write::Propose(propose.into()))?)?;
             let (effect, related) = (crate::api::Effect::Proposed, vec![stopped.id.clone()]);

@@ -1,0 +1,154 @@
+//! A rule as its owner thinks of it: the records that give one thing over time, and what they add up to on each date.
+//!
+//! With a key, those are the records on that key. With none, they are the records that replace or correct one another.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use crate::api::{DiffPeriod, Period, Position, Scalar, Status};
+use crate::claims::Claim;
+use crate::conditions;
+use crate::judge::Judge;
+use crate::lens::Lens;
+use crate::log::Ref;
+use crate::reading::periods;
+use crate::space::{Key, Stored};
+use crate::time::{DAWN, Millis, NEVER, Timestamp, WRITABLE};
+use crate::wording::LISTED_IDS;
+
+/// A record's value, or else its text.
+pub(super) fn gist(record: Stored) -> Scalar {
+    record.key().map_or_else(|| Scalar::Text(record.text().into_owned()), |key| key.value.clone())
+}
+
+/// Whether two records lie on the same key, given that they are of one family.
+pub(super) fn side_by_side(one: Stored, other: Stored) -> bool {
+    (one.scope(), one.session()) == (other.scope(), other.session()) && conditions::same(one.when(), other.when())
+}
+
+/// A record with those that it replaces or corrects, and that replace or correct it, directly or not. In log order.
+pub(super) fn succession<'a>(lens: &Lens<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
+    let (mut open, mut found) = (vec![record], BTreeMap::from([(record.at, record)]));
+    while let Some(next) = open.pop() {
+        let earlier = next.links().replaces.iter().copied().chain(next.links().corrects);
+        let later = next.linked_from(|links| &links.replaces).map(|other| other.at);
+        let correction = lens.log().correction(next.at, lens.log().len());
+        for other in earlier.chain(later).chain(correction).filter_map(|at| lens.shown(at)) {
+            if Key::of(other) == Key::of(record) && found.insert(other.at, other).is_none() {
+                open.push(other);
+            }
+        }
+    }
+    found.into_values().collect()
+}
+
+/// The readable records that decide what a record's rule says, those of the scopes above too.
+pub(super) fn members<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
+    let mut found = match Key::of(record) {
+        Some(key) => judge.gather(&[record.scope()], &key, None),
+        None => succession(&judge.lens, record),
+    };
+    found.retain(|&other| other.at <= judge.lens.known && judge.lens.reads(other));
+    found
+}
+
+/// The rule's own claims that count at some time, in log order.
+pub(super) fn claims<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Rc<Claim<'a>>> {
+    let (judge, scopes) = (judge.beside(record), [record.scope()]);
+    let alone = |member: Stored<'a>| judge.family_of(&scopes, member).get(member.at).cloned();
+    let mut found = match Key::of(record) {
+        Some(key) => judge.family(&scopes, key).claims.clone(),
+        None => members(&judge, record).into_iter().filter_map(alone).collect(),
+    };
+    found.retain(|claim| claim.counts() && !claim.hidden && side_by_side(claim.record, record));
+    found
+}
+
+/// The last entry that bears on a record's rule.
+pub(super) fn last_change<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Position {
+    let known = judge.lens.known;
+    let bears = |other: &Stored| other.scope() != record.scope() || conditions::includes(record.when(), other.when());
+    let entries = members(judge, record).into_iter().filter(bears).flat_map(|member| {
+        let event = member.events(known).next_back().map(|happening| happening.at);
+        let replacements = member.linked_from(|links| &links.replaces).filter(|&other| judge.lens.reads(other));
+        let others: Vec<Ref> = replacements.map(|other| other.at).filter(|&at| at <= known).collect();
+        others.into_iter().chain(event).chain([member.at])
+    });
+    entries.max().map_or(0, Ref::position)
+}
+
+/// What a record's rule says at every time, where the record applies. The judge must be [`Judge::beside`] it.
+///
+/// `None` if the rule has too many values to list.
+pub(super) fn timeline<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Option<Vec<DiffPeriod>> {
+    let found = match Key::of(record) {
+        Some(key) => periods(judge, &judge.family(&[record.scope()], key)).into_iter().map(of_value).collect(),
+        None => of_texts(judge, record),
+    };
+    let mut all = vec![DiffPeriod { valid_from: None, valid_to: None, status: Status::Unknown, values: Vec::new() }];
+    for period in found? {
+        if period.valid_from.is_none() {
+            all.clear();
+        }
+        match all.last_mut() {
+            Some(last) if says_the_same(last, &period) => continue,
+            Some(last) => last.valid_to = period.valid_from,
+            None => {}
+        }
+        all.push(DiffPeriod { valid_to: None, ..period });
+    }
+    Some(all)
+}
+
+pub(super) fn says_the_same(one: &DiffPeriod, other: &DiffPeriod) -> bool {
+    one.status == other.status
+        && one.values.len() == other.values.len()
+        && one.values.iter().all(|value| other.values.contains(value))
+}
+
+/// Age and challenges come and go without any change to what a rule says, so they are left out.
+fn of_value(period: Period) -> Option<DiffPeriod> {
+    let status = match period.status {
+        Status::Stale | Status::Challenged => Status::Current,
+        status => status,
+    };
+    let holds = matches!(status, Status::Current | Status::Conflicted);
+    let standing = period.candidates.into_iter().filter(|candidate| holds && candidate.standing);
+    let values: Vec<Scalar> = standing.map(|candidate| candidate.value).collect();
+    (values.len() < LISTED_IDS).then_some(DiffPeriod { valid_from: period.valid_from, valid_to: None, status, values })
+}
+
+/// The texts of a rule with no key that hold from each time at which one of them may start or stop.
+fn of_texts<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Option<Vec<DiffPeriod>> {
+    if members(judge, record).len() >= LISTED_IDS {
+        return None;
+    }
+    // An approval that lapses is judged by the day on which one asks, so each future time is read as on that day.
+    let seen_on = |time: Millis| {
+        let mut lens = judge.lens.clone();
+        lens.known_time = time.max(lens.now);
+        claims(&Judge::new(lens), record)
+    };
+    let mut times = BTreeSet::new();
+    for claim in seen_on(DAWN).into_iter().chain(seen_on(NEVER)) {
+        times.extend([claim.start(), claim.until()]);
+        times.extend(claim.footing.grant.and_then(|grant| grant.terms.expires_at));
+    }
+    let period = |time: Millis| {
+        let all = seen_on(time);
+        let mut values: Vec<Scalar> = Vec::new();
+        for claim in all.iter().filter(|claim| (claim.start()..claim.until()).contains(&time)) {
+            if !values.contains(&gist(claim.record)) {
+                values.push(gist(claim.record));
+            }
+        }
+        let has_begun = all.iter().any(|claim| claim.start() <= time);
+        let status = match (values.is_empty(), has_begun) {
+            (false, _) => Status::Current,
+            (true, true) => Status::Ended,
+            (true, false) => Status::Unknown,
+        };
+        DiffPeriod { valid_from: (time > DAWN).then_some(Timestamp(time)), valid_to: None, status, values }
+    };
+    Some(times.into_iter().filter(|time| time <= WRITABLE.end()).map(period).collect())
+}
