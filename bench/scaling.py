@@ -35,8 +35,6 @@ WHOLE_SPACE = {"report", "inbox", "export_csv", "export", "verify_store", "repai
 LEFT_OUT = {"drop_space", "reembed", "backup"}
 
 
-
-
 def cpu_ms(work: Callable[[], object]) -> float:
     gc.disable()
     start = time.process_time()
@@ -54,7 +52,11 @@ def one_of_each(world: World, tag: str) -> Iterator[tuple[str, Callable[[], obje
     calls: list[tuple[Memory, str, Args]] = [
         (host, "remember", {**key, "value": "north", "id": fact, "source": f"wiki{tag}"}),
         (host, "remember_many", {"records": [{**key, "value": "south", "id": rival}]}),
-        (agent, "batch", {"calls": [{"op": "remember", "args": {"text": each, "id": each}} for each in (guess, other)]}),
+        (
+            agent,
+            "batch",
+            {"calls": [{"op": "remember", "args": {"text": each, "id": each}} for each in (guess, other)]},
+        ),
         (agent, "check", {**key, "subject": f"boat{tag}"}),
         (agent, "recall", {"query": f"ferry{tag}"}),
         (agent, "why", {"id": fact, "query": f"ferry{tag}"}),
@@ -89,7 +91,7 @@ def one_of_each(world: World, tag: str) -> Iterator[tuple[str, Callable[[], obje
         *((host, op, {}) for op in ("sweep", "resume", "spaces", "export_csv", "verify_store", "repair")),
     ]
     for who, op, args in calls:
-        yield op, partial(who.call, op, args)  
+        yield op, partial(who.call, op, args)
 
     def model(prompt: str, schema: object) -> object:
         return {"edits": [], "patterns": [], "summary": ""}
@@ -129,4 +131,6 @@ def scaling(setup: Setup) -> Iterator[Row]:
         # Of the single operations, only the worst and those that miss are shown.
         rows.sort(key=lambda row: row.headroom)
         yield from (row for place, row in enumerate(rows) if place == 0 or row.headroom < 1)
-        yield from (Row(f"{shape.name}: {name}", "ms", large_jobs[name], yardstick, ms, LINEAR) for name, ms in jobs.items())
+        yield from (
+            Row(f"{shape.name}: {name}", "ms", large_jobs[name], yardstick, ms, LINEAR) for name, ms in jobs.items()
+        )

@@ -121,7 +121,9 @@ SHAPES = [
         {
             "every page of report": lambda w: w.pages("report"),
             "a list in each": lambda w: [w.host.list(scope=f"users/u{n}", subject="sku0") for n in range(w.size)],
-            "erasing every other": lambda w: w.host.call("batch", w.calls("erase", lambda n: {"scope": f"users/u{n}"}, 2)),
+            "erasing every other": lambda w: w.host.call(
+                "batch", w.calls("erase", lambda n: {"scope": f"users/u{n}"}, 2)
+            ),
         },
     ),
     Shape(
@@ -138,13 +140,18 @@ SHAPES = [
     Shape(
         "a table synced daily",
         daily_syncs,
-        {"the history of a row": lambda w: w.host.history("sku1", "price"), "erasing it": lambda w: w.host.erase(source="erp")},
+        {
+            "the history of a row": lambda w: w.host.history("sku1", "price"),
+            "erasing it": lambda w: w.host.erase(source="erp"),
+        },
     ),
     Shape(
         "many sets of conditions",
         conditions,
-        {"what is new in the inbox": lambda w: w.owner.inbox(since=1), "rejecting all": lambda w: w.owner.call(
-            "batch", w.calls("reject", lambda n: {"id": f"r{max(n, 1)}"}))},
+        {
+            "what is new in the inbox": lambda w: w.owner.inbox(since=1),
+            "rejecting all": lambda w: w.owner.call("batch", w.calls("reject", lambda n: {"id": f"r{max(n, 1)}"})),
+        },
     ),
     Shape(
         "many proposals",

@@ -19,6 +19,8 @@ import { refuseUnknown } from "./unknown-options.ts";
 export interface StillsoStoreOptions {
   /** The scope below which namespaces lie. By default the handle's first scope, if it is bounded. */
   scope?: string | undefined;
+  /** Refuse every put and delete. */
+  readOnly?: boolean | undefined;
 }
 
 const STANDING: readonly Status[] = ["current", "challenged", "conflicted"];
@@ -31,12 +33,14 @@ export class StillsoStore extends BaseStore {
   readonly #memory: Memory;
   /** The segments of the scope above all namespaces. */
   readonly #root: string[];
+  readonly #readOnly: boolean;
 
   /** @param memory A handle of the host or of a person, since a delete is an erasure. */
   constructor(memory: Memory, options: StillsoStoreOptions = {}) {
     super();
-    refuseUnknown(options, ["scope"]);
-    if (memory.actor.startsWith("agent:")) {
+    refuseUnknown(options, ["scope", "readOnly"]);
+    this.#readOnly = Boolean(options.readOnly);
+    if (!this.#readOnly && memory.actor.startsWith("agent:")) {
       const help = 'pass a handle of the host, such as view({ actor: "host:graph" })';
       throw new StillsoError("forbidden", "an agent cannot erase, so it cannot keep a store", { path: "memory", help });
     }
@@ -52,6 +56,7 @@ export class StillsoStore extends BaseStore {
       if ("value" in op) puts.set(JSON.stringify([op.namespace, op.key]), op);
       results.push("value" in op ? null : await this.#read(op));
     }
+    if (this.#readOnly && puts.size > 0) throw new StillsoError("forbidden", "this store is read-only");
     const calls = (await Promise.all([...puts.values()].map((put) => this.#write(put)))).flat();
     if (calls.length > 0) await this.#memory.call("batch", { calls });
     return results as OperationResults<Op>;

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from stillso import AsyncMemory, InMemoryStore, Memory, StillsoError
+from stillso.langgraph import StillsoStore
 from stillso.tools import AgentTools
 from support import Clock
 
@@ -105,6 +106,9 @@ def test_an_observation_challenges_the_fact_for_one_customer_until_an_owner_rule
     )
     (listed,) = shop.hanna.list(challenges=True).records
     assert (listed.id, listed.challenges.space, listed.challenges.id) == ("said", "company", "window")
+    report = shop.agent.report()
+    assert (report.facts[0].status, report.facts[0].value, report.counts.challenged) == ("challenged", 30, 1)
+    assert "window: 90" not in shop.agent.recall("what do you know", profile=True).text
     assert (shop.bo.check(**WINDOW).status, shop.ida.inbox().total) == ("current", 0)
     shop.ida.set_policy(while_challenged="withhold")
     assert shop.agent.check(**WINDOW).value is None
@@ -132,6 +136,7 @@ def test_a_later_word_from_the_company_closes_a_challenge(shop):
     shop.ida.confirm("window")
     assert (shop.agent.check(**WINDOW).status, shop.hanna.list(challenges=True).records) == ("current", [])
     assert ids(shop.agent.recall("returns window").evidence) == ["window"]
+    assert [(it.status, it.reasons) for it in shop.hanna.list().records] == [("superseded", ["overridden"])]
 
 
 @pytest.mark.parametrize(
@@ -260,3 +265,10 @@ def test_read_only_tools_read_both_spaces_and_store_nothing(shop):
     for name, args in ("remember", {"text": "A note"}), ("recall", {"log": True}):
         assert "error" in json.loads(tools.call(name, args))
     assert shop.store.commits["hanna"] == 0
+
+
+def test_a_read_only_langgraph_store_finds_shared_items_and_refuses_a_put(shop):
+    StillsoStore(shop.ida).put(("faq",), "refunds", {"answer": "five days"})
+    store = StillsoStore(shop.agent, read_only=True)
+    assert store.search(("faq",), query="five days")[0].key == "refunds"
+    assert code(store.put, ("faq",), "refunds", {}) == code(store.delete, ("faq",), "refunds") == "forbidden"

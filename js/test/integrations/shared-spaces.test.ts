@@ -6,6 +6,7 @@ import { generateText, wrapLanguageModel } from "ai";
 import * as mocks from "ai/test";
 import { memoryMiddleware, memoryTools } from "../../src/ai-sdk.ts";
 import { Memory } from "../../src/index.ts";
+import { StillsoStore } from "../../src/langgraph.ts";
 
 const Mock = mocks.MockLanguageModelV4 ?? mocks.MockLanguageModelV3;
 const usage = { inputTokens: {}, outputTokens: {} };
@@ -66,5 +67,6 @@ test("the tools keep the shared spaces, and read-only ones cannot write", async 
   assert.equal((await hanna.list({ challenges: true })).records[0].challenges.value, 30);
   assert.deepEqual(Object.keys(readers), ["recall", "check", "why", "report"]);
   assert.equal((await call(readers, "recall", { log: true })).error.code, "forbidden");
+  await assert.rejects(new StillsoStore(hanna, { readOnly: true }).put(["a"], "b", {}), { code: "forbidden" });
   assert.throws(() => memory.space("hanna", { shared: "company" }), { code: "invalid", path: "shared" });
 });

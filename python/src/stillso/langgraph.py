@@ -37,15 +37,17 @@ class StillsoStore(BaseStore):
     Args:
         memory: A handle of the host or of a person, since a delete is an erasure.
         scope: The scope below which namespaces lie. By default the handle's first scope, if it is bounded.
+        read_only: Refuse every put and delete.
     """
 
     supports_ttl = True
 
-    def __init__(self, memory: Memory | AsyncMemory, *, scope: str | None = None) -> None:
-        if memory.actor.startswith("agent:"):
+    def __init__(self, memory: Memory | AsyncMemory, *, scope: str | None = None, read_only: bool = False) -> None:
+        if not read_only and memory.actor.startswith("agent:"):
             advice = "pass a handle of the host, such as view(actor='host:graph')"
             raise StillsoError("forbidden", "an agent cannot erase, so it cannot keep a store", "memory", advice)
         self._memory = memory
+        self._read_only = read_only
         self._root = scope or next(iter(memory.scopes or ()), None)
         self._loop = _running_loop()
 
@@ -86,6 +88,8 @@ class StillsoStore(BaseStore):
             else:
                 puts[tuple(op.namespace), op.key] = op
                 results.append(None)
+        if puts and self._read_only:
+            raise StillsoError("forbidden", "this store is read-only")
         calls = []
         for put in puts.values():
             if put.value is not None:

@@ -62,12 +62,14 @@ def memory_filter(
     budget: int | None = None,
     exclude_thread: str | None = None,
     placement: Literal["system", "last"] = "system",
+    read_only: bool = True,
 ) -> Callable[[CallModelData[Any]], Awaitable[ModelInputData]]:
     """Returns a `call_model_input_filter` that adds a bundle for the user's latest message to the instructions.
 
     The bundle is recalled afresh for each model call, and never enters the run's history. The first four options are
     those of `memory_tools`, and the next two those of `recall`. With the `placement` ``last``, the part of the bundle
     that depends on the question follows the history, so that a provider's cache of all that comes before it holds.
+    A filter stores nothing, whatever `read_only` says; it takes that so that it can share the options of the tools.
     """
     if placement not in ("system", "last"):
         raise StillsoError("invalid", 'expected "system" or "last"', "placement")

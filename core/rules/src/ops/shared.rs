@@ -11,10 +11,8 @@ use crate::{bundle, reading};
 
 /// Whether a read looks into the spaces that its handle shares.
 pub fn reads_shared_spaces(request: &Read) -> bool {
-    matches!(
-        request,
-        Read::Check(_) | Read::Recall(_) | Read::Why(_) | Read::History(_) | Read::Inspect(_) | Read::List(_)
-    )
+    use Read::{Check, History, Inspect, List, Recall, Report, Why};
+    matches!(request, Check(_) | Recall(_) | Why(_) | History(_) | Inspect(_) | List(_) | Report(_))
 }
 
 /// `None` if the handle's own space answers alone.
@@ -42,6 +40,7 @@ pub(super) fn read(space: &Space, call: &Call, request: &Read, aids: &Aids) -> R
         Read::History(request) => reading::history_shared(&members, request)?.into(),
         Read::Inspect(request) => reading::inspect_shared(&members, request, aids.receipts)?.into(),
         Read::List(request) => reading::list_shared(&members, request)?.into(),
+        Read::Report(request) => reading::report_shared(&members, request, aids.head)?.into(),
         _ => return Ok(None),
     }))
 }

@@ -20,7 +20,7 @@ pub(crate) use inspect::inspect;
 pub(crate) use list::list;
 pub(crate) use paging::{cursor_parts, page_size, scopes_in};
 pub(crate) use report::report;
-pub(crate) use shared::{check_shared, history_shared, inspect_shared, list_shared, needs_shared};
+pub(crate) use shared::{check_shared, history_shared, inspect_shared, list_shared, needs_shared, report_shared};
 pub(crate) use show::{candidate, changes, exceptions, show};
 pub(crate) use unwritten::unwritten_work;
 

@@ -1,13 +1,14 @@
-//! `check`, `history`, `inspect` and `list`, on a handle that shares other spaces.
+//! `check`, `history`, `inspect`, `list` and `report`, on a handle that shares other spaces.
 
 use std::collections::BTreeSet;
 
 use super::check::key_of;
-use super::{candidate, check, history, inspect, list, scopes_in};
+use super::{candidate, check, history, inspect, list, report, scopes_in};
 use crate::api::{
-    ChallengedFact, Check, Checked, History, Inspect, Inspection, List, Listing, Reason, Receipt, Status, Timeline,
-    Values, WhileChallenged,
+    ChallengedFact, Check, Checked, Counts, History, Inspect, Inspection, List, Listing, Reason, Receipt, Report,
+    Situation, Status, Timeline, Values, WhileChallenged,
 };
+use crate::conditions::example;
 use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::limits;
@@ -156,11 +157,47 @@ pub(crate) fn list_shared(members: &[Member], request: &List) -> Result<Listing>
         listed.record.space = Some(own.name.to_owned());
         let Ok(record) = own.lens.find("id", &listed.record.id) else { continue };
         listed.challenges = challenged_by(members, record);
-        if listed.challenges.is_some() && listed.reasons.is_empty() {
-            listed.reasons.push(Reason::AwaitingReview);
+        if record.key().is_some() && listed.reasons.is_empty() {
+            let mut found = Judge::new(own.lens.clone()).assess_alone(record);
+            beside(members, OWN, record).adjust(OWN, &mut found);
+            (listed.status, listed.reasons) = (found.status, found.reasons);
         }
     }
+    listing.records.retain(|listed| request.statuses.as_ref().is_none_or(|wanted| wanted.contains(&listed.status)));
     Ok(listing)
+}
+
+/// Reports on the own space. Where a shared value stands on one of its keys, the row gives what `check` does.
+pub(crate) fn report_shared(members: &[Member], request: &Report, head: &str) -> Result<Situation> {
+    let own = own(members)?;
+    let mut situation = report(own.lens.clone(), request, head)?;
+    for fact in &mut situation.facts {
+        let Some((subject, attribute)) = fact.subject.clone().zip(fact.attribute.clone()) else { continue };
+        let (scope, context) = (Some(fact.scope.clone()), Some(example([fact.when.as_ref(), None])));
+        let checked = check_shared(members, &Check { subject, attribute, scope, context, ..Check::default() })?;
+        if checked.space.as_deref() == Some(own.name) {
+            continue;
+        }
+        if let Some(count) = count_of(&mut situation.counts, fact.status) {
+            *count = count.saturating_sub(1);
+        }
+        if let Some(count) = count_of(&mut situation.counts, checked.status) {
+            *count += 1;
+        }
+        (fact.status, fact.value) = (checked.status, checked.value);
+        situation.warnings.extend(checked.warnings);
+    }
+    Ok(situation)
+}
+
+fn count_of(counts: &mut Counts, status: Status) -> Option<&mut u32> {
+    match status {
+        Status::Current => Some(&mut counts.current),
+        Status::Stale => Some(&mut counts.stale),
+        Status::Conflicted => Some(&mut counts.conflicted),
+        Status::Challenged => Some(&mut counts.challenged),
+        _ => None,
+    }
 }
 
 /// The ids of the own space's records that challenge a shared fact, oldest first.
