@@ -28,6 +28,9 @@ pub fn effect<'py>(py: Python<'py>, effect: &Effect) -> PyResult<Bound<'py, PyDi
         Effect::Get { space, first, last, limit } => {
             dict!(py, "type": "get", "space": &**space, "first": first, "last": last, "limit": limit)
         }
+        Effect::GetMany { space, keys, positions } => {
+            dict!(py, "type": "get_many", "space": &**space, "keys": keys, "positions": positions)
+        }
         Effect::Commit { space, change } => dict!(py, "type": "commit", "space": &**space, "change": of(py, change)?),
         Effect::Spaces { after, due, limit } => dict!(py, "type": "spaces", "after": after, "due": due, "limit": limit),
         Effect::Scrub => dict!(py, "type": "scrub"),
@@ -92,6 +95,8 @@ pub fn reply(shape: Shape, value: &Bound<'_, PyAny>) -> PyResult<Reply> {
         Shape::Nothing => Reply::Nothing,
         Shape::Page => Reply::Page(optional_bytes(&value.get_item(0)?)?, list(&value.get_item(1)?, row)?),
         Shape::Pairs => Reply::Pairs(list(value, pair)?),
+        Shape::Many if value.is_none() => Reply::Many(None),
+        Shape::Many => Reply::Many(Some((list(&value.get_item(0)?, pair)?, list(&value.get_item(1)?, row)?))),
         Shape::Flag => Reply::Flag(value.extract()?),
         Shape::Vectors => Reply::Vectors(list(value, vector)?),
         Shape::Text => Reply::Text(value.extract()?),

@@ -53,6 +53,11 @@ fn reply(shape: Shape, value: JsValue) -> Option<Reply> {
             Reply::Page(optional_bytes(page.get(0))?, list(page.get(1), row)?)
         }
         Shape::Pairs => Reply::Pairs(list(value, pair)?),
+        Shape::Many if value.is_null_or_undefined() => Reply::Many(None),
+        Shape::Many => {
+            let found = value.dyn_into::<Array>().ok()?;
+            Reply::Many(Some((list(found.get(0), pair)?, list(found.get(1), row)?)))
+        }
         Shape::Flag => Reply::Flag(value.as_bool()?),
         Shape::Vectors => Reply::Vectors(list(value, |vector| vector.dyn_ref().map(Float32Array::to_vec))?),
         Shape::Text => Reply::Text(value.as_string()?),

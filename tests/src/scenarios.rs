@@ -1,4 +1,4 @@
-//! Plays the scenario files, one test for each.
+//! Plays the scenario files, one test for each: on a space that is all in RAM, and again on one in tiny segments.
 
 use serde_json::{Value, json};
 #[cfg(target_arch = "wasm32")]
@@ -15,7 +15,8 @@ macro_rules! files {
 
         $(#[test]
         fn $name() {
-            play_file(stringify!($name));
+            play_file(stringify!($name), World::new);
+            play_file(stringify!($name), World::paged);
         })*
     };
 }
@@ -66,13 +67,13 @@ pub fn all_lines() -> Vec<Value> {
 }
 
 /// Plays every line, so that one run shows all that is wrong.
-fn play_file(name: &str) {
+fn play_file(name: &str, new_world: fn() -> World) {
     let (_, text) = FILES.iter().find(|(file, _)| *file == name).unwrap();
-    let (mut scenario, mut world, mut kept) = (String::new(), World::new(), json!({}));
+    let (mut scenario, mut world, mut kept) = (String::new(), new_world(), json!({}));
     let mut failures = Vec::new();
     for (index, line) in lines(text).enumerate() {
         if let Some(title) = line["scenario"].as_str() {
-            (scenario, world, kept) = (title.to_owned(), World::new(), json!({}));
+            (scenario, world, kept) = (title.to_owned(), new_world(), json!({}));
         } else if let Err(got) = play_line(&mut world, &line, &mut kept) {
             failures.push(format!("{name}.jsonl:{}: {scenario}\n  {line}\n  got {got:.2000}", index + 1));
         }

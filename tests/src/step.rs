@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use stillso_engine::testing::TestHost;
+use stillso_engine::testing::{TestHost, with_tiny_segments};
 use stillso_types::error::Result;
 use stillso_types::handle::{Handle, View};
 use stillso_types::time::Timestamp;
@@ -40,6 +40,13 @@ impl World {
     /// An empty one, at the time when scenarios start.
     pub fn new() -> Self {
         Self { host: TestHost { now: "2026-01-01".parse::<Timestamp>().unwrap().0, ..TestHost::default() } }
+    }
+
+    /// The same, kept in tiny segments.
+    pub fn paged() -> Self {
+        let mut world = Self::new();
+        world.host.engine = with_tiny_segments(&world.host.engine);
+        world
     }
 
     pub fn play(&mut self, step: &Step) -> Result<Value> {

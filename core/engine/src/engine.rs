@@ -57,7 +57,9 @@ impl Engine {
         self.task(now, seed, |mut session| {
             Box::pin(async move {
                 (session.handle, session.has_model) = (handle?, model);
-                dispatch::run(&session, &op, args).await
+                let answer = dispatch::run(&session, &op, args).await;
+                session.keep_within_limit().await;
+                answer
             })
         })
     }

@@ -21,5 +21,5 @@ pub use langgraph::{langgraph_filters, langgraph_record};
 
 use stillso_rules::ops;
 use stillso_space::{log, space};
-use stillso_text::{dates, search, secret, statements, words};
+use stillso_text::{dates, residency, search, secret, statements, words};
 use stillso_types::{api, error, handle, limits, names, time};

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use crate::Engine;
-use crate::api::Position;
+use crate::api::{Paging, Position, Settings};
 use crate::error::Result;
 use crate::handle::Handle;
 use crate::host::{Change, Effect, Fault, Pair, Reply, Role, Task};
@@ -62,6 +62,13 @@ impl MemoryStore {
                 let values = values.take_while(|(key, _)| *key <= last).take(*limit as usize);
                 Reply::Pairs(values.map(|(key, value)| Pair(key.clone(), value.clone())).collect())
             }
+            Effect::GetMany { space, keys, positions } => {
+                let empty = StoredSpace::default();
+                let space = spaces.get(&**space).unwrap_or(&empty);
+                let values = keys.iter().filter_map(|key| Some(Pair(key.clone(), space.side.get(key)?.clone())));
+                let rows = positions.iter().filter_map(|at| space.rows.get(at).cloned());
+                Reply::Many(Some((values.collect(), rows.collect())))
+            }
             Effect::Commit { space, change } => {
                 let expected = spaces.get(&**space).map(|space| &space.head) == change.expected.as_ref();
                 if expected {
@@ -93,6 +100,13 @@ impl StoredSpace {
         self.side.retain(|key, _| !change.remove.iter().any(|(first, last)| (first..=last).contains(&key)));
         self.side.extend(change.put.iter().map(|Pair(key, value)| (key.clone(), value.clone())));
     }
+}
+
+/// A new engine like this one that keeps a space of any size in tiny segments, and lets go of them after each call.
+pub fn with_tiny_segments(engine: &Engine) -> Engine {
+    let paging = Paging { from_entries: 1, segment_entries: 12, tail_entries: 3, page_bytes: 48 };
+    let settings = Settings { paging, memory_limit: Some(0.0), ..engine.0.settings.clone() };
+    Engine::with(&engine.0.name, settings, None)
 }
 
 pub type Embedder = Box<dyn FnMut(&[String], Role) -> Result<Vec<Vec<f32>>, String>>;
@@ -134,6 +148,16 @@ impl TestHost {
         let mut host = Self::on(store, Engine::new(space, &settings.to_string())?);
         host.run(host.engine.open(host.now, &[]))?;
         Ok(host)
+    }
+
+    /// The lists that the stored segments have and those built afresh from the log would not, and the reverse. `None` if
+    /// there are no segments.
+    pub fn segments_against_log(&self) -> Option<Vec<String>> {
+        let mut host = self.fork();
+        let compare = host.engine.task(self.now, &[], |session| {
+            Box::pin(async move { session.compare_segments_with_log().await.map(|found| json!(found).to_string()) })
+        });
+        serde_json::from_value(host.run(compare).ok()?).ok()?
     }
 
     /// Forgets what is in memory, as a crash does. The next call reads the store.

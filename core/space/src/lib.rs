@@ -3,5 +3,5 @@
 pub mod log;
 pub mod space;
 
-use stillso_text::search;
+use stillso_text::{residency, search};
 use stillso_types::{api, conditions, error, limits, names, time};

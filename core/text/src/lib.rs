@@ -2,6 +2,7 @@
 
 pub mod dates;
 pub mod quotes;
+pub mod residency;
 pub mod search;
 pub mod secret;
 pub mod statements;

@@ -18,6 +18,7 @@ mod diffs;
 mod feed;
 mod invariants;
 mod naive;
+mod paging;
 mod plain;
 mod probes;
 mod quoting;

@@ -1,6 +1,7 @@
 //! Commits a change exactly once, through contention and lost acknowledgements.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::head::Head;
 use super::state::State;
@@ -51,11 +52,16 @@ impl Session {
         if !self.send(Arc::new(change)).await? {
             return Ok(false);
         }
-        let mut state = self.engine.state_mut();
         if clears {
-            *state = State::default();
-        } else {
-            state.advance(&known, Arc::new(head), entries)?;
+            *self.engine.state_mut() = State::default();
+            return Ok(true);
+        }
+        let must_scrub = head.unscrubbed;
+        let is_applied = self.engine.state_mut().advance(&known, Arc::new(head), entries)?;
+        let is_paged = self.engine.peek().opened_on.is_some();
+        // The write is stored, so a failure to read it back is not its failure.
+        if !is_applied && is_paged && Box::pin(self.catch_up()).await.is_err() {
+            self.engine.owes_scrub.fetch_or(must_scrub, Relaxed);
         }
         Ok(true)
     }

@@ -134,11 +134,11 @@ impl Session {
 
     /// Whether to go on.
     async fn embed_batch(&self, progress: &mut Progress) -> Result<bool> {
-        let (known, (positions, texts)) = {
-            let state = self.engine.state()?;
-            let batch = self.unembedded(&state).take(BATCH_TEXTS).map(|record| (record.at, text_of(record)));
+        let next_batch = |state: &State| {
+            let batch = self.unembedded(state).take(BATCH_TEXTS).map(|record| (record.at, text_of(record)));
             (state.head.clone(), batch.collect::<(Vec<Ref>, Vec<String>)>())
         };
+        let (known, (positions, texts)) = self.paging(next_batch).await?;
         self.check_embedder(&known)?;
         if known.vectors.as_ref().map_or(0, |vectors| vectors.through) == known.tip.position {
             return Ok(false);
@@ -166,7 +166,7 @@ impl Session {
             }
             vectors.through = through;
             let items = encoded.iter().map(|(at, vector)| (*at, vector.as_slice()));
-            let unerased: Vec<_> = items.filter(|&(at, _)| state.space.record(at).is_some()).collect();
+            let unerased: Vec<_> = items.filter(|&(at, _)| state.space.erased_by(at).is_none()).collect();
             draft.change.put = vectors::chunks(&unerased, vectors.epoch);
             !overtaken
         };

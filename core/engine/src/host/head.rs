@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::segments::Segments;
 use crate::api::{Position, Problem, ProblemCode};
 use crate::error::{Code, Error, Result};
 use crate::limits;
@@ -26,6 +27,8 @@ pub(crate) struct Head {
     /// Erased bytes may still be in the store's files.
     pub unscrubbed: bool,
     pub snapshot: Option<Snapshot>,
+    /// A large space has these in place of a snapshot.
+    pub segments: Option<Segments>,
     pub vectors: Option<Vectors>,
     /// The number of the last receipt.
     pub receipts: u64,

@@ -12,7 +12,7 @@ use crate::error::{Code, Error};
 use crate::log::seal::Row;
 use crate::time::Millis;
 
-/// Something that only the host can do. The first five are the methods of a store.
+/// Something that only the host can do. The first six are the methods of a store.
 #[derive(Debug, Clone, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Effect {
@@ -28,6 +28,13 @@ pub enum Effect {
         first: String,
         last: String,
         limit: u32,
+    },
+    /// The side values with these keys and the rows at these positions, in any order. None if the store has no such
+    /// method, and must be asked for each.
+    GetMany {
+        space: Arc<str>,
+        keys: Vec<String>,
+        positions: Vec<Position>,
     },
     /// Whether the change was applied. It is not, if the head is not the expected one.
     Commit {
@@ -128,6 +135,7 @@ pub enum Reply {
     Nothing,
     Page(Option<Vec<u8>>, Vec<Row>),
     Pairs(Vec<Pair>),
+    Many(Option<(Vec<Pair>, Vec<Row>)>),
     Flag(bool),
     Vectors(Vec<Vec<f32>>),
     Text(String),
@@ -142,6 +150,7 @@ pub enum Shape {
     Nothing,
     Page,
     Pairs,
+    Many,
     Flag,
     Vectors,
     Text,
@@ -153,6 +162,7 @@ impl Effect {
         match self {
             Self::Read { .. } => Shape::Page,
             Self::Get { .. } | Self::Spaces { .. } => Shape::Pairs,
+            Self::GetMany { .. } => Shape::Many,
             Self::Commit { .. } | Self::Scrub => Shape::Flag,
             Self::Embed { .. } => Shape::Vectors,
             Self::Model { .. } => Shape::Text,
@@ -180,6 +190,7 @@ impl Fault {
         let expected = match shape {
             Shape::Page => "the store's `read` must return a head and rows of position, envelope and payload",
             Shape::Pairs => "the store's `get` and `spaces` must return pairs of text and bytes",
+            Shape::Many => "the store's `get_many` must return pairs of text and bytes, and then rows",
             Shape::Flag => "the store's `commit` and `scrub` must return a boolean",
             Shape::Vectors => "the embedder must return one list of finite numbers for each text, all of one size",
             Shape::Text => "the model must return JSON",

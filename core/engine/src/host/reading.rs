@@ -1,10 +1,12 @@
 //! A read's way: gather what it needs from outside the log, answer, and keep a receipt if asked to.
 
+use super::paging::Rounds;
 use super::{Session, sharing};
 use crate::api::{Answer, Read};
 use crate::error::Result;
 use crate::log::seal::Hash;
 use crate::ops::{self, Aids, SharedSpace};
+use crate::residency::unless_missed;
 
 impl Session {
     /// Answers a read from the space as it now is in the store.
@@ -65,10 +67,18 @@ impl Session {
             let aids = Aids { vector: vector.as_deref(), degraded, receipts: &receipts, head: &head, shared: &spaces };
             ops::read(&state.space, &self.rules_call(Hash::default(), &citations), request, &aids)
         };
-        let mut answer = read()?;
-        while !self.citations_hold(&citations).await {
-            answer = read()?;
-        }
+        let mut rounds = Rounds::default();
+        let mut answer = loop {
+            let Some(answer) = unless_missed(read).transpose()? else {
+                for session in [self].into_iter().chain(&shared) {
+                    session.fetch_missed(&mut rounds).await?;
+                }
+                continue;
+            };
+            if self.citations_hold(&citations).await {
+                break answer;
+            }
+        };
         if let (Read::Recall(recall), Answer::Bundle(bundle)) = (request, &mut answer)
             && recall.log == Some(true)
         {

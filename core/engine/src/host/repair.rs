@@ -139,7 +139,7 @@ impl Session {
     /// A sound log in which every survivor keeps its position, ending in a place for the remark. Also returns the
     /// positions that were lost, and the ids of the claims that this puts in doubt.
     fn salvage(&self, survey: &mut Survey) -> Result<(Scratch, Vec<Ref>, Vec<String>)> {
-        if survey.remembered {
+        if survey.remembered && self.engine.peek().opened_on.is_none() {
             for (at, entry) in Ref::between(0, survey.length).zip(self.engine.peek().space.entries()) {
                 survey.entries.insert(at, entry.clone());
             }

@@ -58,9 +58,9 @@ impl Session {
     }
 
     /// Looks at the space as it now is in the store.
-    pub async fn look<T>(&self, look: impl FnOnce(&Space) -> T) -> Result<T> {
+    pub async fn look<T>(&self, look: impl Fn(&Space) -> T) -> Result<T> {
         self.catch_up().await?;
-        Ok(look(&self.engine.state()?.space))
+        self.paging(|state| look(&state.space)).await
     }
 
     /// Asks the caller's model for JSON that fits `schema`, which is text so that its fields keep their order.
@@ -141,6 +141,11 @@ impl Session {
     /// What tells this task from all others, without giving away its seed.
     pub(crate) fn task_id(&self) -> Hash {
         Hash::of(&[&self.seed.0])
+    }
+
+    /// Random bytes for the keys of a commit's pages. They are stored nowhere, and change no other draw.
+    pub(crate) fn secret(&self, revision: u64) -> Hash {
+        Hash::of(&[&self.seed.0, b"pages", &revision.to_le_bytes()])
     }
 
     /// Does `work` under a mutex, which this task may already hold.

@@ -16,6 +16,10 @@ pub(crate) const RECEIPTS: Family = Family("receipt/");
 pub(crate) const VECTORS: Family = Family("vector/");
 
 impl Family {
+    pub fn prefix(self) -> &'static str {
+        self.0
+    }
+
     pub fn key(self, number: u64) -> String {
         format!("{}{number:016x}", self.0)
     }

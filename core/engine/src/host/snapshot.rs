@@ -1,4 +1,4 @@
-//! Snapshots: the entries and the search index, in a form that loads quickly. They are only caches, so one that is
+//! Snapshots: a small space's entries and the search index, in a form that loads quickly. They are only caches, so one that is
 //! damaged, half written or from another release is passed over in silence.
 
 use std::sync::Arc;
@@ -19,13 +19,13 @@ use crate::space::Space;
 use crate::time::Millis;
 
 /// A release trusts only its own snapshots, and of those only the ones with its layout of the index.
-const RELEASE: &str = env!("CARGO_PKG_VERSION");
+pub(super) const RELEASE: &str = env!("CARGO_PKG_VERSION");
 const PIECE_BYTES: usize = 1 << 20;
 /// The pieces of one commit or one get, which bounds the memory that they take.
 const PIECES_AT_ONCE: u32 = 4;
 /// Databases keep the start of a large value in a page of their tree, and leave copies behind when they rearrange it.
 /// An erasure could not reach those, so the start holds nothing.
-const PADDING_BYTES: usize = 4096;
+pub(super) const PADDING_BYTES: usize = 4096;
 
 #[derive(Serialize, Deserialize)]
 enum Piece<'a> {

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::head::Head;
+use super::segments::Segments;
 use super::vectors::Loaded;
 use crate::api::{Position, Receipt, Settings};
 use crate::error::{Code, Error, Result};
@@ -44,6 +45,39 @@ pub(crate) struct State {
     /// The receipts that were fetched, and the number of the last.
     pub receipts: (Vec<Receipt>, u64),
     pub bytes: usize,
+    /// The part of `bytes` that opening the space again would not free.
+    pub least_bytes: usize,
+    /// The part of both that is vectors.
+    pub vector_bytes: usize,
+    /// The segments that the space was opened on. `None` if it is all in RAM.
+    pub opened_on: Option<Arc<Segments>>,
+    /// Segments that could not be read. If the head still lists them, they are to be built again.
+    pub unsound: Option<Segments>,
+    pub reload: Reload,
+}
+
+/// Whether the next catching up must open the space afresh.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) enum Reload {
+    #[default]
+    No,
+    Yes,
+    /// Yes, and not on these segments, which could not be read. Mostly the head lists others by now.
+    Without(Segments),
+    /// Yes, and all of it into RAM.
+    Whole,
+}
+
+impl State {
+    /// Roughly how many bytes it takes.
+    pub fn footprint(&self) -> usize {
+        self.bytes + TERM_BYTES * self.space.index().vocabulary()
+    }
+
+    /// The segments that the head lists, unless they are known to be of no use.
+    pub fn sound_segments(&self) -> Option<&Segments> {
+        self.head.usable_segments().filter(|&segments| self.unsound.as_ref() != Some(segments))
+    }
 }
 
 /// Roughly what an entry takes in memory.
@@ -67,7 +101,7 @@ impl Shared {
     /// Roughly how many bytes the state takes. While a write holds it, the last figure.
     pub fn footprint(&self) -> usize {
         if let Ok(state) = self.state.try_read() {
-            self.footprint.store(state.bytes + TERM_BYTES * state.space.index().vocabulary(), Relaxed);
+            self.footprint.store(state.footprint(), Relaxed);
         }
         self.footprint.load(Relaxed)
     }

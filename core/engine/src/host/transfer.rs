@@ -162,6 +162,7 @@ impl Session {
         loop {
             self.await_turn().await?;
             let waiting = self.jobs().await?;
+            self.load_whole().await?;
             let (mut draft, tally) = {
                 let state = self.engine.state()?;
                 let mut draft = Draft::on(&state);

@@ -16,6 +16,9 @@ pub(crate) const SCRUB_PAUSES_MS: [u32; 5] = [5, 15, 40, 100, 200];
 /// Fewer entries than this are replayed about as quickly as a snapshot is fetched.
 const SNAPSHOT_ENTRIES: Position = 256;
 
+/// A write saves a tail that is this many times the least that is saved on closing.
+const UNCLOSED_TAILS: Position = 8;
+
 /// Whether a log of this length has outgrown a snapshot of `saved` entries: by a quarter if it is short, and by a
 /// fiftieth if it is long.
 fn outgrows(length: Position, saved: Position) -> bool {
@@ -62,7 +65,12 @@ impl Session {
         self.save_snapshot_if_behind().await;
     }
 
+    /// For a large space, it adds to the segments.
     async fn save_snapshot_if_behind(&self) {
+        if self.is_large(&self.engine.head()) {
+            _ = self.impatient().save_segments(self.engine.settings.paging.tail_entries).await;
+            return;
+        }
         let worthwhile = self.engine.state().is_ok_and(|state| {
             let saved = state.head.snapshot.filter(|_| state.saved > 0).map_or(0, |snapshot| snapshot.tip.position);
             outgrows(state.head.tip.position, saved)
@@ -78,6 +86,11 @@ impl Session {
         let scrubbed = session.scrub(if erased { &SCRUB_PAUSES_MS } else { &[] }).await;
         if records > 0 {
             _ = session.embed_waiting(records.max(BATCH_TEXTS)).await;
+        }
+        // A process that is never closed must not leave the next a long tail to read.
+        let is_paged = self.engine.peek().opened_on.is_some();
+        if is_paged {
+            _ = session.save_segments(UNCLOSED_TAILS * self.engine.settings.paging.tail_entries).await;
         }
         // Small spaces are many, and are evicted without being closed. Their snapshots cost a write little.
         let (length, saved) = self.engine.state().map_or((0, 0), |state| (state.head.tip.position, state.saved));
@@ -123,8 +136,8 @@ impl Session {
         self.save_snapshot_if_behind().await;
         let jobs = self.jobs().await?.len();
 
-        let state = self.engine.state()?;
-        let unembedded = self.unembedded(&state).count();
+        let (unembedded, position) =
+            self.paging(|state| (self.unembedded(state).count(), state.space.position())).await?;
         let cause = progress.fault.map_or("this handle has no embedder".into(), |fault| format!("it failed: {fault}"));
         let waiting = [
             (unembedded > 0).then(|| format!(" {unembedded} wait for the embedder ({cause}).")),
@@ -142,7 +155,7 @@ impl Session {
             problems,
             pending,
             message: format!("Records embedded: {}.{rest}", progress.embedded),
-            position: state.space.position(),
+            position,
         })
     }
 

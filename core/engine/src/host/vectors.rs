@@ -96,6 +96,8 @@ impl Session {
             let items = items(chunk, wanted.set.1);
             state.vectors.damaged |= items.is_none();
             state.bytes += chunk.len();
+            state.least_bytes += chunk.len();
+            state.vector_bytes += chunk.len();
             for (at, vector) in items.unwrap_or_default() {
                 state.space.set_vector(at, vector);
             }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::commit::Draft;
+use super::paging::Rounds;
 use super::state::unloaded;
 use super::turns::{Contest, is_slow};
 use super::{Session, side};
@@ -12,6 +13,7 @@ use crate::limits::{self, at_most};
 use crate::log::seal::{Hash, Row};
 use crate::log::{Act, Content, Entry, Ref};
 use crate::ops::{self, Call};
+use crate::residency::unless_missed;
 use crate::space::Space;
 use crate::time::Millis;
 
@@ -85,11 +87,17 @@ impl Session {
             self.catch_up().await?;
         }
         let (mut contest, citations) = (Contest::default(), self.citations());
+        let mut rounds = Rounds::default();
         loop {
             self.await_turn().await?;
             let (decided, mut draft) = {
                 let mut state = Some(self.engine.state_mut()).filter(|state| state.loaded).ok_or_else(unloaded)?;
-                (decide(&mut state.space, &self.rules_call(rules_seed, &citations)), Draft::on(&state))
+                let decided = unless_missed(|| decide(&mut state.space, &self.rules_call(rules_seed, &citations)));
+                (decided, Draft::on(&state))
+            };
+            let Some(decided) = decided else {
+                self.fetch_missed(&mut rounds).await?;
+                continue;
             };
             if !self.citations_hold(&citations).await {
                 continue;
@@ -131,6 +139,9 @@ impl Session {
         if erased.is_empty() {
             at_most("", draft.head.tip.position as usize, limits::SPACE_ENTRIES, "entries in one space")?;
         } else {
+            if !Box::pin(self.erase_from_segments(&erased, &mut draft)).await? {
+                draft.drop_cache();
+            }
             draft.erase(&erased);
             self.erase_vectors(&erased, &mut draft).await?;
         }
@@ -147,6 +158,11 @@ impl Draft {
         self.entries.extend(entries);
     }
 
+    fn drop_cache(&mut self) {
+        self.change.remove.push(side::CACHE.all());
+        (self.head.snapshot, self.head.segments) = (None, None);
+    }
+
     fn erase(&mut self, erased: &BTreeSet<Ref>) {
         for Row(_, _, payload) in self.change.rows.iter_mut().filter(|row| erased.contains(&Ref::new(row.0))) {
             *payload = None;
@@ -154,8 +170,6 @@ impl Draft {
         if !self.change.clear {
             self.change.erase.extend(erased.range(..=Ref::new(self.known.tip.position)).map(|at| at.position()));
         }
-        self.change.remove.push(side::CACHE.all());
-        self.head.snapshot = None;
         self.head.erasures = self.head.erasures.wrapping_add(1);
         self.head.unscrubbed = true;
     }

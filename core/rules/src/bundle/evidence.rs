@@ -11,6 +11,7 @@ use crate::api::{Reason, Status};
 use crate::judge::Assessment;
 use crate::log::Ref;
 use crate::plain::Relation;
+use crate::residency::has_missed;
 use crate::space::Lookup;
 
 /// The search for something that still fits gives up after this many misses.
@@ -68,7 +69,7 @@ impl<'a> Selection<'a> {
                 let fitted = self.consider(at, score, if is_full { Bounds { items: 0, ..bounds } } else { bounds });
                 failures += usize::from(!fitted && self.postponed.len() == postponed);
             }
-            if hits.len() < k || runners_up > 0 || self.evidence.len() >= bounds.items {
+            if has_missed() || hits.len() < k || runners_up > 0 || self.evidence.len() >= bounds.items {
                 return;
             }
             (seen, k) = (hits.len(), k.saturating_mul(4));

@@ -313,7 +313,8 @@ impl<'a> Comparer<'a> {
                     true => at > record.at || day > own_day || (gives_time && day == own_day),
                     false => at <= record.at || day <= own_day,
                 };
-                on_its_side && log.record(at).is_some_and(is_comparable)
+                // One that is not in RAM is read only if it makes the shortlist.
+                on_its_side && (!lens.space.is_in_ram(at) || log.record(at).is_some_and(is_comparable))
             };
             positions.extend(lens.neighbourhood(record).related(text, later, SHORTLIST, &accepts));
             // The records of this very write are not in the index yet.

@@ -1,19 +1,26 @@
 //! Lookups derived from the log. Filing an entry and unfiling it are one function, so they cannot drift apart.
 
+mod filing;
 mod lookups;
+mod saved;
 mod tags;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
+pub(super) use self::filing::CLAIM_SUFFIX_BYTES;
+use self::filing::{ClaimList, Filing, ScopeList, SpaceList, each_erasable_filing, each_filing};
 pub use self::lookups::Lookup;
+pub(super) use self::saved::each_saved_list;
 use self::tags::Tags;
+use super::segment::Table;
 use super::{Log, Stored, markers::Markers};
-use crate::api::{Kind, Standing};
-use crate::log::{Act, Content, Entry, Event, Keyed, Ref};
-use crate::names::{self, fold, fold_attribute};
+use crate::log::{Keyed, Ref};
+use crate::names::{fold, fold_attribute};
+use crate::residency::Residency;
 use crate::time::Millis;
 
 /// Every list of positions in here is ascending, and holds nothing erased.
@@ -37,6 +44,8 @@ pub(super) struct Catalog {
     sessions: BTreeMap<Box<str>, Vec<Ref>>,
     expiries: BTreeSet<(Millis, Ref)>,
     markers: Markers,
+    /// `None` if every list is in RAM.
+    residencies: Option<Box<[Residency; 4]>>,
 }
 
 /// What is filed under exactly one scope.
@@ -56,7 +65,7 @@ struct Shelf {
 }
 
 /// A subject and an attribute, folded. Facts and directives never share one.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Key {
     pub directive: bool,
     pub subject: String,
@@ -116,133 +125,85 @@ fn in_and_below<'a, V>(
     scope.and_then(|scope| map.get_key_value(scope)).into_iter().chain(below).map(|(name, value)| (&**name, value))
 }
 
-impl Shelf {
-    fn file_claim(&mut self, record: Stored, list: fn(&mut KeyLists) -> &mut Vec<(Millis, Ref)>, add: bool) {
-        let Some(key) = Key::of(record) else { return };
-        let mut lists = self.keys.remove(&key).unwrap_or_default();
-        toggle(list(&mut lists), (record.nominal_start(), record.at), add);
-        if lists != KeyLists::default() {
-            self.keys.insert(key, lists);
-        }
-    }
-}
-
 impl Catalog {
     /// Files the last entry of the log, or unfiles it.
     pub(super) fn file(&mut self, log: &Log, at: Ref, add: bool) {
-        match log.entry(at).map(|entry| &entry.act) {
-            Some(Act::Assert(head)) => {
-                let same_id = |&earlier: &Ref| log.assertion(earlier).is_some_and(|other| other.id == head.id);
-                match if add { Some(at) } else { log.links(at).corrects.filter(same_id) } {
-                    Some(holder) => self.ids.insert(head.id.clone(), holder),
-                    None => self.ids.remove(&head.id),
-                };
-                if names::is_bare_digest_id(&head.id) {
-                    toggle(&mut self.digest_ids, at, add);
-                }
-            }
-            Some(Act::Event { record, event }) => {
-                log.record(*record).into_iter().for_each(|record| self.file_event(record, at, event, add));
-            }
-            Some(Act::Close { records, .. }) => {
-                toggle(&mut self.closes, at, add);
-                records.iter().filter_map(|&at| log.record(at)).for_each(|record| self.file_close(record, at, add));
-            }
-            Some(Act::ConfirmAll { .. }) => toggle(&mut self.table_confirmations, at, add),
-            Some(Act::Erase(deletion)) => {
-                toggle(&mut self.erasures, at, add);
-                self.markers.file(deletion, add);
-            }
-            _ => {}
+        each_filing(log, at, &mut |filing, item| self.toggle(&filing, item, add));
+        // A task's id goes back to its earlier state.
+        if !add
+            && let Some(earlier) = log.links(at).corrects
+            && let Some((head, earlier_head)) = log.assertion(at).zip(log.assertion(earlier))
+            && head.id == earlier_head.id
+        {
+            self.ids.insert(head.id.clone(), earlier);
         }
-        self.file_content(log, at, add);
         self.tags.file(log, at, add);
     }
 
-    /// Files what depends on an entry's content, or unfiles it before an erasure.
+    /// Unfiles what depends on an entry's content before an erasure, or files it again.
     pub(super) fn file_content(&mut self, log: &Log, at: Ref, add: bool) {
-        let Some(Entry { act, .. }) = log.entry(at).filter(|_| log.content(at).is_some()) else { return };
-        match act {
-            Act::Name if add => _ = self.names.insert(log.name(at).into(), at),
-            Act::Name => _ = self.names.remove(log.name(at)),
-            Act::Assert(_) => log.record(at).into_iter().for_each(|record| self.file_record(record, add)),
-            Act::Alias { scope, .. } => {
-                let Some(Content::Alias(joined)) = log.content(at) else { return };
-                for name in &joined.names {
-                    change(&mut self.shelves, log.name(*scope), |shelf| {
-                        change(&mut shelf.aliases, name, |list| toggle(list, at, add))
-                    });
-                }
+        each_erasable_filing(log, at, &mut |filing, item| {
+            // What a segment holds cannot be taken out of a list that is not in RAM.
+            if !matches!(filing, Filing::Claim { .. }) || self.need(Table::Claims, &filing) {
+                self.toggle(&filing, item, add);
             }
-            Act::Policy(policy) => {
-                toggle(&mut self.policies, at, add);
-                match policy.scope.map(|scope| log.name(scope)) {
-                    Some(scope) => change(&mut self.shelves, scope, |shelf| toggle(&mut shelf.policies, at, add)),
-                    None => toggle(&mut self.space_policies, at, add),
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn file_record(&mut self, record: Stored, add: bool) {
-        let (at, kind) = (record.at, record.kind());
-        if kind.is_claim() || kind == Kind::Task {
-            change(&mut self.shelves, record.scope(), |shelf| {
-                let list = match kind {
-                    Kind::Fact => &mut shelf.fact_writes,
-                    Kind::Task => &mut shelf.tasks,
-                    _ => &mut shelf.directives,
-                };
-                toggle(list, at, add);
-                match record.head.standing {
-                    Standing::Vouched => shelf.file_claim(record, |lists| &mut lists.vouched, add),
-                    _ => shelf.file_claim(record, |lists| &mut lists.unvouched, add),
-                }
-            });
-        }
-        if record.key().is_none() && (record.head.standing == Standing::Proposed || record.sources().next().is_some()) {
-            change(&mut self.shelves, record.scope(), |shelf| toggle(&mut shelf.reviewable, at, add));
-        }
-        if record.body.details.is_some() && record.details().protected.is_some() && record.is_searchable() {
-            toggle(&mut self.protected, at, add);
-        }
-        if let Some(session) = record.session() {
-            change(&mut self.sessions, session, |list| toggle(list, at, add));
-        }
-        record.terms().expires_at.into_iter().for_each(|time| self.file_expiry(time, at, add));
-        for &later in record.referrers() {
-            match record.log.entry(later).map(|entry| &entry.act) {
-                Some(Act::Event { record: target, event }) if *target == at => {
-                    self.file_event(record, later, event, add)
-                }
-                Some(Act::Close { .. }) => self.file_close(record, later, add),
-                _ => {}
-            }
-        }
-    }
-
-    fn file_event(&mut self, record: Stored, at: Ref, event: &Event, add: bool) {
-        change(&mut self.shelves, record.scope(), |shelf| match event {
-            Event::Confirm { .. } | Event::End { .. } if record.kind() == Kind::Fact => {
-                toggle(&mut shelf.fact_writes, at, add);
-            }
-            Event::Grant(_) => shelf.file_claim(record, |lists| &mut lists.approved, add),
-            Event::Exception(_) | Event::Doubt(_) if record.key().is_none() => {
-                toggle(&mut shelf.reviewable, record.at, add)
-            }
-            Event::Reject => toggle(&mut shelf.rejections, record.at, add),
-            _ => {}
         });
     }
 
-    fn file_close(&mut self, record: Stored, close: Ref, add: bool) {
-        let time =
-            record.log.entry(close).map(|close| close.time).filter(|&time| Some(time) != record.terms().expires_at);
-        time.into_iter().for_each(|time| self.file_expiry(time, record.at, add));
+    /// Adds an entry to a list, or takes it out.
+    fn toggle(&mut self, filing: &Filing, at: Ref, add: bool) {
+        match *filing {
+            Filing::Id(id) if add => _ = self.ids.insert(id.into(), at),
+            Filing::Id(id) => _ = self.ids.remove(id),
+            Filing::Name(name) if add => _ = self.names.insert(name.into(), at),
+            Filing::Name(name) => _ = self.names.remove(name),
+            Filing::Expiry(time) if add => _ = self.expiries.insert((time, at)),
+            Filing::Expiry(time) => _ = self.expiries.remove(&(time, at)),
+            Filing::Marker { salt, marker } => self.markers.file(salt, marker, add),
+            Filing::Claim { scope, ref key, list, start } => change(&mut self.shelves, scope, |shelf| {
+                let (key, mut lists) =
+                    shelf.keys.remove_entry(key).unwrap_or_else(|| (key.clone(), KeyLists::default()));
+                let claims = match list {
+                    ClaimList::Vouched => &mut lists.vouched,
+                    ClaimList::Unvouched => &mut lists.unvouched,
+                    ClaimList::Approved => &mut lists.approved,
+                };
+                toggle(claims, (Millis::from_le_bytes(start), at), add);
+                if lists != KeyLists::default() {
+                    shelf.keys.insert(key, lists);
+                }
+            }),
+            _ => self.edit_list(filing, |list| toggle(list, at, add)),
+        }
     }
 
-    fn file_expiry(&mut self, time: Millis, at: Ref, add: bool) {
-        _ = if add { self.expiries.insert((time, at)) } else { self.expiries.remove(&(time, at)) };
+    /// Edits a list that is a plain list of entries.
+    fn edit_list(&mut self, filing: &Filing, edit: impl FnOnce(&mut Vec<Ref>)) {
+        match *filing {
+            Filing::InSpace(list) => edit(match list {
+                SpaceList::DigestIds => &mut self.digest_ids,
+                SpaceList::Policies => &mut self.policies,
+                SpaceList::OwnPolicies => &mut self.space_policies,
+                SpaceList::Closes => &mut self.closes,
+                SpaceList::TableConfirmations => &mut self.table_confirmations,
+                SpaceList::Erasures => &mut self.erasures,
+                SpaceList::Protected => &mut self.protected,
+            }),
+            Filing::InScope(scope, list) => change(&mut self.shelves, scope, |shelf| {
+                edit(match list {
+                    ScopeList::Directives => &mut shelf.directives,
+                    ScopeList::Policies => &mut shelf.policies,
+                    ScopeList::FactWrites => &mut shelf.fact_writes,
+                    ScopeList::Tasks => &mut shelf.tasks,
+                    ScopeList::Rejections => &mut shelf.rejections,
+                    ScopeList::Reviewable => &mut shelf.reviewable,
+                });
+            }),
+            Filing::Alias { scope, name } => {
+                change(&mut self.shelves, scope, |shelf| change(&mut shelf.aliases, name, edit))
+            }
+            Filing::Session(session) => change(&mut self.sessions, session, edit),
+            Filing::Id(_) | Filing::Name(_) | Filing::Expiry(_) | Filing::Marker { .. } | Filing::Claim { .. } => {}
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use crate::log::{Body, Deletion};
+use crate::log::Body;
 use crate::names::{fold, fold_attribute};
 
 /// For each salt, how many erasures left each marker. A space keeps to one salt, but an import may bring others.
@@ -13,16 +13,14 @@ use crate::names::{fold, fold_attribute};
 pub struct Markers(BTreeMap<String, FxHashMap<String, u32>>);
 
 impl Markers {
-    pub(super) fn file(&mut self, deletion: &Deletion, add: bool) {
-        let counts = self.0.entry(deletion.salt.clone()).or_default();
-        for marker in &deletion.markers {
-            let count = counts.remove(marker).unwrap_or(0).saturating_add_signed(if add { 1 } else { -1 });
-            if count > 0 {
-                counts.insert(marker.clone(), count);
-            }
+    pub(super) fn file(&mut self, salt: &str, marker: &str, add: bool) {
+        let counts = self.0.entry(salt.to_owned()).or_default();
+        let count = counts.remove(marker).unwrap_or(0).saturating_add_signed(if add { 1 } else { -1 });
+        if count > 0 {
+            counts.insert(marker.to_owned(), count);
         }
         if counts.is_empty() {
-            self.0.remove(&deletion.salt);
+            self.0.remove(salt);
         }
     }
 

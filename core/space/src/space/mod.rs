@@ -6,7 +6,9 @@
 mod catalog;
 mod markers;
 mod relevance;
+mod saved_log;
 mod searchable;
+pub mod segment;
 mod series;
 mod slots;
 mod stored;
@@ -23,7 +25,7 @@ pub use timeline::is_far_ahead;
 
 use crate::api::Position;
 use crate::error::{Code, Error, Result};
-use crate::log::{Act, Entry, Ref};
+use crate::log::{Entry, Ref};
 use crate::search::Index;
 use crate::time::Millis;
 
@@ -33,6 +35,7 @@ pub struct Space {
     pub log: Log,
     catalog: Catalog,
     searchable: Searchable,
+    pages: segment::SegmentPages,
 }
 
 impl Space {
@@ -66,16 +69,14 @@ impl Space {
     /// Appends an entry that the store has committed. For an erasure, this drops the content from memory too.
     pub fn apply(&mut self, mut entry: Entry) -> Result<()> {
         self.check_refs(&mut entry)?;
-        let doomed = match &entry.act {
-            Act::Erase(deletion) => deletion.entries.clone(),
-            _ => Vec::new(),
-        };
+        // The commit of an erasure also takes what it erases out of the segments.
+        let doomed: Vec<Ref> = entry.act.erases().iter().copied().filter(|&at| !self.log.saved.holds(at)).collect();
         self.searchable.remove(doomed.iter().filter_map(|&at| self.log.record(at)));
         let at = self.stage(entry);
         doomed.iter().for_each(|&at| self.log.drop_content(at));
         self.searchable.push(self.log.record(at));
-        for hidden in self.log.made_sensitive_by(at).into_iter().filter_map(|at| self.log.record(at)) {
-            self.searchable.move_to_its_partition(hidden);
+        for hidden in self.log.made_sensitive_by(at) {
+            self.searchable.make_sensitive(hidden);
         }
         Ok(())
     }

@@ -78,6 +78,11 @@ impl Space {
         self.searchable.index.set_vector(doc_of(at), stored)
     }
 
+    /// Takes over the vectors of an earlier state of the same log, but for those of records that were erased since.
+    pub fn take_vectors(&mut self, earlier: &mut Self) {
+        self.searchable.index.take_vectors(&mut earlier.searchable.index);
+    }
+
     pub fn clear_vectors(&mut self) {
         self.searchable.index.clear_vectors();
     }

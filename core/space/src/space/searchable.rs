@@ -1,12 +1,16 @@
 //! Keeps the search index in step with the log, and numbers the partitions and threads that it speaks of.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh64::xxh64;
 
 use super::relevance::doc_of;
+use super::segment::SavedDocument;
 use super::{Audience, Log, Stored};
-use crate::api::Kind;
+use crate::api::{Kind, Position};
 use crate::log::Ref;
-use crate::search::{Document, Index};
+use crate::search::{Document, Index, Traits};
 
 /// An [`Audience`], with its scope as the entry that names it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -22,6 +26,9 @@ impl Partition {
     }
 }
 
+/// A hash of a thread's scope and name.
+pub(super) type ThreadId = [u8; 8];
+
 #[derive(Default)]
 pub(super) struct Searchable {
     pub index: Index,
@@ -29,8 +36,10 @@ pub(super) struct Searchable {
     pub partitions: Vec<Partition>,
     partition_numbers: FxHashMap<Partition, u32>,
     /// The number of each thread of each scope, and how many records it has.
-    threads: FxHashMap<(Ref, Box<str>), (u32, u32)>,
+    threads: FxHashMap<ThreadId, (u32, u32)>,
     next_thread: u32,
+    /// The partition of the last saved document, with its number. The next mostly has the same.
+    last_saved: Option<(Partition, u32)>,
 }
 
 impl Stored<'_> {
@@ -43,8 +52,14 @@ impl Stored<'_> {
         Partition { scope: self.head.scope, sensitive: self.is_sensitive(), facts: self.kind() == Kind::Fact }
     }
 
-    fn thread_name(self) -> Option<(Ref, Box<str>)> {
-        Some((self.head.scope, self.body.thread.as_ref().filter(|_| self.kind() == Kind::Episode)?.clone()))
+    fn thread_id(self) -> Option<ThreadId> {
+        let thread = self.body.thread.as_ref().filter(|_| self.kind() == Kind::Episode)?;
+        Some(xxh64(thread.as_bytes(), self.head.scope.position().into()).to_le_bytes())
+    }
+
+    /// The terms under which the index has it.
+    pub(super) fn indexed_terms(self) -> BTreeSet<String> {
+        if self.is_searchable() { document(self, &self.key_words(), (0, None)).terms() } else { BTreeSet::new() }
     }
 
     /// The words that are searched beside its text.
@@ -71,24 +86,52 @@ impl Searchable {
         (index.len() == log.len()).then_some(Self { index, ..searchable })
     }
 
-    fn partition_number(&mut self, record: Stored, partition: Option<u32>) -> u32 {
-        *self.partition_numbers.entry(record.partition()).or_insert_with(|| {
-            let number = partition.unwrap_or(self.partitions.len() as u32);
+    /// The number of a partition. A new one gets the `given` number, or else the next.
+    fn partition_number(&mut self, partition: Partition, given: Option<u32>) -> u32 {
+        *self.partition_numbers.entry(partition).or_insert_with(|| {
+            let number = given.unwrap_or(self.partitions.len() as u32);
             self.partitions.resize(self.partitions.len().max(number as usize + 1), Partition::default());
-            self.partitions.get_mut(number as usize).into_iter().for_each(|slot| *slot = record.partition());
+            if let Some(slot) = self.partitions.get_mut(number as usize) {
+                *slot = partition;
+            }
             number
         })
     }
 
+    /// The number of a thread, which now has one more record.
+    fn thread_number(&mut self, thread: ThreadId, given: Option<u32>) -> u32 {
+        let (number, records) = self.threads.entry(thread).or_insert((given.unwrap_or(self.next_thread), 0));
+        *records += 1;
+        self.next_thread = self.next_thread.max(number.saturating_add(1));
+        *number
+    }
+
     fn number(&mut self, record: Stored, partition: Option<u32>, thread: Option<u32>) -> (u32, Option<u32>) {
-        let partition = self.partition_number(record, partition);
-        let thread = record.thread_name().map(|name| {
-            let (number, records) = self.threads.entry(name).or_insert((thread.unwrap_or(self.next_thread), 0));
-            *records += 1;
-            self.next_thread = self.next_thread.max(number.saturating_add(1));
-            *number
-        });
-        (partition, thread)
+        let partition = self.partition_number(record.partition(), partition);
+        (partition, record.thread_id().map(|id| self.thread_number(id, thread)))
+    }
+
+    /// An index that is to be given `saved` entries by [`Self::push_saved`].
+    pub fn paged(saved: Position) -> Self {
+        Self { index: Index::paged(saved), ..Self::default() }
+    }
+
+    pub fn saved_document(&self, log: &Log, at: Ref) -> Option<SavedDocument> {
+        let (Traits { day, length, flags, .. }, record) = self.index.traits(doc_of(at)).zip(log.record(at))?;
+        Some(SavedDocument { partition: record.partition(), thread: record.thread_id(), day, length, flags })
+    }
+
+    pub fn push_saved(&mut self, document: Option<&SavedDocument>) {
+        let Some(&SavedDocument { partition, thread, day, length, flags }) = document else {
+            return self.index.push_traits(None);
+        };
+        let number = match self.last_saved {
+            Some((last, number)) if last == partition => number,
+            _ => self.partition_number(partition, None),
+        };
+        self.last_saved = Some((partition, number));
+        let thread = thread.map(|id| self.thread_number(id, None));
+        self.index.push_traits(Some(Traits { partition: number, thread, day, length, flags }));
     }
 
     /// The partitions of one scope, each with its number.
@@ -101,9 +144,12 @@ impl Searchable {
     }
 
     /// Follows a record that a correction has made sensitive, so that it no longer moves other records' scores.
-    pub fn move_to_its_partition(&mut self, record: Stored) {
-        let partition = self.partition_number(record, None);
-        self.index.move_to(doc_of(record.at), partition);
+    pub fn make_sensitive(&mut self, at: Ref) {
+        let old = self.index.place(doc_of(at)).and_then(|(number, _)| self.partitions.get(number as usize));
+        if let Some(&old) = old {
+            let number = self.partition_number(Partition { sensitive: true, ..old }, None);
+            self.index.move_to(doc_of(at), number);
+        }
     }
 
     /// Indexes the next entry of the log.
@@ -120,7 +166,7 @@ impl Searchable {
         if placed.is_empty() {
             return;
         }
-        for name in placed.iter().filter_map(|(record, ..)| record.thread_name()) {
+        for name in placed.iter().filter_map(|(record, ..)| record.thread_id()) {
             if let Some((number, records @ 2..)) = self.threads.remove(&name) {
                 self.threads.insert(name, (number, records - 1));
             }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use xxhash_rust::xxh64::xxh64;
 
 use super::Stored;
+use super::saved_log::{Outline, SavedLog, TIMES_PER_CHUNK, TimeChunk};
 use super::series::{Series, Table};
 use super::timeline::{Run, Timeline, Times};
 use crate::api::Position;
@@ -15,6 +16,8 @@ use crate::time::Millis;
 
 #[derive(Default)]
 pub struct Log {
+    pub(super) saved: SavedLog,
+    /// The entries after the saved ones. For a small space, that is all of them.
     slots: Vec<Slot>,
     /// The values of [`Self::fingerprint`], or 0 until one is asked for. They lie together, to be scanned quickly.
     fingerprints: Vec<AtomicU32>,
@@ -22,32 +25,43 @@ pub struct Log {
     pub(super) series: Series,
 }
 
-struct Slot {
-    entry: Entry,
-    later: Option<Box<Later>>,
+pub(super) struct Slot {
+    pub entry: Entry,
+    pub later: Option<Box<Later>>,
 }
 
 /// What later entries did to one. Most entries have none of it.
 #[derive(Default)]
-struct Later {
+pub(super) struct Later {
     /// Ascending.
-    referrers: Vec<Ref>,
-    erased_by: Option<Ref>,
+    pub referrers: Vec<Ref>,
+    /// Not used for a saved entry, whose erasure is known without fetching it.
+    pub erased_by: Option<Ref>,
     /// The correction that made it sensitive after the fact.
-    made_sensitive_by: Option<Ref>,
+    pub made_sensitive_by: Option<Ref>,
 }
 
 impl Log {
     pub fn len(&self) -> Position {
-        self.slots.len() as Position
+        self.saved.len + self.slots.len() as Position
+    }
+
+    /// Where an entry lies in `slots`. For a saved one, past their end.
+    fn place_of(&self, at: Ref) -> usize {
+        at.position().wrapping_sub(self.saved.len + 1) as usize
     }
 
     fn slot(&self, at: Ref) -> Option<&Slot> {
-        self.slots.get(place_of(at))
+        self.slots.get(self.place_of(at)).or_else(|| Some(&self.saved.slot(at)?.0))
     }
 
     fn slot_mut(&mut self, at: Ref) -> Option<&mut Slot> {
-        self.slots.get_mut(place_of(at))
+        if self.saved.holds(at) {
+            self.saved.slot(at)?;
+            return self.saved.fetched.get_mut(&at).map(|(slot, _)| slot);
+        }
+        let place = self.place_of(at);
+        self.slots.get_mut(place)
     }
 
     fn later(&self, at: Ref) -> Option<&Later> {
@@ -64,13 +78,19 @@ impl Log {
         self.slot(at).map(|slot| &slot.entry)
     }
 
+    /// Only for a log that is all in RAM.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = &Entry> + DoubleEndedIterator {
+        debug_assert_eq!(self.saved.len, 0);
         self.slots.iter().map(|slot| &slot.entry)
     }
 
     /// When the entry at `at` counts as recorded: at its own time, unless its writer's clock was wrong.
     pub fn time(&self, at: Ref) -> Option<Millis> {
-        self.entry(at).map(|entry| self.timeline.time(at.position(), entry.time))
+        self.written_time(at).map(|written| self.timeline.time(at.position(), written))
+    }
+
+    fn written_time(&self, at: Ref) -> Option<Millis> {
+        if self.saved.holds(at) { self.saved.written_time(at) } else { self.entry(at).map(|entry| entry.time) }
     }
 
     /// When the log reached this length. `None` for an empty log.
@@ -95,7 +115,7 @@ impl Log {
     }
 
     fn runs_at(&self, clock: Millis) -> Vec<Run> {
-        let time = |at| self.entry(Ref::new(at)).map_or(0, |entry| entry.time);
+        let time = |at| self.written_time(Ref::new(at)).unwrap_or(0);
         self.timeline.runs_at(&Times { len: self.len(), time: &time }, clock)
     }
 
@@ -108,11 +128,16 @@ impl Log {
     }
 
     pub fn content(&self, at: Ref) -> Option<&Content> {
-        self.entry(at)?.content.as_ref().filter(|_| self.erased_by(at).is_none())
+        if self.erased_by(at).is_some() { None } else { self.entry(at)?.content.as_ref() }
     }
 
     /// The content of a name, a note or a version.
     pub fn text(&self, at: Ref) -> Option<&str> {
+        if self.saved.holds(at)
+            && let Some(name) = self.saved.names.get(&at)
+        {
+            return self.erased_by(at).is_none().then_some(name);
+        }
         match self.content(at)? {
             Content::Text(text) => Some(text),
             _ => None,
@@ -137,8 +162,8 @@ impl Log {
     }
 
     pub fn record(&self, at: Ref) -> Option<Stored<'_>> {
-        match (self.entry(at)?, self.content(at)?) {
-            (entry @ Entry { act: Act::Assert(head), .. }, Content::Record(body)) => {
+        match (self.content(at)?, self.entry(at)?) {
+            (Content::Record(body), entry @ Entry { act: Act::Assert(head), .. }) => {
                 Some(Stored { at, log: self, entry, head, body })
             }
             _ => None,
@@ -147,7 +172,8 @@ impl Log {
 
     /// A number that is the same for any two records whose texts are the same once folded.
     pub fn fingerprint(&self, at: Ref) -> u32 {
-        let Some(kept) = self.fingerprints.get(place_of(at)) else { return 0 };
+        let kept = self.fingerprints.get(self.place_of(at)).or_else(|| Some(&self.saved.slot(at)?.1));
+        let Some(kept) = kept else { return 0 };
         if kept.load(Relaxed) == 0
             && let Some(record) = self.record(at)
         {
@@ -167,7 +193,7 @@ impl Log {
     }
 
     pub fn erased_by(&self, at: Ref) -> Option<Ref> {
-        self.later(at)?.erased_by
+        if self.saved.holds(at) { self.saved.erased_by.get(&at).copied() } else { self.later(at)?.erased_by }
     }
 
     pub(super) fn was_made_sensitive(&self, at: Ref) -> bool {
@@ -183,19 +209,23 @@ impl Log {
     }
 
     pub(super) fn set_erased_by(&mut self, at: Ref, by: Option<Ref>) {
-        self.change_later(at, |later| later.erased_by = by);
+        match by {
+            _ if !self.saved.holds(at) => self.change_later(at, |later| later.erased_by = by),
+            Some(by) => _ = self.saved.erased_by.insert(at, by),
+            None => _ = self.saved.erased_by.remove(&at),
+        }
     }
 
     pub(super) fn drop_content(&mut self, at: Ref) {
         if let Some(slot) = self.slot_mut(at) {
             slot.entry.content = None;
         }
-        self.fingerprints.get(place_of(at)).inspect(|kept| kept.store(0, Relaxed));
+        self.fingerprints.get(self.place_of(at)).inspect(|kept| kept.store(0, Relaxed));
     }
 
     pub(super) fn push(&mut self, entry: Entry) -> Ref {
         let targets = targets(&entry.act);
-        if self.slots.last().is_some_and(|last| entry.time < last.entry.time) {
+        if self.written_time(Ref::new(self.len())).is_some_and(|last| entry.time < last) {
             self.timeline.push_step(self.len() + 1);
         }
         self.slots.push(Slot { entry, later: None });
@@ -228,11 +258,51 @@ impl Log {
         }
     }
 
+    fn table_of(&self, records: &Runs) -> Table {
+        let first = records.iter().next().and_then(|first| self.assertion(first));
+        first.map(|head| (head.source, head.scope)).unwrap_or_default()
+    }
+
+    /// What a segment keeps of the entries `after` a position, up to `until`.
+    pub(super) fn outline(&self, after: Position, until: Position) -> Outline {
+        let mut outline = Outline::default();
+        for start in (after..until).step_by(TIMES_PER_CHUNK as usize) {
+            let entries = Ref::between(start, until.min(start + TIMES_PER_CHUNK));
+            outline.times.push(TimeChunk::new(start, entries.filter_map(|at| self.written_time(at))));
+        }
+        for at in Ref::between(after, until) {
+            let Some(entry) = self.entry(at) else { continue };
+            outline.referrers.extend(targets(&entry.act).into_iter().map(|target| (target, at)));
+            let erased = entry.act.erases().iter().filter(|&&gone| self.erased_by(gone) == Some(at));
+            outline.erased_by.extend(erased.map(|&gone| (gone, at)));
+            outline.made_sensitive_by.extend(self.made_sensitive_by(at).into_iter().map(|hidden| (hidden, at)));
+            if self.written_time(Ref::new(at.position_before())).is_some_and(|last| entry.time < last) {
+                outline.steps_back.push(at.position());
+            }
+            if let Some(records) = self.confirmed_by(at) {
+                outline.table_confirmations.push((at, self.table_of(records), records.clone()));
+            }
+        }
+        outline.referrers.sort();
+        outline
+    }
+
+    /// Takes in the next segment, while there is no tail yet.
+    pub(super) fn extend_saved(&mut self, until: Position, mut outline: Outline) {
+        for &step in &outline.steps_back {
+            self.timeline.push_step(step);
+        }
+        for (at, table, records) in std::mem::take(&mut outline.table_confirmations) {
+            let before = self.saved.last_confirmed.insert(table, records.clone());
+            self.series.push(table, at, &records, before.as_ref());
+        }
+        self.saved.extend(until, outline);
+    }
+
     /// Files the last entry in its series if it is a `confirm_all`, or unfiles it.
     fn file_in_series(&mut self, at: Ref, add: bool) {
         let Some(records) = self.confirmed_by(at).cloned() else { return };
-        let first = records.iter().next().and_then(|first| self.assertion(first));
-        let table: Table = first.map(|head| (head.source, head.scope)).unwrap_or_default();
+        let table = self.table_of(&records);
         if !add {
             self.series.pop_entry(table);
         }
@@ -274,11 +344,6 @@ impl Log {
             }
         }
     }
-}
-
-/// Where an entry lies in the lists. No entry lies past their ends.
-fn place_of(at: Ref) -> usize {
-    at.position().wrapping_sub(1) as usize
 }
 
 /// The entries that an act makes itself known to.

@@ -14,7 +14,7 @@ const THREAD_SLACK: usize = 1 << 16;
 
 /// The facts about a document that ranking uses.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Traits {
+pub struct Traits {
     pub partition: u32,
     pub thread: Option<u32>,
     /// When it was stated, in days since 1970.
@@ -58,6 +58,7 @@ pub(super) struct Docs {
     lengths: Vec<u16>,
     days: Vec<i32>,
     flags: Vec<u8>,
+    /// It ends at the last document that has a thread.
     links: Vec<Links>,
     partitions: BTreeMap<u32, Partition>,
     /// The newest document of each thread.
@@ -73,6 +74,13 @@ fn set<T>(column: &mut [T], at: u32, value: T) {
 impl Docs {
     pub fn len(&self) -> Doc {
         self.lengths.len() as Doc
+    }
+
+    pub fn reserve(&mut self, docs: usize) {
+        self.partition_of.reserve_exact(docs);
+        self.lengths.reserve_exact(docs);
+        self.days.reserve_exact(docs);
+        self.flags.reserve_exact(docs);
     }
 
     pub fn thread_count(&self) -> usize {
@@ -131,8 +139,11 @@ impl Docs {
         self.days.push(traits.day);
         self.flags.push(traits.flags);
         let thread = traits.thread.filter(|&thread| (thread as usize) < doc as usize + THREAD_SLACK);
-        let links = thread.map_or(UNLINKED, |thread| self.append(thread, doc));
-        self.links.push(links);
+        if let Some(thread) = thread {
+            let links = self.append(thread, doc);
+            self.links.resize(doc as usize, UNLINKED);
+            self.links.push(links);
+        }
         if traits.partition != NONE {
             let partition = self.partitions.entry(traits.partition).or_default();
             partition.docs.push(doc);

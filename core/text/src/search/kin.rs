@@ -4,7 +4,7 @@ use super::terms::{Posting, Terms};
 
 /// The letters that two forms must share. English has a stemmer, and many short words that start alike.
 const SHARED_IF_ASCII: usize = 5;
-const SHARED: usize = 4;
+pub(super) const SHARED: usize = 4;
 /// After what they share, one form may have this many letters, and the other one at most.
 const ENDING: usize = 3;
 

@@ -8,6 +8,7 @@ mod docs;
 mod kin;
 mod matches;
 mod meaning;
+mod paged;
 mod plan;
 mod rank;
 mod related;
@@ -24,7 +25,9 @@ mod view;
 mod weights;
 
 pub use dates::day_of;
-use docs::{Docs, Traits};
+use docs::Docs;
+pub use docs::Traits;
+pub use paged::{doc_of_posting, term_hash};
 use rank::Ranker;
 pub use related::Surroundings;
 pub use stored::INDEX_LAYOUT;

@@ -100,7 +100,7 @@ impl Index {
     /// word of a language that has no list.
     pub fn is_habit(&self, stem: &str, partitions: &[u32], before: Doc) -> bool {
         let view = View::of_partitions(&self.docs, partitions, before);
-        let newest = view.newest(self.terms.postings(stem), HABIT_DOCS);
+        let newest = view.newest(self.terms.postings_from(stem, view.before_latest(HABIT_WINDOW)), HABIT_DOCS);
         let oldest = newest.first().filter(|_| newest.len() == HABIT_DOCS);
         oldest.is_some_and(|oldest| view.count_from(oldest.doc()) <= HABIT_WINDOW)
     }

@@ -25,7 +25,7 @@ impl Serialize for Gaps<'_> {
 impl Serialize for Index {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let traits: Vec<_> = (0..self.len()).map(|doc| self.docs.traits(doc)).collect();
-        let terms: Vec<_> = self.terms.starting_with("").map(|(term, list)| (term, Gaps(list))).collect();
+        let terms: Vec<_> = self.terms.in_ram().map(|(term, list)| (term, Gaps(list))).collect();
         (traits, terms).serialize(serializer)
     }
 }

@@ -5,7 +5,9 @@ use std::ops::Bound;
 
 use rustc_hash::FxHashMap;
 
+use super::paged::term_hash;
 use super::{Doc, Document};
+use crate::residency::Residency;
 use crate::words::{TopicReader, TopicStem, each_word, meaning, stem, topic_stem};
 
 /// Starts the term for a word of a speaker's name. No word of a text can hold it.
@@ -57,6 +59,8 @@ pub(super) struct Terms {
     free: Vec<u32>,
     /// Short words seen lately, with their terms' numbers. Stemming is most of the cost of indexing, and this spares it.
     recent: FxHashMap<ShortWord, (u32, WordTraits)>,
+    /// `None` if every posting is in RAM.
+    pub residency: Option<Residency>,
 }
 
 /// What the index needs to know of a word, beside its stem.
@@ -99,7 +103,9 @@ impl Terms {
 
     /// The postings of a word's stem, and the word's traits.
     pub fn look_up(&self, word: &str) -> (&[Posting], WordTraits) {
-        if let Some(&(number, traits)) = short_word(word).and_then(|short| self.recent.get(&short)) {
+        if self.residency.is_none()
+            && let Some(&(number, traits)) = short_word(word).and_then(|short| self.recent.get(&short))
+        {
             return (self.list(number), traits);
         }
         let stem = stem(word);
@@ -111,6 +117,14 @@ impl Terms {
     }
 
     pub fn postings(&self, term: &str) -> &[Posting] {
+        self.postings_from(term, 0)
+    }
+
+    /// A term's postings from one document on, and perhaps earlier ones.
+    pub fn postings_from(&self, term: &str, first: Doc) -> &[Posting] {
+        if let Some(residency) = &self.residency {
+            residency.need(term_hash(term), first);
+        }
         self.numbers.get(term).map_or(&[], |&number| self.list(number))
     }
 
@@ -118,8 +132,29 @@ impl Terms {
         self.lists.get(number as usize).map_or(&[], Vec::as_slice)
     }
 
-    /// The terms that start with `prefix`, in order, with their postings.
+    /// Every term, in order, with those of its postings that are in RAM.
+    pub fn in_ram(&self) -> impl Iterator<Item = (&str, &[Posting])> {
+        self.numbers.iter().map(|(term, &number)| (&**term, self.list(number)))
+    }
+
+    /// Puts postings in front of a term's. False unless they are all older than those.
+    pub fn prepend(&mut self, term: &str, mut older: Vec<Posting>) -> bool {
+        let number = self.number_of_term(term);
+        let Some(list) = self.lists.get_mut(number as usize) else { return false };
+        if older.last().zip(list.first()).is_some_and(|(last, first)| last.doc() >= first.doc()) {
+            return false;
+        }
+        older.reserve_exact(list.len());
+        older.append(list);
+        *list = older;
+        true
+    }
+
+    /// The terms that start with `prefix`, in order, with their postings. It has enough letters for them to share a hash.
     pub fn starting_with(&self, prefix: &str) -> impl Iterator<Item = (&str, &[Posting])> {
+        if let Some(residency) = &self.residency {
+            residency.need(term_hash(prefix), 0);
+        }
         let from_prefix = self.numbers.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
         from_prefix.take_while(move |(term, _)| term.starts_with(prefix)).map(|(term, &at)| (&**term, self.list(at)))
     }
@@ -155,17 +190,7 @@ impl Terms {
     pub fn remove(&mut self, docs: &[(Doc, Document)]) {
         let mut gone: FxHashMap<String, Vec<Doc>> = FxHashMap::default();
         for (doc, document) in docs {
-            for text in [document.text, document.key] {
-                let mut topics = TopicReader::default();
-                each_word(text, |word, _| {
-                    let stem = stem(word);
-                    topics.read(topic_stem(&stem), |topic, _| gone.entry(topic.term().into()).or_default().push(*doc));
-                    gone.entry(stem.into_owned()).or_default().push(*doc);
-                });
-            }
-            each_word(document.speaker.unwrap_or_default(), |word, _| {
-                gone.entry(speaker_term(word)).or_default().push(*doc);
-            });
+            each_term(document, |term| gone.entry(term).or_default().push(*doc));
         }
         for (term, mut docs) in gone {
             let Some(&number) = self.numbers.get(term.as_str()) else { continue };
@@ -212,6 +237,19 @@ impl Terms {
         self.numbers.insert(term.into(), number);
         number
     }
+}
+
+/// Visits each term under which a document is indexed, perhaps more than once.
+pub(super) fn each_term(document: &Document, mut visit: impl FnMut(String)) {
+    for text in [document.text, document.key] {
+        let mut topics = TopicReader::default();
+        each_word(text, |word, _| {
+            let stem = stem(word);
+            topics.read(topic_stem(&stem), |topic, _| visit(topic.term().into()));
+            visit(stem.into_owned());
+        });
+    }
+    each_word(document.speaker.unwrap_or_default(), |word, _| visit(speaker_term(word)));
 }
 
 /// Removes the items of the ascending `docs` from a list in the same order, moving each survivor at most once.

@@ -93,6 +93,12 @@ impl<'a> View<'a> {
         self.parts.iter().map(|part| part.len() - part.partition_point(|&other| other < doc)).sum()
     }
 
+    /// A document that comes no later than any of the latest `count` visible ones.
+    pub fn before_latest(&self, count: usize) -> Doc {
+        let of_part = |part: &&[Doc]| part.get(part.len().checked_sub(count + 1)?).copied();
+        self.parts.iter().filter_map(of_part).max().unwrap_or(self.span.start)
+    }
+
     /// Calls `visit` with each visible document, ascending.
     pub fn each(&self, visit: impl FnMut(Doc)) {
         match self.parts.as_slice() {

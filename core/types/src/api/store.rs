@@ -167,6 +167,10 @@ pub struct Settings {
     pub defaults: Option<crate::api::SetPolicy>,
     /// A `head` token that the log must hold.
     pub expect: Option<String>,
+    /// The bytes of RAM above which a large space lets go of what it can fetch again.
+    pub memory_limit: Option<f64>,
+    #[serde(skip)]
+    pub paging: Paging,
     /// The prefixes of the sources that the host can read, one for each of its readers.
     #[serde(default)]
     pub sources: Vec<String>,
@@ -178,4 +182,23 @@ pub struct EmbedderSettings {
     pub name: String,
     /// Whether it may be given the text of sensitive records.
     pub sensitive: Option<bool>,
+}
+
+/// The sizes by which a space is kept in segments. Only tests change them.
+#[derive(Debug, Clone, Copy)]
+pub struct Paging {
+    /// A shorter log is loaded whole, which takes a few milliseconds.
+    pub from_entries: Position,
+    /// No segment holds more. This bounds the work of a merge and of an erasure; a read looks into every segment.
+    pub segment_entries: Position,
+    /// A shorter tail is not worth a commit.
+    pub tail_entries: Position,
+    /// The most that a page takes on average.
+    pub page_bytes: usize,
+}
+
+impl Default for Paging {
+    fn default() -> Self {
+        Self { from_entries: 4096, segment_entries: 1 << 17, tail_entries: 128, page_bytes: 1024 }
+    }
 }

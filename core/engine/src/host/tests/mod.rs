@@ -4,6 +4,7 @@ mod commits;
 mod damage;
 mod erasure;
 mod format;
+mod segments;
 mod simulation;
 mod snapshots;
 mod spaces;

@@ -1,5 +1,6 @@
 //! Under every fault at once, no acknowledged write is lost or repeated, nothing erased is served, and replaying the
-//! log gives the state that each process has. `STILLSO_TEST_SEEDS` sets how many worlds are tried.
+//! log gives the state that each process has. `STILLSO_TEST_SEEDS` sets how many worlds are tried. Every other one
+//! is kept in tiny segments.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -54,7 +55,7 @@ fn launch(world: &mut World<Tag>, ledger: &mut Ledger, number: u32) {
         12..14 if !old_id.is_empty() => (rng.choice(["confirm", "end", "retract"]).unwrap(), json!({"id": old_id})),
         14 => (rng.choice(["sweep", "resume", "reembed", "verify_store", "export"]).unwrap(), json!({})),
         15 => ("open", json!({})),
-        16..18 => ("snapshot", json!({})),
+        16..18 if !world.is_paged => ("snapshot", json!({})),
         18..20 => ("list", json!({"limit": 1000})),
         _ => ("recall", json!({"query": format!("ferry {old_word}"), "include_history": true, "log": rng.bool()})),
     };
@@ -125,7 +126,7 @@ fn answers(host: &mut TestHost) -> Vec<Value> {
 }
 
 fn simulate(seed: u64) -> BTreeMap<&'static str, u32> {
-    let (mut world, mut ledger) = (World::new(seed), Ledger::default());
+    let (mut world, mut ledger) = (World::new(seed, seed % 2 == 1), Ledger::default());
     for number in 0..CALLS {
         launch(&mut world, &mut ledger, number);
         while world.in_flight() > world.rng.usize(..CALLS_AT_ONCE) {
@@ -145,20 +146,24 @@ fn simulate(seed: u64) -> BTreeMap<&'static str, u32> {
         }));
         host
     };
-    let mut reopened = process(world::engine(), &world.store);
+    let mut reopened = process(world::engine(world.is_paged), &world.store);
     reopened.run(reopened.engine.open(world.now, &[])).unwrap();
     let files = [world.store.bytes(), world.wal.bytes.borrow().clone()].concat();
     assert!(!ledger.erased.iter().any(|word| holds(&files, word)), "erased bytes outlast an open");
     assert_eq!(reopened.ok("resume", json!({}))["pending"], 0);
     assert_eq!(reopened.ok("verify_store", json!({}))["ok"], true);
 
-    let mut replayed = process(world::engine(), &world.store.copy());
+    let mut replayed = process(world::engine(false), &world.store.copy());
     replayed.edit(|space| space.side.retain(|key, _| !key.starts_with("cache/")));
     let expected = answers(&mut replayed);
     let live = world.engines.iter().map(|engine| process(engine.clone(), &world.store));
     for mut host in live.chain([reopened]) {
         assert_eq!(answers(&mut host), expected);
-        assert_eq!(host.entries(), replayed.entries());
+        if world.is_paged {
+            assert_eq!(host.segments_against_log(), Some(vec![]));
+        } else {
+            assert_eq!(host.entries(), replayed.entries());
+        }
     }
 
     let listed = expected[2].to_string();

@@ -29,6 +29,7 @@ pub struct World<T> {
     pub store: MemoryStore,
     pub wal: Wal,
     pub engines: Vec<Engine>,
+    pub is_paged: bool,
     /// The calls that have ended. One that a crash took has no result.
     pub ended: Vec<(T, Option<Result<Value>>)>,
     /// How often each fault was met.
@@ -41,16 +42,30 @@ pub struct World<T> {
     disk_is_full: bool,
 }
 
-pub fn engine() -> Engine {
-    Engine::new("default", r#"{"embedder": {"name": "words"}}"#).unwrap()
+pub fn engine(is_paged: bool) -> Engine {
+    let engine = Engine::new("default", r#"{"embedder": {"name": "words"}}"#).unwrap();
+    if is_paged { crate::testing::with_tiny_segments(&engine) } else { engine }
 }
 
 impl<T> World<T> {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, is_paged: bool) -> Self {
         let (store, wal, ended, met, flights, delayed) = Default::default();
         let (rng, now, engines) =
-            (Rng::with_seed(seed), TestHost::default().now, (0..PROCESSES).map(|_| engine()).collect());
-        Self { rng, now, store, wal, engines, ended, met, flights, delayed, stormy: true, disk_is_full: false }
+            (Rng::with_seed(seed), TestHost::default().now, (0..PROCESSES).map(|_| engine(is_paged)).collect());
+        Self {
+            rng,
+            now,
+            store,
+            wal,
+            engines,
+            is_paged,
+            ended,
+            met,
+            flights,
+            delayed,
+            stormy: true,
+            disk_is_full: false,
+        }
     }
 
     pub fn in_flight(&self) -> usize {
@@ -121,7 +136,7 @@ impl<T> World<T> {
         }
         if self.befalls("a process is killed", 6) {
             let process = self.rng.usize(..PROCESSES);
-            self.engines[process] = engine();
+            self.engines[process] = engine(self.is_paged);
             self.ended.extend(self.flights.extract_if(.., |it| it.process == process).map(|it| (it.tag, None)));
         }
         if !self.flights.is_empty() && self.befalls("a call is cancelled", 4) {

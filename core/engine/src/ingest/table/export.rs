@@ -19,9 +19,9 @@ pub async fn export_csv(session: &Session, args: &ExportCsv) -> Result<CsvTable>
     let filter = List { scope: args.scope.clone(), source: args.source.clone(), kinds: Some(kinds), ..List::default() };
     let listing = list_all(session, filter).await?;
     let home = session.handle.scope(args.scope.as_deref())?;
-    let rules = listing.records.iter().filter(|listed| is_rule(listed));
     let rows: Vec<Value> = session
         .look(|space| {
+            let rules = listing.records.iter().filter(|listed| is_rule(listed));
             let stored = rules.filter_map(|listed| space.record(space.find(&listed.record.id)?));
             stored.map(|rule| row(rule, home, args.source.is_some())).collect()
         })

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::filing::Filing;
 use super::{Key, KeyLists, Shelf, in_and_below};
 use crate::api::Kind;
 use crate::log::{Body, Content, Ref};
+use crate::space::segment::Table;
 use crate::space::{Space, Stored};
 use crate::time::Millis;
 
@@ -79,7 +81,7 @@ impl Space {
             Lookup::Tasks(scope) => self.shelf(scope).map(|shelf| &shelf.tasks),
             Lookup::Rejected(scope) => self.shelf(scope).map(|shelf| &shelf.rejections),
             Lookup::Reviewable(scope) => self.shelf(scope).map(|shelf| &shelf.reviewable),
-            _ => return catalog.tags.list(&self.log, lookup),
+            _ => return catalog.tagged(&self.log, lookup),
         };
         list.map_or(&[], Vec::as_slice)
     }
@@ -90,11 +92,15 @@ impl Space {
 
     /// The claims of exactly one scope on one spelling of a key.
     pub fn claims_on(&self, scope: &str, key: &Key) -> Option<&KeyLists> {
+        self.catalog.need_claims(scope, key);
         self.shelf(scope)?.keys.get(key)
     }
 
     /// Every key of exactly one scope with its claims, in no fixed order.
     pub fn keys_in(&self, scope: &str) -> impl ExactSizeIterator<Item = (&Key, &KeyLists)> + use<'_> {
+        if let Some(residency) = self.catalog.residency(Table::Claims) {
+            residency.need_all();
+        }
         self.shelf(scope).map(|shelf| shelf.keys.iter()).unwrap_or_default()
     }
 
@@ -147,6 +153,7 @@ impl Space {
 
     /// The position of the record with this id, erased or not.
     pub fn find(&self, id: &str) -> Option<Ref> {
+        self.catalog.need(Table::Ids, &Filing::Id(id));
         self.catalog.ids.get(id).copied()
     }
 

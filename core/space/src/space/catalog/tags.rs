@@ -6,18 +6,20 @@
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh64::xxh64;
 
-use super::{Key, Lookup};
+use super::{Catalog, Key, Lookup};
 use crate::api::{Kind, Standing};
 use crate::conditions::canonical;
 use crate::log::{Act, Body, Content, Event, Ref, seal};
 use crate::names::{fold, fold_attribute};
+use crate::space::segment::Table;
 use crate::space::{Log, Stored};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Tag {
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Tag {
     /// Any entry that uses this name.
     Name(Ref),
     Kind(Kind),
@@ -92,7 +94,7 @@ impl Stored<'_> {
     }
 }
 
-fn each_tag(log: &Log, at: Ref, visit: &mut dyn FnMut(Tag)) {
+pub(super) fn each_tag(log: &Log, at: Ref, visit: &mut dyn FnMut(Tag)) {
     let Some(entry) = log.entry(at) else { return };
     log.each_name(at, &mut |name| visit(Tag::Name(name)));
     if let Some(record) = log.record(at) {
@@ -127,7 +129,7 @@ fn each_tag(log: &Log, at: Ref, visit: &mut dyn FnMut(Tag)) {
     }
 }
 
-fn each_erasure_tag(log: &Log, at: Ref, visit: &mut dyn FnMut(Tag)) {
+pub(super) fn each_erasure_tag(log: &Log, at: Ref, visit: &mut dyn FnMut(Tag)) {
     let mut reason = None;
     match (log.entry(at).map(|entry| (entry.actor, &entry.act)), log.record(at)) {
         (_, Some(draft)) if draft.kind() == Kind::Draft => {
@@ -178,12 +180,30 @@ impl Tags {
         }
     }
 
+    /// For a paged space, whose segments hold these tags for the earlier entries.
+    pub(super) fn file_erasure_tags_from_now_on(&mut self) {
+        self.for_erasure = OnceLock::from(Lists::default());
+    }
+
+    /// Puts older entries in front of a list.
+    pub(super) fn prepend(&mut self, table: Table, tag: Tag, mut older: Vec<Ref>) {
+        let lists = if table == Table::Tags { Some(&mut self.lists) } else { self.for_erasure.get_mut() };
+        if let Some(lists) = lists {
+            older.extend(lists.remove(&tag).unwrap_or_default());
+            lists.insert(tag, older);
+        }
+    }
+}
+
+impl Catalog {
     fn get(&self, tag: Tag) -> &[Ref] {
-        self.lists.get(&tag).map_or(&[], Vec::as_slice)
+        self.need(Table::Tags, &tag);
+        self.tags.lists.get(&tag).map_or(&[], Vec::as_slice)
     }
 
     fn get_for_erasure(&self, log: &Log, tag: Tag) -> &[Ref] {
-        let lists = self.for_erasure.get_or_init(|| {
+        self.need(Table::ErasureTags, &tag);
+        let lists = self.tags.for_erasure.get_or_init(|| {
             let mut lists = Lists::default();
             for at in Ref::between(0, log.len()) {
                 each_erasure_tag(log, at, &mut |tag| file(&mut lists, tag, at, true));
@@ -194,7 +214,7 @@ impl Tags {
     }
 
     /// The list for a lookup that is answered by tags.
-    pub(super) fn list(&self, log: &Log, lookup: Lookup) -> &[Ref] {
+    pub(super) fn tagged(&self, log: &Log, lookup: Lookup) -> &[Ref] {
         match lookup {
             Lookup::Using(name) => self.get(Tag::Name(name)),
             Lookup::OfKind(kind) => self.get(Tag::Kind(kind)),
@@ -215,12 +235,12 @@ impl Tags {
     }
 
     fn with_rarest_word(&self, log: &Log, text: &str) -> &[Ref] {
-        let mut rarest = self.list(log, Lookup::Argument(""));
+        let mut rarest = self.tagged(log, Lookup::Argument(""));
         for word in words(text) {
             if rarest.is_empty() {
                 break;
             }
-            rarest = std::cmp::min_by_key(rarest, self.list(log, Lookup::Argument(word)), |list| list.len());
+            rarest = std::cmp::min_by_key(rarest, self.tagged(log, Lookup::Argument(word)), |list| list.len());
         }
         rarest
     }
