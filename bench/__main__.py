@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import coding, footprint, plain, plot, quality, recalls, scale, scaling, service, sharing, writes
+from . import coding, footprint, opening, plain, plot, quality, recalls, scale, scaling, service, sharing, writes
 from .report import print_table
 from .stores import Setup
 
@@ -19,11 +19,9 @@ SECTIONS = {
         recalls.vectors,
         sharing.shared,
         writes.write,
-        writes.erase,
+        opening.erase,
         writes.inbox,
-        footprint.reopen,
-        footprint.memory,
-        footprint.size,
+        opening.opening,
         footprint.growth,
         coding.coding,
         scale.scale,

@@ -1,6 +1,6 @@
 // The measurements that need Node. `node node.mjs JOB WORKLOAD ARGUMENT...` prints the job's answer as JSON.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import MiniSearch from "minisearch";
 import { Memory } from "../js/dist/index.js";
 
@@ -13,7 +13,6 @@ const MS_PER_MEDIAN = 700;
 const [job, workloadFile, ...parameters] = process.argv.slice(2);
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 const { queries, recordsFile } = readJson(workloadFile);
-const [firstQuery] = queries["common words"];
 
 const randomEmbedder = {
   name: "random",
@@ -50,13 +49,6 @@ async function medians(work) {
   return byName;
 }
 
-async function residentMegabytes() {
-  globalThis.gc();
-  // Buffers are given back after the collection, on another thread.
-  await new Promise((resolve) => setTimeout(resolve, 200));
-  return process.memoryUsage.rss() / 1e6;
-}
-
 const jobs = {
   async recall(path, vectors) {
     const memory = await Memory.open(path, vectors ? { embedder: randomEmbedder } : {});
@@ -66,17 +58,9 @@ const jobs = {
     const index = loadMiniSearch();
     return medians((query) => search(index, query));
   },
-  reopen: (path) => milliseconds(async () => recall(await Memory.open(path), firstQuery)),
-  saveMinisearch: (path) => writeFileSync(path, JSON.stringify(loadMiniSearch())),
-  restoreMinisearch: (path) =>
-    milliseconds(() => search(MiniSearch.loadJSON(readFileSync(path, "utf8"), miniSearchOptions), firstQuery)),
-  async memory(path) {
-    const before = await residentMegabytes();
-    const memory = await Memory.open(path, { embedder: randomEmbedder });
-    await recall(memory, firstQuery);
-    const added = (await residentMegabytes()) - before;
-    await memory.close();
-    return added;
+  async firstRecall(path, number) {
+    await (await Memory.open(":memory:")).close();
+    return milliseconds(async () => recall(await Memory.open(path), queries["common words"][Number(number)]));
   },
   async countTokens(path) {
     const { countTokens } = await import("gpt-tokenizer/encoding/o200k_base");

@@ -17,20 +17,25 @@ DURABLE = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL"
 
 
 class Tantivy:
-    def __init__(self, folder: Path, records: Iterable[Record]) -> None:
+    def __init__(self, folder: Path, records: Iterable[Record] | None = None) -> None:
+        """Builds an index of the records, or with none opens the one that is there."""
         builder = tantivy.SchemaBuilder()
         builder.add_text_field("text", stored=True, tokenizer_name="en_stem", index_option="freq")
         builder.add_text_field("scope", tokenizer_name="raw", index_option="basic")
         self.schema = builder.build()
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         self.index = tantivy.Index(self.schema, path=str(folder))
+        if records is not None:
+            self._add(records)
+        self.searcher = self.index.searcher()
+
+    def _add(self, records: Iterable[Record]) -> None:
         writer = self.index.writer(heap_size=1 << 30, num_threads=1)  # Large enough for one segment.
         for record in records:
             writer.add_document(tantivy.Document(text=record.text, scope=record.scope))
         writer.commit()
         writer.wait_merging_threads()
         self.index.reload()
-        self.searcher = self.index.searcher()
 
     def search(self, query: Query) -> list[str]:
         parsed = self.index.parse_query(query.text, ["text"])
@@ -66,24 +71,25 @@ class Fts5:
 
 
 class Fts5WithVectors(Fts5):
-    """FTS5 and sqlite-vec, joined by reciprocal rank fusion."""
+    """FTS5 and sqlite-vec, joined by reciprocal rank fusion. A vector takes one byte a dimension, as in stillso."""
 
     def __init__(self, path: Path | str) -> None:
         super().__init__(path)
         self.embedder = RandomEmbedder()
         self.db.enable_load_extension(True)
         self.db.load_extension(sqlite_vec.loadable_path())
-        self.db.execute(f"CREATE VIRTUAL TABLE vectors USING vec0(vector float[{DIMENSIONS}], scope text)")
+        columns = f"vector int8[{DIMENSIONS}] distance_metric=cosine, scope text"
+        self.db.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS vectors USING vec0({columns})")
 
     def add(self, batch: list[Record]) -> None:
         vectors = self.embedder.embed([record.text for record in batch])
         rows = [(vector.tobytes(), record.scope) for vector, record in zip(vectors, batch, strict=True)]
         with self.db:
-            self.db.executemany("INSERT INTO vectors (vector, scope) VALUES (?, ?)", rows)
+            self.db.executemany("INSERT INTO vectors (vector, scope) VALUES (vec_quantize_int8(?, 'unit'), ?)", rows)
             super().add(batch)
 
     def ranked(self, query: Query) -> list[int]:
-        select = "SELECT rowid FROM vectors WHERE vector MATCH :vector AND k = :k"
+        select = "SELECT rowid FROM vectors WHERE vector MATCH vec_quantize_int8(:vector, 'unit') AND k = :k"
         values = {"vector": self.embedder.embed([query.text])[0].tobytes(), "k": LIMIT, "scope": query.scope}
         nearest = [rowid for (rowid,) in self.db.execute(select + " AND scope = :scope" * bool(query.scope), values)]
         fused: Counter[int] = Counter()

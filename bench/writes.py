@@ -1,4 +1,4 @@
-"""The cost of writing, erasing and reviewing."""
+"""The cost of writing and of reviewing."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from stillso import Memory
 
 from . import workload
 from .peers import DURABLE, Fts5
-from .report import Row, each_seconds, median_ms, seconds
-from .stores import Setup, Shape, load, recall
+from .report import Row, each_seconds, median_ms
+from .stores import Setup, Shape, load
 from .workload import Record
 
 SINGLE_WRITES = 400
@@ -64,16 +64,6 @@ def write(setup: Setup) -> Iterator[Row]:
             ),
         )
         yield Row(f"one on a key with {VERSIONS:,} versions", "ms", busy, "one on a new key", new, 3)
-
-
-def erase(setup: Setup) -> Iterator[Row]:
-    """Erasing"""
-    with Memory.open(_copy_of_store(setup, "erase.db")) as memory:
-        ids = [item.id for item in recall(memory, workload.first_query()).evidence]
-        taken = seconds(lambda: memory.erase(ids=ids[:1]))
-        if ids[0] in [item.id for item in recall(memory, workload.first_query()).evidence]:
-            raise RuntimeError("the record was not erased")
-    yield Row("erasing one record", "s", taken, "loading them all", setup.loaded(Shape(setup.records)).seconds, 1 / 5)
 
 
 def inbox(setup: Setup) -> Iterator[Row]:

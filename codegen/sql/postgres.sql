@@ -25,6 +25,12 @@ ORDER BY position;
 -- name: GET
 SELECT key, value FROM stillso_side WHERE space = $1 AND key BETWEEN $2 AND $3 ORDER BY key LIMIT $4;
 
+-- name: GET_MANY
+-- A side value has a key, and a row of the log has a position.
+SELECT key, NULL::int4, value, NULL::bytea FROM stillso_side WHERE space = $1 AND key = ANY($2::text[])
+UNION ALL
+SELECT NULL, position::int4, envelope, payload FROM stillso_log WHERE space = $1 AND position = ANY($3::int4[]);
+
 -- name: SPACES
 SELECT name, head FROM stillso_spaces WHERE name > $1 AND ($2::int8 IS NULL OR due <= $2::int8) ORDER BY name LIMIT $3;
 
@@ -65,3 +71,7 @@ WHERE space = $1 AND key BETWEEN r.first_key AND r.last_key;
 
 -- name: PUT
 INSERT INTO stillso_side VALUES ($1, $2, $3) ON CONFLICT (space, key) DO UPDATE SET value = excluded.value;
+
+-- name: PUT_MANY
+INSERT INTO stillso_side SELECT $1, * FROM unnest($2::text[], $3::bytea[])
+ON CONFLICT (space, key) DO UPDATE SET value = excluded.value;

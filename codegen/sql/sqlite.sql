@@ -23,6 +23,15 @@ WHERE s.name = ? ORDER BY l.position;
 SELECT key, CAST(value AS BLOB) FROM stillso_side
 WHERE space = (SELECT id FROM stillso_spaces WHERE name = ?) AND key BETWEEN ? AND ? ORDER BY key LIMIT ?;
 
+-- name: GET_VALUES
+-- The keys are a JSON list.
+SELECT key, CAST(value AS BLOB) FROM stillso_side
+WHERE space = (SELECT id FROM stillso_spaces WHERE name = ?) AND key IN (SELECT wanted.value FROM json_each(?) wanted);
+
+-- name: GET_ROWS
+SELECT position, CAST(envelope AS BLOB), CAST(payload AS BLOB) FROM stillso_log
+WHERE space = (SELECT id FROM stillso_spaces WHERE name = ?) AND position IN (SELECT value FROM json_each(?));
+
 -- name: SPACES
 SELECT name, CAST(head AS BLOB) FROM stillso_spaces WHERE name > ? AND (? IS NULL OR due <= ?) ORDER BY name LIMIT ?;
 

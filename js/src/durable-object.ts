@@ -36,6 +36,10 @@ export class DurableObjectStore implements Store {
     return tables.get(this.#sql, space, first, last, limit);
   }
 
+  getMany(space: string, keys: string[], positions: number[]): [[string, Uint8Array][], Row[]] {
+    return tables.getMany(this.#sql, space, keys, positions);
+  }
+
   async commit(space: string, change: StoreChange): Promise<boolean> {
     const applied = this.#storage.transactionSync(() => tables.commit(this.#sql, space, change));
     await this.#storage.sync();

@@ -92,6 +92,12 @@ export class PostgresStore implements Store {
     return this.#run([sql.GET, space, first, last, limit]);
   }
 
+  async getMany(space: string, keys: string[], positions: number[]): Promise<[[string, Uint8Array][], Row[]]> {
+    const found = await this.#run<[string | null, ...Row]>([sql.GET_MANY, space, keys, positions]);
+    const values = found.flatMap(([key, , value]): [string, Uint8Array][] => (key === null ? [] : [[key, value]]));
+    return [values, found.flatMap(([key, ...row]): Row[] => (key === null ? [row] : []))];
+  }
+
   async commit(space: string, change: StoreChange): Promise<boolean> {
     return (await this.#run(...commit(space, change))).length > 0;
   }

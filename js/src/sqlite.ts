@@ -47,6 +47,10 @@ export class SqliteStore implements Store {
     return this.#file.use((sql) => tables.get(sql, space, first, last, limit));
   }
 
+  getMany(space: string, keys: string[], positions: number[]): Promise<[[string, Uint8Array][], Row[]]> {
+    return this.#file.use((sql) => tables.getMany(sql, space, keys, positions));
+  }
+
   commit(space: string, change: StoreChange): Promise<boolean> {
     return this.#file.write((file) => {
       const applied = wal.transaction(file.sql, () => tables.commit(file.sql, space, change));

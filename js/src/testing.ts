@@ -58,6 +58,18 @@ const CHECKS: Record<string, Check> = {
     await expect("get", other.get(space, "k", "k", 1), [["k", large]]);
   },
 
+  async "getMany, if there is one, finds what exists"(store, space, other) {
+    const [rows, put] = [[1, 2, 3, 4, 5].map(row), side(..."abcdefghijkl")];
+    await store.commit(space, change(null, "a", { rows, put }));
+    await expect("many values", other.get(space, "", "~", 20), put);
+    if (!other.getMany) return;
+    const [values, found] = await other.getMany(space, ["c", "a", "x"], [2, 5, 9]);
+    await expect("values", values.sort(), side("a", "c"));
+    await expect("rows", found.sort(), [rows[1], rows[4]]);
+    await expect("no keys", other.getMany(space, [], [1]), [[], [rows[0]]]);
+    await expect("another space", other.getMany(`${space}x`, ["a"], [1]), [[], []]);
+  },
+
   async "a commit on another head changes nothing"(store, space) {
     await store.commit(space, change(null, "a", { rows: [row(1)], put: side("k") }));
     for (const expected of [null, "b", "aa"]) {

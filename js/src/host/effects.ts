@@ -1,6 +1,6 @@
 // What the core asks of its host, and how each request that needs the outside world is met.
 
-import type { Awaitable, Store, StoreChange } from "../stores/contract.ts";
+import { type Awaitable, hasGetMany, type Store, type StoreChange } from "../stores/contract.ts";
 import type { Commits } from "./commits.ts";
 import type { Source } from "./source.ts";
 import { readSource, type Sources } from "./sources.ts";
@@ -35,6 +35,7 @@ export interface Extras {
 export type Request =
   | { type: "read"; space: string; after: number; until: number }
   | { type: "get"; space: string; first: string; last: string; limit: number }
+  | { type: "get_many"; space: string; keys: string[]; positions: number[] }
   | { type: "commit"; space: string; change: StoreChange }
   | { type: "spaces"; after: string; due: number | null; limit: number }
   | { type: "scrub" }
@@ -62,6 +63,8 @@ export function perform(request: Request, { store, embedder, model, sources, inp
       return store.read(request.space, request.after, request.until);
     case "get":
       return store.get(request.space, request.first, request.last, request.limit);
+    case "get_many":
+      return hasGetMany(store) ? store.getMany?.(request.space, request.keys, request.positions) : null;
     case "commit":
       return store.commit(request.space, request.change);
     case "spaces":

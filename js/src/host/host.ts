@@ -42,9 +42,10 @@ export class Host {
     this.preset = options.preset;
     this.#onForget = options.onForget;
     this.#clock = options.clock;
-    this.#settings = settingsOf(options, embedder);
+    const memoryLimit = options.memoryLimit ?? platform.memoryLimit;
+    this.#settings = { ...settingsOf(options, embedder), memory_limit: Math.min(memoryLimit, Number.MAX_SAFE_INTEGER) };
     this.#settingsJson = toJson(this.#settings);
-    this.#engines = new Engines(options.memoryLimit ?? platform.memoryLimit);
+    this.#engines = new Engines(memoryLimit);
   }
 
   async open(space: string, expect: string | undefined): Promise<void> {

@@ -65,6 +65,7 @@ function describe(request: Request, { embedder, model }: World): [string, Attrib
     }
     case "read":
     case "get":
+    case "get_many":
     case "commit":
       return [`stillso.store.${request.type}`, { "gen_ai.memory.store.id": request.space }];
     case "spaces":

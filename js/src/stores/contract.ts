@@ -36,6 +36,11 @@ export interface Store {
   read(space: string, after: number, until: number): Awaitable<[head: Uint8Array | null, rows: Row[]]>;
   /** Returns the first `limit` side values with first <= key <= last. Keys are ASCII, and sort by their bytes. */
   get(space: string, first: string, last: string, limit: number): Awaitable<[key: string, value: Uint8Array][]>;
+  /**
+   * Returns the side values with these keys and the rows at these positions, in any order. A large space then takes a
+   * few round trips where it would take hundreds.
+   */
+  getMany?(space: string, keys: string[], positions: number[]): Awaitable<[values: [string, Uint8Array][], rows: Row[]]>;
   /** Applies a change atomically and durably. Returns false, changing nothing, if the head is not as expected. */
   commit(space: string, change: StoreChange): Awaitable<boolean>;
   /** Returns the names and heads of the first `limit` spaces after a name. With `due`, only those due by then. */
@@ -44,6 +49,15 @@ export interface Store {
   scrub(): Awaitable<boolean>;
   /** Releases what the store holds. */
   close(): Awaitable<void>;
+}
+
+/** @internal Whether a store has a `getMany` that would not go round a `read` or `get` of a subclass or a wrapper. */
+export function hasGetMany(store: Store): boolean {
+  for (let owner: object | null = store; owner; owner = Object.getPrototypeOf(owner)) {
+    if (Object.hasOwn(owner, "getMany")) return true;
+    if (Object.hasOwn(owner, "read") || Object.hasOwn(owner, "get")) break;
+  }
+  return false;
 }
 
 /** @internal */

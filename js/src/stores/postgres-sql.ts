@@ -6,6 +6,8 @@ import type { StoreChange } from "./contract.ts";
 export type Statement = [text: string, ...values: unknown[]];
 
 const ROWS_PER_STATEMENT = 2000;
+/** A few values may be large ones, which an array would spell out in hexadecimal. */
+const FEW_VALUES = 8;
 
 /** Returns a commit's statements. The first swaps the head, and the rest run only if it returns a row. */
 export function commit(space: string, change: StoreChange): [Statement, ...Statement[]] {
@@ -27,7 +29,13 @@ function* effects(space: string, change: StoreChange): Generator<Statement> {
   }
   if (change.erase.length) yield [sql.ERASE, space, change.erase];
   if (change.remove.length) yield [sql.REMOVE, space, ...columns(change.remove)];
-  for (const entry of change.put) yield [sql.PUT, space, ...entry];
+  if (change.put.length <= FEW_VALUES) {
+    for (const entry of change.put) yield [sql.PUT, space, ...entry];
+    return;
+  }
+  for (let start = 0; start < change.put.length; start += ROWS_PER_STATEMENT) {
+    yield [sql.PUT_MANY, space, ...columns(change.put.slice(start, start + ROWS_PER_STATEMENT))];
+  }
 }
 
 function columns(rows: unknown[][]): unknown[][] {

@@ -22,6 +22,12 @@ export function get(sql: Sql, space: string, first: string, last: string, limit:
   return sql(statements.GET, space, first, last, limit) as [string, Uint8Array][];
 }
 
+export function getMany(sql: Sql, space: string, keys: string[], positions: number[]): [[string, Uint8Array][], Row[]] {
+  const values = keys.length ? sql(statements.GET_VALUES, space, JSON.stringify(keys)) : [];
+  const rows = positions.length ? sql(statements.GET_ROWS, space, JSON.stringify(positions)) : [];
+  return [values as [string, Uint8Array][], rows as Row[]];
+}
+
 export function spaces(sql: Sql, after: string, due: number | null, limit: number): [string, Uint8Array][] {
   return sql(statements.SPACES, after, due, due, limit) as [string, Uint8Array][];
 }

@@ -113,6 +113,7 @@ def _source_bytes(text: object) -> bytes | None:
 _PERFORMERS: dict[str, Callable[[_Call, Effect], object]] = {
     "read": lambda call, it: call._host.store.read(it["space"], it["after"], it["until"]),
     "get": lambda call, it: call._host.store.get(it["space"], it["first"], it["last"], it["limit"]),
+    "get_many": lambda call, it: call._host.get_many and call._host.get_many(it["space"], it["keys"], it["positions"]),
     "commit": lambda call, it: call._host.store.commit(it["space"], it["change"]),
     "spaces": lambda call, it: call._host.store.spaces(it["after"], it["due"], it["limit"]),
     "scrub": lambda call, _: call._host.store.scrub(),

@@ -12,6 +12,7 @@ from . import _native
 from ._background import Tasks, Threads
 from ._errors import StillsoError
 from ._spaces import Spaces
+from ._stores.contract import get_many_of
 from ._stores.in_memory import InMemoryStore
 from ._stores.sqlite import SqliteStore
 from ._subscription import Commits
@@ -75,13 +76,14 @@ class Host:
             embedder = _named_embedder(embedder)
         self.sources = _readers(sources, blocking)
         self.preset = settings.get("preset")
-        settings = {**settings, "sources": [reader.prefix for reader in self.sources]}
+        settings = {**settings, "sources": [reader.prefix for reader in self.sources], "memory_limit": memory_limit}
         check_space(_native.root_handle(), space, "space")
         try:
             self.spaces = Spaces(space, {**settings, "embedder": _describe(embedder)}, expect, memory_limit)
         except _native.Refusal as refusal:
             raise StillsoError(*refusal.args) from None
         self.store = _store(target, blocking)
+        self.get_many = get_many_of(self.store)
         self.embedder: Any = embedder
         self.model = model
         self.on_forget = on_forget

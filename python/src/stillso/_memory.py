@@ -71,7 +71,8 @@ class Memory(Handle, Operations):
             sources: Reads what records cite, so that each read checks their quotes; see `stillso.sources`.
             defaults: The policy of new spaces, as the arguments of `set_policy`.
             expect: The `head` of an earlier `report`. A store that no longer holds it was reset or restored.
-            memory_limit: The bytes that loaded spaces may take before idle ones are evicted.
+            memory_limit: The bytes that loaded spaces may take before idle ones are evicted, and a large one lets go
+                of what it can fetch again.
         """
         settings = {"preset": preset, "options": options, "defaults": defaults}
         host = Host(

@@ -11,7 +11,7 @@ from typing import Any
 from ._generated.spans import SPAN_NAMES
 
 _CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
-_STORE_EFFECTS = ("read", "get", "commit", "spaces", "scrub")
+_STORE_EFFECTS = ("read", "get", "get_many", "commit", "spaces", "scrub")
 
 
 class CallTrace:

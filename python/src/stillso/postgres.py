@@ -18,9 +18,9 @@ try:
 except ImportError as error:
     raise ImportError('PostgreSQL needs psycopg: pip install "stillso[postgres]"') from error
 
-from ._generated.postgres import GET, READ, SPACES
+from ._generated.postgres import GET, GET_MANY, READ, SPACES
 from ._stores import postgres_sql as sql
-from ._stores.contract import Row, StoreChange
+from ._stores.contract import Found, Row, StoreChange
 from ._stores.postgres_pool import AsyncPool, Pool
 
 __all__ = ["AsyncPostgresStore", "PostgresStore"]
@@ -53,6 +53,9 @@ class PostgresStore:
 
     def get(self, space: str, first: str, last: str, limit: int) -> list[tuple[str, bytes]]:
         return self._run((GET, (space, first, last, limit)))
+
+    def get_many(self, space: str, keys: list[str], positions: list[int]) -> Found:
+        return sql.values_and_rows(self._run((GET_MANY, (space, keys, positions))))
 
     def commit(self, space: str, change: StoreChange) -> bool:
         return bool(self._run(*sql.commit(space, change)))
@@ -106,6 +109,9 @@ class AsyncPostgresStore:
 
     async def get(self, space: str, first: str, last: str, limit: int) -> list[tuple[str, bytes]]:
         return await self._run((GET, (space, first, last, limit)))
+
+    async def get_many(self, space: str, keys: list[str], positions: list[int]) -> Found:
+        return sql.values_and_rows(await self._run((GET_MANY, (space, keys, positions))))
 
     async def commit(self, space: str, change: StoreChange) -> bool:
         return bool(await self._run(*sql.commit(space, change)))

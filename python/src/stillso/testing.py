@@ -113,6 +113,18 @@ def _rows_are_read_by_range_in_order(store: Store, other: Store, space: str) -> 
 
 
 @_rule
+def _get_many_finds_what_exists(store: Store, other: Store, space: str) -> None:
+    rows, side = _rows(range(1, 6)), _side(*"abcdefghijkl")
+    store.commit(space, _change(None, b"a", rows=rows, put=side))
+    _expect("many values", other.get(space, "", "~", 20), side)
+    if get_many := getattr(other, "get_many", None):
+        values, found = get_many(space, ["c", "a", "x"], [2, 5, 9])
+        _expect("get_many", (sorted(values), sorted(found)), (_side("a", "c"), [rows[1], rows[4]]))
+        _expect("get_many of no keys", get_many(space, [], [1]), ([], rows[:1]))
+        _expect("get_many of another space", get_many(space + "x", ["a"], [1]), ([], []))
+
+
+@_rule
 def _any_bytes_survive(store: Store, other: Store, space: str) -> None:
     small = bytes(range(256))
     large = small * 4096

@@ -168,7 +168,11 @@ impl Session {
 
         let kept = old.unmerged(until, sizes.segment_entries);
         let Some(contents) = self.merge_segments(&known, &old, kept, newest).await? else {
-            self.engine.state_mut().unsound = Some(old);
+            let mut state = self.engine.state_mut();
+            if state.opened_on.is_some() {
+                state.reload = Reload::Without(old.clone());
+            }
+            state.unsound = Some(old);
             return Ok(false);
         };
         let encoded = contents.encode(sizes.page_bytes, self.secret(known.revision));

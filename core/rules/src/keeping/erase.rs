@@ -174,7 +174,11 @@ fn to_review(lens: &Lens, reach: &Reach, request: &Erase) -> Vec<Ref> {
     }
     // Some stores have swept records that kept no names, so nothing says whether they were this actor's or source's.
     if request.actor.is_some() || request.source.is_some() {
-        let nameless = lens.space.lookup(Lookup::Nameless).iter().filter(|&&at| log.is_swept(at));
+        let lacks_a_name = |at: Ref| {
+            let (actor, source) = (log.entry(at).map(|entry| entry.actor), log.assertion(at).map(|head| head.source));
+            actor.into_iter().chain(source).any(|name| name != Ref::NONE && log.text(name).is_none())
+        };
+        let nameless = lens.space.lookup(Lookup::Erased).iter().filter(|&&at| log.is_swept(at) && lacks_a_name(at));
         near.extend(nameless.filter(|&&at| lens.id(at).is_some()).flat_map(|&at| log.based_on(at)));
     }
     near.into_iter().filter(|at| !reach.gone.contains(at) && lens.shown(*at).is_some()).collect()

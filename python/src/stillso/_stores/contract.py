@@ -1,10 +1,14 @@
 """What a store must do: keep bytes that it never parses, and swap one head atomically."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol, TypedDict
 
 Row = tuple[int, bytes, bytes | None]
 """A log entry: its position, its envelope, and its payload unless that was erased."""
+
+
+Found = tuple[Sequence[tuple[str, bytes]], Sequence[Row]]
+"""What `get_many` returns: side values with their keys, and rows."""
 
 
 class StoreChange(TypedDict):
@@ -32,6 +36,9 @@ class Store(Protocol):
 
     A store never repeats a commit by itself. It raises `StoreError` with ``retry=True``, and the engine finds out
     whether the commit was applied.
+
+    It may also have ``get_many(space, keys, positions)``, which returns the side values with those keys and the rows at
+    those positions, as two lists in any order. A large space then takes a few round trips where it would take hundreds.
     """
 
     def read(self, space: str, after: int, until: int) -> tuple[bytes | None, Sequence[Row]]:
@@ -67,3 +74,14 @@ class AsyncStore(Protocol):
     async def scrub(self) -> bool: ...
 
     async def close(self) -> None: ...
+
+
+def get_many_of(store: object) -> Callable[[str, list[str], list[int]], object] | None:
+    """A store's `get_many`, unless it would go round a `read` or a `get` that a subclass or a wrapper has given it."""
+    for owner in (store, *type(store).__mro__):
+        methods = getattr(owner, "__dict__", {})
+        if "get_many" in methods:
+            return getattr(store, "get_many")  # noqa: B009
+        if "read" in methods or "get" in methods:
+            break
+    return None

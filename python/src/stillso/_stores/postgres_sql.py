@@ -7,11 +7,13 @@ import psycopg
 
 from .._errors import StoreError
 from .._generated import postgres as sql
-from .contract import Row, StoreChange
+from .contract import Found, Row, StoreChange
 
 Statement = tuple[bytes, Sequence[object]]
 
 _ROWS_PER_STATEMENT = 2000
+# A few values may be large ones, which an array would spell out in hexadecimal.
+_FEW_VALUES = 8
 
 HAS_TABLES: Statement = (sql.HAS_TABLES, ())
 CREATE_TABLES: list[Statement] = [(statement, ()) for statement in sql.CREATE_TABLES]
@@ -22,6 +24,11 @@ def head_and_rows(found: list[Any]) -> tuple[bytes | None, list[Row]]:
     if not found or found[0][0] != 0:
         return None, []
     return found[0][1], found[1:]
+
+
+def values_and_rows(found: list[Any]) -> Found:
+    """Shapes the result of `GET_MANY`."""
+    return [(row[0], row[2]) for row in found if row[0] is not None], [row[1:] for row in found if row[0] is None]
 
 
 def commit(space: str, change: StoreChange) -> list[Statement]:
@@ -48,8 +55,12 @@ def _effects(space: str, change: StoreChange) -> Iterator[Statement]:
         yield sql.ERASE, (space, change["erase"])
     if change["remove"]:
         yield sql.REMOVE, (space, *_columns(change["remove"]))
-    for key, value in change["put"]:
-        yield sql.PUT, (space, key, value)
+    if len(put := change["put"]) <= _FEW_VALUES:
+        for key, value in put:
+            yield sql.PUT, (space, key, value)
+    else:
+        for start in range(0, len(put), _ROWS_PER_STATEMENT):
+            yield sql.PUT_MANY, (space, *_columns(put[start : start + _ROWS_PER_STATEMENT]))
 
 
 def _columns(rows: Sequence[tuple[object, ...]]) -> list[list[object]]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from . import sqlite_tables as tables
 from . import sqlite_wal as wal
-from .contract import Row, StoreChange
+from .contract import Found, Row, StoreChange
 from .sqlite_file import SqliteFile
 
 _USED_BYTES = (
@@ -28,6 +28,9 @@ class SqliteStore:
 
     def get(self, space: str, first: str, last: str, limit: int) -> list[tuple[str, bytes]]:
         return self._file.use(lambda db: tables.get(db, space, first, last, limit))
+
+    def get_many(self, space: str, keys: list[str], positions: list[int]) -> Found:
+        return self._file.use(lambda db: tables.get_many(db, space, keys, positions))
 
     def commit(self, space: str, change: StoreChange) -> bool:
         def apply(db: sqlite3.Connection) -> bool:

@@ -1,9 +1,10 @@
 """A store's work on the SQLite tables. The statements are in codegen/sql/sqlite.sql."""
 
+import json
 import sqlite3
 
 from .._generated import sqlite as sql
-from .contract import Row, StoreChange
+from .contract import Found, Row, StoreChange
 
 # A rewrite takes time in step with the database, so it waits until it frees a fixed share of it.
 _WORTHWHILE_SHARE = 1 / 8
@@ -17,6 +18,11 @@ def read(db: sqlite3.Connection, space: str, after: int, until: int) -> tuple[by
 
 def get(db: sqlite3.Connection, space: str, first: str, last: str, limit: int) -> list[tuple[str, bytes]]:
     return db.execute(sql.GET, (space, first, last, limit)).fetchall()
+
+
+def get_many(db: sqlite3.Connection, space: str, keys: list[str], positions: list[int]) -> Found:
+    values = db.execute(sql.GET_VALUES, (space, json.dumps(keys))).fetchall() if keys else []
+    return values, db.execute(sql.GET_ROWS, (space, json.dumps(positions))).fetchall() if positions else []
 
 
 def spaces(db: sqlite3.Connection, after: str, due: int | None, limit: int) -> list[tuple[str, bytes]]:

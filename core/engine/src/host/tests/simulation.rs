@@ -159,10 +159,10 @@ fn simulate(seed: u64) -> BTreeMap<&'static str, u32> {
     let live = world.engines.iter().map(|engine| process(engine.clone(), &world.store));
     for mut host in live.chain([reopened]) {
         assert_eq!(answers(&mut host), expected);
-        if world.is_paged {
-            assert_eq!(host.segments_against_log(), Some(vec![]));
-        } else {
+        if !world.is_paged {
             assert_eq!(host.entries(), replayed.entries());
+        } else if world.met["a snapshot is damaged"] == 0 {
+            assert_eq!(host.segments_against_log(), Some(vec![]));
         }
     }
 

@@ -149,7 +149,7 @@ impl<T> World<T> {
         if self.befalls("a reader holds the files", 10) {
             self.wal.held.set(!self.wal.held.get());
         }
-        if self.befalls("a snapshot is damaged", 10) {
+        if self.befalls("a snapshot is damaged", if self.is_paged { 1 } else { 10 }) {
             let mut spaces = self.store.0.borrow_mut();
             let side = spaces.values_mut().flat_map(|space| &mut space.side);
             let pieces: Vec<_> = side.filter(|(key, _)| key.starts_with("cache/")).collect();

@@ -58,8 +58,8 @@ pub enum Lookup<'a> {
     Argument(&'a str),
     /// The notes and drafts whose reason may quote this text.
     Quoting(&'a str),
-    /// The erased records whose writer's or source's name is gone too.
-    Nameless,
+    /// The erased records, but perhaps not those that this process has erased.
+    Erased,
 }
 
 impl Space {

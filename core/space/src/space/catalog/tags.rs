@@ -37,8 +37,8 @@ pub(super) enum Tag {
     Text(Ref, u32),
     /// A reason that has this word, or a draft that has this text among its arguments.
     Word(u32),
-    /// An erased record whose writer's or source's name is gone too.
-    Nameless,
+    /// An erased record.
+    Erased,
 }
 
 type Lists = FxHashMap<Tag, Vec<Ref>>;
@@ -131,7 +131,7 @@ pub(super) fn each_tag(log: &Log, at: Ref, visit: &mut dyn FnMut(Tag)) {
 
 pub(super) fn each_erasure_tag(log: &Log, at: Ref, visit: &mut dyn FnMut(Tag)) {
     let mut reason = None;
-    match (log.entry(at).map(|entry| (entry.actor, &entry.act)), log.record(at)) {
+    match (log.entry(at).map(|entry| &entry.act), log.record(at)) {
         (_, Some(draft)) if draft.kind() == Kind::Draft => {
             reason = draft.body.text.as_deref();
             let scopes = draft.details().scopes.iter().flatten().cloned();
@@ -145,12 +145,8 @@ pub(super) fn each_erasure_tag(log: &Log, at: Ref, visit: &mut dyn FnMut(Tag)) {
                 visit(Tag::Text(record.head.scope, log.fingerprint(at)));
             }
         }
-        (Some((actor, Act::Assert(head))), None) => {
-            if log.text(actor).is_none() || (head.source != Ref::NONE && log.text(head.source).is_none()) {
-                visit(Tag::Nameless);
-            }
-        }
-        (Some((_, Act::Note { .. })), _) => reason = log.text(at),
+        (Some(Act::Assert(_)), None) => visit(Tag::Erased),
+        (Some(Act::Note { .. }), _) => reason = log.text(at),
         _ => {}
     }
     if let Some(reason) = reason.map(fold) {
@@ -229,7 +225,7 @@ impl Catalog {
             }
             Lookup::Argument(text) => self.get_for_erasure(log, Tag::Word(hash(&[text]))),
             Lookup::Quoting(text) => self.with_rarest_word(log, text),
-            Lookup::Nameless => self.get_for_erasure(log, Tag::Nameless),
+            Lookup::Erased => self.get_for_erasure(log, Tag::Erased),
             _ => &[],
         }
     }
