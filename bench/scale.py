@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from multiprocessing import get_context
+from typing import Any
 
 import psycopg
 
 from stillso import Memory
+from stillso.postgres import PostgresStore
 
 from . import workload
 from .report import Row, each_seconds
@@ -21,6 +23,8 @@ from .workload import LIMIT
 
 COLD_SPACES = 30
 COLD_RECORDS = 1_000
+COLD_ROUND_TRIPS = 11
+COLD_MEGABYTES = 5
 SPACES = 10_000
 RECORDS_EACH = 20
 MEMORY_LIMIT = 32 * 2**20
@@ -35,6 +39,10 @@ def scale(setup: Setup) -> Iterator[Row]:
     ours, bare = _cold_ms(url)
     what = f"open a cold space of {COLD_RECORDS:,} records, and recall"
     yield Row(what, "ms", ours, f"3 × a bare fetch of its rows ({bare:.2g} ms) + 10 ms", 3 * bare + 10, 1)
+
+    trips, megabytes = _cold_traffic(url, setup.records)
+    yield Row(f"the same with {setup.records:,} turns", "round trips", trips, "its budget", COLD_ROUND_TRIPS, 1)
+    yield Row("what those fetch", "MB", megabytes, "its budget", COLD_MEGABYTES, 1)
 
     _fill(url, "user", SPACES, RECORDS_EACH)
     early, late = in_new_process(_megabytes_while_visiting, url)
@@ -70,6 +78,49 @@ def _cold_ms(url: str) -> tuple[float, float]:
         times = [(*each_seconds(fetch, [name]), *each_seconds(recall, [name])) for name in names]
     bare, ours = (statistics.median(column) * 1000 for column in zip(*times, strict=True))
     return ours, bare
+
+
+def _bytes_in(reply: object) -> int:
+    if isinstance(reply, list | tuple):
+        return sum(map(_bytes_in, reply))
+    return len(reply) if isinstance(reply, bytes | str) else 0
+
+
+class _CountingStore(PostgresStore):
+    """Notes the size of each reply. Each of these methods is one round trip."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(url)
+        self.replies: list[int] = []
+
+    def _counted(self, reply: Any) -> Any:
+        self.replies.append(_bytes_in(reply))
+        return reply
+
+    def read(self, space: str, after: int, until: int) -> Any:
+        return self._counted(super().read(space, after, until))
+
+    def get(self, space: str, first: str, last: str, limit: int) -> Any:
+        return self._counted(super().get(space, first, last, limit))
+
+    def get_many(self, space: str, keys: list[str], positions: list[int]) -> Any:
+        return self._counted(super().get_many(space, keys, positions))
+
+
+def _cold_traffic(url: str, count: int) -> tuple[float, float]:
+    """The median round trips and megabytes of the first recall from one large space."""
+    with Memory.open(url, space="large") as memory:
+        for batch in workload.batches(workload.records(count)):
+            memory.remember_many([{"kind": "episode", "text": r.text, "scope": r.scope, "thread": r.thread} for r in batch])
+    traffic = []
+    for query in workload.queries()["common words"][:9]:
+        store = _CountingStore(url)
+        with Memory.open(store) as memory:
+            store.replies.clear()
+            memory.space("large").recall(query.text, limit=LIMIT)
+            traffic.append((len(store.replies), sum(store.replies) / 1e6))
+    trips, megabytes = map(statistics.median, zip(*traffic, strict=True))
+    return trips, megabytes
 
 
 def _megabytes_while_visiting(url: str) -> tuple[float, float]:

@@ -9,6 +9,7 @@ export const CREATE_TABLES = [
 ] as const;
 export const READ = "SELECT 0::int4 AS position, head, NULL::bytea FROM stillso_spaces WHERE name = $1 UNION ALL SELECT position::int4, envelope, payload FROM stillso_log WHERE space = $1 AND position > $2::int8 AND position <= $3::int8 ORDER BY position";
 export const GET = "SELECT key, value FROM stillso_side WHERE space = $1 AND key BETWEEN $2 AND $3 ORDER BY key LIMIT $4";
+export const GET_MANY = "SELECT key, NULL::int4, value, NULL::bytea FROM stillso_side WHERE space = $1 AND key = ANY($2::text[]) UNION ALL SELECT NULL, position::int4, envelope, payload FROM stillso_log WHERE space = $1 AND position = ANY($3::int4[])";
 export const SPACES = "SELECT name, head FROM stillso_spaces WHERE name > $1 AND ($2::int8 IS NULL OR due <= $2::int8) ORDER BY name LIMIT $3";
 export const CREATE_HEAD = "INSERT INTO stillso_spaces VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING name";
 export const SWAP_HEAD = "UPDATE stillso_spaces SET head = $2, due = $3 WHERE name = $1 AND head = $4 RETURNING name";
@@ -22,3 +23,4 @@ export const APPEND = "INSERT INTO stillso_log SELECT $1::text, r.position, r.en
 export const ERASE = "UPDATE stillso_log SET payload = NULL WHERE space = $1 AND position = ANY($2::int4[])";
 export const REMOVE = "DELETE FROM stillso_side USING unnest($2::text[], $3::text[]) AS r (first_key, last_key) WHERE space = $1 AND key BETWEEN r.first_key AND r.last_key";
 export const PUT = "INSERT INTO stillso_side VALUES ($1, $2, $3) ON CONFLICT (space, key) DO UPDATE SET value = excluded.value";
+export const PUT_MANY = "INSERT INTO stillso_side SELECT $1, * FROM unnest($2::text[], $3::bytea[]) ON CONFLICT (space, key) DO UPDATE SET value = excluded.value";

@@ -7,6 +7,8 @@ export const CREATE_TABLES = [
 ] as const;
 export const READ = "SELECT CAST(s.head AS BLOB), l.position, CAST(l.envelope AS BLOB), CAST(l.payload AS BLOB) FROM stillso_spaces s LEFT JOIN stillso_log l ON l.space = s.id AND l.position > ? AND l.position <= ? WHERE s.name = ? ORDER BY l.position";
 export const GET = "SELECT key, CAST(value AS BLOB) FROM stillso_side WHERE space = (SELECT id FROM stillso_spaces WHERE name = ?) AND key BETWEEN ? AND ? ORDER BY key LIMIT ?";
+export const GET_VALUES = "SELECT key, CAST(value AS BLOB) FROM stillso_side WHERE space = (SELECT id FROM stillso_spaces WHERE name = ?) AND key IN (SELECT wanted.value FROM json_each(?) wanted)";
+export const GET_ROWS = "SELECT position, CAST(envelope AS BLOB), CAST(payload AS BLOB) FROM stillso_log WHERE space = (SELECT id FROM stillso_spaces WHERE name = ?) AND position IN (SELECT value FROM json_each(?))";
 export const SPACES = "SELECT name, CAST(head AS BLOB) FROM stillso_spaces WHERE name > ? AND (? IS NULL OR due <= ?) ORDER BY name LIMIT ?";
 export const FIND_HEAD = "SELECT id, CAST(head AS BLOB) FROM stillso_spaces WHERE name = ?";
 export const CREATE_HEAD = "INSERT INTO stillso_spaces (name, head, due) VALUES (?, ?, ?)";

@@ -3,17 +3,18 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh64::xxh64;
 
 use super::relevance::doc_of;
-use super::segment::SavedDocument;
+use super::segment::{DocumentReader, SavedDocument};
 use super::{Audience, Log, Stored};
 use crate::api::{Kind, Position};
 use crate::log::Ref;
 use crate::search::{Document, Index, Traits};
 
 /// An [`Audience`], with its scope as the entry that names it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Partition {
     pub scope: Ref,
     pub sensitive: bool,
@@ -38,8 +39,6 @@ pub(super) struct Searchable {
     /// The number of each thread of each scope, and how many records it has.
     threads: FxHashMap<ThreadId, (u32, u32)>,
     next_thread: u32,
-    /// The partition of the last saved document, with its number. The next mostly has the same.
-    last_saved: Option<(Partition, u32)>,
 }
 
 impl Stored<'_> {
@@ -111,7 +110,7 @@ impl Searchable {
         (partition, record.thread_id().map(|id| self.thread_number(id, thread)))
     }
 
-    /// An index that is to be given `saved` entries by [`Self::push_saved`].
+    /// An index that is to be given `saved` entries as a [`DocumentReader`].
     pub fn paged(saved: Position) -> Self {
         Self { index: Index::paged(saved), ..Self::default() }
     }
@@ -119,19 +118,6 @@ impl Searchable {
     pub fn saved_document(&self, log: &Log, at: Ref) -> Option<SavedDocument> {
         let (Traits { day, length, flags, .. }, record) = self.index.traits(doc_of(at)).zip(log.record(at))?;
         Some(SavedDocument { partition: record.partition(), thread: record.thread_id(), day, length, flags })
-    }
-
-    pub fn push_saved(&mut self, document: Option<&SavedDocument>) {
-        let Some(&SavedDocument { partition, thread, day, length, flags }) = document else {
-            return self.index.push_traits(None);
-        };
-        let number = match self.last_saved {
-            Some((last, number)) if last == partition => number,
-            _ => self.partition_number(partition, None),
-        };
-        self.last_saved = Some((partition, number));
-        let thread = thread.map(|id| self.thread_number(id, None));
-        self.index.push_traits(Some(Traits { partition: number, thread, day, length, flags }));
     }
 
     /// The partitions of one scope, each with its number.
@@ -173,5 +159,25 @@ impl Searchable {
         }
         let documents = placed.iter().map(|(record, key, place)| (doc_of(record.at), document(*record, key, *place)));
         self.index.remove(&documents.collect::<Vec<_>>());
+    }
+}
+
+/// No saved document is ever removed from the index, so a thread's records need no counting.
+impl DocumentReader for Searchable {
+    type Partition = u32;
+    type Thread = u32;
+
+    fn partition(&mut self, partition: Partition) -> u32 {
+        self.partition_number(partition, None)
+    }
+
+    fn thread(&mut self, thread: ThreadId) -> u32 {
+        self.thread_number(thread, None)
+    }
+
+    fn push(&mut self, document: Option<SavedDocument<u32, u32>>) {
+        let traits =
+            |SavedDocument { partition, thread, day, length, flags }| Traits { partition, thread, day, length, flags };
+        self.index.push_traits(document.map(traits));
     }
 }

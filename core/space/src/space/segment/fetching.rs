@@ -74,7 +74,7 @@ impl Space {
         let saved = summaries.last()?.until;
         let mut space = Self { searchable: Searchable::paged(saved), ..Self::default() };
         for Summary { after, until, outline, documents, lists, keys } in summaries {
-            documents::decode(&documents, |document| space.searchable.push_saved(document))?;
+            documents::decode(&documents, &mut space.searchable)?;
             if after != space.position() || until != space.indexed() {
                 return None;
             }
@@ -191,7 +191,7 @@ impl Space {
                 let is_wanted = wanted.all || wanted.groups.get(&group).is_some_and(|&after| after < id.until);
                 // Another call may have fetched it meanwhile.
                 if is_wanted && id.until <= residency.loaded_after(group) {
-                    found.entry(id.table).or_default().entry(name.to_vec()).or_default().extend(lists::unpack(packed)?);
+                    lists::unpack_onto(packed, found.entry(id.table).or_default().entry(name.to_vec()).or_default())?;
                 }
             }
             *self.pages.fetched.entry(id.table).or_default() += 1;

@@ -27,12 +27,21 @@ pub(super) fn pack(numbers: &[u32]) -> Vec<u8> {
 }
 
 pub(super) fn unpack(packed: &[u8]) -> Option<Vec<u32>> {
-    let (mut numbers, mut last): (Vec<u32>, u32) = (postcard::from_bytes(packed).ok()?, 0);
-    for number in &mut numbers {
-        last = last.checked_add(*number)?;
-        *number = last;
+    let mut numbers = Vec::new();
+    unpack_onto(packed, &mut numbers).map(|()| numbers)
+}
+
+pub(super) fn unpack_onto(packed: &[u8], numbers: &mut Vec<u32>) -> Option<()> {
+    let (count, mut rest): (usize, _) = postcard::take_from_bytes(packed).ok()?;
+    numbers.reserve_exact(count.min(rest.len()));
+    let mut last = 0_u32;
+    for _ in 0..count {
+        let difference;
+        (difference, rest) = postcard::take_from_bytes(rest).ok()?;
+        last = last.checked_add(difference)?;
+        numbers.push(last);
     }
-    Some(numbers)
+    Some(())
 }
 
 pub(super) fn join(lists: &[(&[u8], Vec<u8>)]) -> Vec<u8> {

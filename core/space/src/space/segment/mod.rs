@@ -18,7 +18,7 @@ mod fetching;
 mod lists;
 
 pub use contents::{Contents, Encoded};
-pub(super) use documents::SavedDocument;
+pub(super) use documents::{DocumentReader, SavedDocument};
 pub use erasing::Edits;
 pub use fetching::Fetch;
 pub(super) use fetching::SegmentPages;
