@@ -1,4 +1,6 @@
 //! A lens: who is looking at a space, at what time, and how much of it they may use.
+//!
+//! Who may see what is decided here alone: [`Lens::reads`] for one record, and [`Lens::may_search`] for a search.
 
 use std::rc::Rc;
 
@@ -161,23 +163,24 @@ impl<'a> Lens<'a> {
     }
 
     /// Whether a search of `scopes` (with none, of all) may find the records of an audience.
-    pub fn finds(&self, scopes: Option<&[String]>, audience: Audience) -> bool {
+    pub fn may_search(&self, scopes: Option<&[String]>, audience: Audience) -> bool {
         let kind = if audience.facts { Kind::Fact } else { Kind::Episode };
-        self.is_cleared_for(audience.sensitive) && scopes.is_none_or(|scopes| self.gives(scopes, audience.scope, kind))
+        self.is_cleared_for(audience.sensitive)
+            && scopes.is_none_or(|scopes| self.scopes_include(scopes, audience.scope, kind))
     }
 
     /// The searchable records of a record's own scope, as far as the handle may find them.
     pub fn neighbourhood(&self, record: Stored) -> Neighbourhood<'a> {
-        self.space.neighbourhood(record.head.scope, self.known, |audience| self.finds(None, audience))
+        self.space.neighbourhood(record.head.scope, self.known, |audience| self.may_search(None, audience))
     }
 
     /// Whether reading `scopes` can give this record.
     pub fn reaches(&self, scopes: &[String], record: Stored) -> bool {
-        self.gives(scopes, record.scope(), record.kind())
+        self.scopes_include(scopes, record.scope(), record.kind())
     }
 
     /// Reading a scope gives what lies in or below it, the directives above it, and the facts shared from above.
-    fn gives(&self, scopes: &[String], home: &str, kind: Kind) -> bool {
+    fn scopes_include(&self, scopes: &[String], home: &str, kind: Kind) -> bool {
         let comes_down = || kind.is_directive() || (kind == Kind::Fact && self.shares(home));
         scopes.iter().any(|scope| within(home, scope))
             || (scopes.iter().any(|scope| within(scope, home)) && comes_down())

@@ -211,7 +211,7 @@ impl<'a> Selection<'a> {
         };
         let mut records: Vec<Stored> = facts.clone().take(FACTS).chain(facts.filter(outlasts).take(FACTS)).collect();
 
-        let all = lens.space.neighbourhood(name, lens.known, |audience| lens.finds(None, audience));
+        let all = lens.space.neighbourhood(name, lens.known, |audience| lens.may_search(None, audience));
         let is_users = |record: &Stored| is_statement(*record) && !is_hearsay(*record);
         for term in LASTING_TERMS.iter().chain(&PROFILE_TOPICS) {
             let mut said = all.holding(term, ON_TOPIC).into_iter().filter_map(|at| lens.shown(at)).filter(is_users);

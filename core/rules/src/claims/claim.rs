@@ -170,7 +170,7 @@ impl<'a> Claim<'a> {
         })
     }
 
-    /// When it stops counting.
+    /// When it stops counting: at its stop, or for a report when the first vouched claim starts, if that is sooner.
     pub fn until(&self) -> Millis {
         self.stop.until.min(self.first_vouched.0)
     }
@@ -253,6 +253,7 @@ impl<'a> Claim<'a> {
         self.times.doubts.iter().filter(move |doubt| (doubt.from..doubt.until).contains(&time))
     }
 
+    /// Whether it gives way to any other value at `time`, in place of conflicting with it.
     pub fn yields(&self, time: Millis) -> bool {
         self.has_no_start || self.doubts(time).any(|doubt| doubt.yields)
     }

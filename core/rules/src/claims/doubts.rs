@@ -70,42 +70,57 @@ impl<'c, 'a> Periods<'c, 'a> {
     }
 }
 
-/// It had been superseded, ended or turned into a proposal by what goes.
-fn stopped(was: &Claim, is: &Claim, is_gone: &dyn Fn(Ref) -> bool, any: Option<Ref>) -> impl Iterator<Item = Doubt> {
-    let revived = was.stop.until < is.stop.until || was.stop.sure < is.stop.sure;
-    let cause = Some(was.stop.by).filter(|&by| is_gone(by)).or(any.filter(|_| revived));
-    let made_proposal = Some(was.first_vouched).filter(|&(time, by)| is_gone(by) && time < is.first_vouched.0);
-    let causes = cause.map(|cause| (was.stop.sure, cause)).into_iter().chain(made_proposal);
+/// The doubts on a claim that had been superseded, ended or turned into a proposal by what goes.
+fn stopped(
+    before: &Claim,
+    after: &Claim,
+    is_gone: &dyn Fn(Ref) -> bool,
+    first_gone: Option<Ref>,
+) -> impl Iterator<Item = Doubt> {
+    let lasts_longer = before.stop.until < after.stop.until || before.stop.sure < after.stop.sure;
+    let stopped_by = if is_gone(before.stop.by) {
+        Some(before.stop.by)
+    } else {
+        // What stopped it stays, and did so only through something that goes. Any of those can stand as the cause.
+        first_gone.filter(|_| lasts_longer)
+    };
+    let made_proposal = Some(before.first_vouched).filter(|&(time, by)| is_gone(by) && time < after.first_vouched.0);
+    let causes = stopped_by.map(|cause| (before.stop.sure, cause)).into_iter().chain(made_proposal);
     causes.map(|(from, cause)| Doubt { cause, from, until: NEVER, yields: true, scope: None })
 }
 
-/// It had conflicted with what goes, or been outranked by it, within the period that it now `lasts`.
+/// The doubt on a claim that had conflicted with what goes, or been outranked by it, within the period that it now `lasts`.
+///
+/// "Paris" and "Rome" were in conflict from March on, and Rome is erased. Paris is stale from March on, and not current.
 fn rivalled(survivor: &Claim, lasts: Millis, gone: &Claim) -> Option<Doubt> {
     let (own, theirs) = (&survivor.layer, &gone.layer);
-    let below = theirs.scope != own.scope && within(theirs.scope, own.scope);
+    let is_below = theirs.scope != own.scope && within(theirs.scope, own.scope);
     // A scope's own fact keeps a shared one out even after it has ended.
-    let shadows = below && theirs.rank == Rank::Evidence && gone.is_vouched() && !gone.is_temporary();
-    let until = if shadows { NEVER } else { gone.until() };
-    let until = gone.footing.grant.and_then(|grant| grant.terms.expires_at).map_or(until, |end| end.min(until));
+    let kept_it_out = is_below && theirs.rank == Rank::Evidence && gone.is_vouched() && !gone.is_temporary();
     let from = survivor.start().max(gone.start());
-    let met = from < until.min(lasts)
-        && (gone.disagrees(survivor) || (shadows && gone.until() < NEVER))
+    let mut until = if kept_it_out { NEVER } else { gone.until() };
+    if let Some(approval_ends) = gone.footing.grant.and_then(|grant| grant.terms.expires_at) {
+        until = until.min(approval_ends);
+    }
+    let were_rivals = from < until.min(lasts)
+        && (gone.disagrees(survivor) || (kept_it_out && gone.until() < NEVER))
         && (gone.is_vouched() || !survivor.is_vouched())
         && theirs.session.is_none_or(|session| own.session == Some(session))
         && (own.rank, theirs.rank) != (Rank::Constraint, Rank::Constraint)
         && compatible(own.when, theirs.when);
-    let won = own.outranks(theirs)
+    let survivor_had_won = own.outranks(theirs)
         || survivor.stands_above(gone)
         || (gone.yields(from) && !survivor.yields(from) && own.number == theirs.number);
-    // Where it lost only in some contexts, giving way in all of them would hand its other disputes to a rival.
-    let everywhere = includes(own.when, theirs.when) && gone.footing.grant.is_none_or(|grant| grant.when.is_none());
-    (met && !won).then(|| Doubt {
-        cause: gone.at(),
-        from,
-        until,
-        yields: everywhere && (theirs.outranks(own) || gone.stands_above(survivor)),
-        scope: below.then_some(gone.record.head.scope),
-    })
+    if !were_rivals || survivor_had_won {
+        return None;
+    }
+    // A doubt holds in every context. If the survivor had lost only in staging and now gave way everywhere, a third value
+    // that it conflicts with in production would become current.
+    let lost_everywhere = (theirs.outranks(own) || gone.stands_above(survivor))
+        && includes(own.when, theirs.when)
+        && gone.footing.grant.is_none_or(|grant| grant.when.is_none());
+    let scope = is_below.then_some(gone.record.head.scope);
+    Some(Doubt { cause: gone.at(), from, until, yields: lost_everywhere, scope })
 }
 
 /// It was written or confirmed after the cause had expired, so the two never met.

@@ -116,30 +116,36 @@ pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Clai
         if footing.out.is_some() || lens.ignores(record) {
             continue;
         }
-        let root = record.links().echoes.filter(|_| footing.grant.is_none());
-        let root = root.map(|root| lens.log().record(lens.log().latest_version(root, lens.known)));
-        let repeated =
-            root.flatten().filter(|root| root.key().map(|key| &key.value) == record.key().map(|key| &key.value));
-        let place = repeated.and_then(|root| claims.binary_search_by_key(&root.at, Claim::at).ok());
-        let beside = |claim: &&mut Claim| claim.layer.scope == record.scope() && claim.counts();
-        if let Some(claim) = place.and_then(|place| claims.get_mut(place)).filter(beside) {
-            claim.echoes.extend((!hidden).then_some(record));
+        // An echo that a person has approved stands by itself.
+        let is_echo = record.links().echoes.is_some() && footing.grant.is_none();
+        let original = if is_echo { original_of(lens, record) } else { None };
+        let index = original.and_then(|original| claims.binary_search_by_key(&original.at, Claim::at).ok());
+        if let Some(claim) = index.and_then(|index| claims.get_mut(index))
+            && claim.layer.scope == record.scope()
+            && claim.counts()
+        {
+            if !hidden {
+                claim.echoes.push(record);
+            }
             continue;
         }
-        // An echo brings no time of its own: it has its root's, or, once that has gone, none that can be trusted.
-        let rooted = repeated.map(|root| (root, lens.footing(root))).filter(|(_, footing)| footing.counts());
-        let (timed, timed_footing) = rooted.unwrap_or((record, footing));
-        let mut times = Times::of(lens, timed, &timed_footing);
-        let orphan = root.is_some() && rooted.is_none() && times.renewed == Ref::NONE;
-        if rooted.is_some() {
-            let own = Times::of(lens, record, &footing);
+        // An echo in another scope is a claim, but brings no time of its own. It has its original's, or, once that has
+        // gone, none that can be trusted.
+        let mut times = Times::of(lens, record, &footing);
+        let mut has_lost_its_original = is_echo && times.renewed == Ref::NONE;
+        if let Some(original) = original
+            && let original_footing = lens.footing(original)
+            && original_footing.counts()
+        {
+            let own = std::mem::replace(&mut times, Times::of(lens, original, &original_footing));
             times.ends.extend(own.ends);
             times.doubts.extend(own.doubts);
+            has_lost_its_original = false;
         }
         claims.push(Claim {
             record,
             footing,
-            has_no_start: times.has_no_start || orphan,
+            has_no_start: times.has_no_start || has_lost_its_original,
             times,
             layer: Layer::of(record),
             value: 0,
@@ -155,6 +161,12 @@ pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Clai
     }
     revise(lens, &mut claims);
     claims
+}
+
+/// The latest version of the claim that an echo repeats, unless that is erased or now gives another value.
+fn original_of<'a>(lens: &Lens<'a>, echo: Stored<'a>) -> Option<Stored<'a>> {
+    let original = lens.log().record(lens.log().latest_version(echo.links().echoes?, lens.known))?;
+    (original.key().map(|key| &key.value) == echo.key().map(|key| &key.value)).then_some(original)
 }
 
 /// Numbers layers and values. A hidden value equals no other, unless a vouched claim shows it: otherwise a handle could

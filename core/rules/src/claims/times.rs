@@ -26,6 +26,7 @@ impl Moment {
         Self { order: if self.order == Ref::NONE { Ref::MAX } else { self.order }, ..self }
     }
 
+    /// Stricter than `>`, which only sorts: of two equal times, one comes after the other only if the engine supplied both.
     pub fn is_after(self, other: Self) -> bool {
         self > other.bound()
     }
@@ -90,7 +91,7 @@ impl Times {
         let stated = Moment { time: record.stated_at(), order };
         let is_claim = record.kind().is_claim();
         let is_over = terms.valid_to.is_some_and(|end| end.start <= stated.time);
-        let undated_import = record.body.origin == Origin::Imported && order != Ref::NONE;
+        let undated_import = record.body.origin == Origin::Imported && record.body.stated_at.is_none();
         let held = match terms.held_at {
             Some(Held::At(time)) => Some(Moment::given(time.start.min(record.recorded_at()))),
             None if is_claim && terms.valid_from.is_none() && !is_over && !undated_import => Some(stated),
@@ -103,6 +104,7 @@ impl Times {
         };
         let start = window.map(|window| Moment::given(window.start)).or(held).unwrap_or(Moment::given(DAWN));
         let exactly_held = held.filter(|_| matches!(terms.held_at, Some(Held::At(Time { precision: None, .. }))));
+        // "Since March", said or seen to hold on 10 March, had started by then.
         let witnesses = exactly_held.into_iter().chain([stated]).map(|moment| moment.time);
         let started_by = window.map_or(start.time, |window| {
             witnesses.filter(|&time| time >= window.start).fold(window.end(), Millis::min)

@@ -1,6 +1,7 @@
 //! The judge: the one place that says whether a record stands. Every read, and every write's answer, asks it.
 
 mod assessment;
+mod precedence;
 mod support;
 mod verdict;
 mod versions;

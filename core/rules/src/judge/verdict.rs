@@ -5,10 +5,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Judge;
+use super::precedence::outranked;
 use crate::api::{Origin, Reason, Status};
 use crate::claims::{Cause, Claim, Family, Phase, Rank};
 use crate::log::Ref;
-use crate::names::within;
 use crate::time::{Millis, NEVER};
 
 /// The claims that bear on a time, gathered one by one so that a timeline can move it along.
@@ -179,6 +179,7 @@ impl<'a> Verdict<'a> {
         let places = sides.iter().enumerate().map(|(place, side)| (side.value, place)).collect();
         let mut verdict = Self { status: Status::Unknown, sides, challengers: Vec::new(), outranked, places };
         verdict.hear(judge, &proposals);
+        // Sides differ in status only on a key with `many`, which is current if any one of its values is.
         let best_first = [Status::Conflicted, Status::Current, Status::Challenged, Status::Stale, Status::Ended];
         let given = |status: &Status| verdict.sides.iter().any(|side| side.status == *status);
         verdict.status = best_first.into_iter().find(given).unwrap_or(Status::Unknown);
@@ -201,26 +202,29 @@ impl<'a> Verdict<'a> {
     fn hear(&mut self, judge: &Judge<'a>, proposals: &[&Rc<Claim<'a>>]) {
         let mut contrary = Vec::new();
         for &proposal in proposals.iter().filter(|claim| !claim.hidden) {
-            let heard = proposal.footing.closed.is_none_or(|reason| reason == Reason::Superseded);
+            let is_support = proposal.footing.closed.is_none_or(|reason| reason == Reason::Superseded);
             match self.places.get(&proposal.value).and_then(|&place| self.sides.get_mut(place)) {
-                Some(side) => side.noted.extend((heard && side.status != Status::Ended).then(|| proposal.clone())),
-                None => contrary.extend(can_challenge(proposal).then_some(proposal)),
+                Some(side) if is_support && side.status != Status::Ended => side.noted.push(proposal.clone()),
+                None if can_challenge(proposal) => contrary.push(proposal),
+                _ => {}
             }
         }
         let mut challengers = FxHashSet::default();
         let standing = self.sides.iter_mut().filter(|side| matches!(side.status, Status::Current | Status::Stale));
         for side in standing.filter(|_| !contrary.is_empty()) {
-            let heard = side.claims.iter().map(|claim| claim.times.last_heard()).max();
-            let (Some(heard), Some(latest)) = (heard, side.latest()) else { continue };
+            let last_word = side.claims.iter().map(|claim| claim.times.last_heard()).max();
+            let (Some(last_word), Some(latest)) = (last_word, side.latest()) else { continue };
             let against = contrary.iter().filter(|proposal| {
                 let beneath = latest.layer.rank == Rank::Evidence && latest.layer.outranks(&proposal.layer);
-                proposal.disagrees(latest) && !beneath && !heard.is_after(proposal.times.stated)
+                proposal.disagrees(latest) && !beneath && !last_word.is_after(proposal.times.stated)
             });
             let needed = judge.policy(latest.layer.scope).challenge_after as usize;
             for challenger in Side::group(against.map(|&proposal| proposal.clone()), Status::Challenged) {
                 if challenger.claims.len() >= needed {
                     side.status = Status::Challenged;
-                    self.challengers.extend(challengers.insert(challenger.value).then_some(challenger));
+                    if challengers.insert(challenger.value) {
+                        self.challengers.push(challenger);
+                    }
                 }
             }
         }
@@ -235,46 +239,10 @@ fn can_challenge(proposal: &Claim) -> bool {
         && proposal.record.links().echoes.is_none()
 }
 
-/// The claims that lose to a higher layer, to an exception, or to a claim that is not in doubt.
-fn outranked(live: &[&Rc<Claim>], lapsed: Option<&Rc<Claim>>, time: Millis) -> FxHashMap<Ref, Ref> {
-    let mut lost = FxHashMap::default();
-    if live.len() + usize::from(lapsed.is_some()) < 2 {
-        return lost;
-    }
-    // One claim speaks for each layer, and of them a single value says the most.
-    let mut tops: Vec<&Rc<Claim>> = live.to_vec();
-    // A paused claim outranks nothing, not even a pause from a lower layer.
-    tops.retain(|claim| {
-        let is_running = |pause: &&Rc<Claim>| pause.phase(time) == Phase::Firm && claim.paused_by.contains(&pause.at());
-        claim.paused_by.is_empty() || !live.iter().any(is_running)
-    });
-    tops.sort_by_key(|claim| (claim.layer.number, claim.is_many(), claim.yields(time), std::cmp::Reverse(claim.at())));
-    tops.dedup_by_key(|claim| claim.layer.number);
-    let exceptions: Vec<_> =
-        live.iter().filter(|claim| claim.is_temporary() && claim.phase(time) == Phase::Firm).collect();
-    let mut strong: Vec<_> = live.iter().filter(|claim| !claim.yields(time)).collect();
-    strong.sort_by_key(|claim| claim.is_many());
-    let shadow = lapsed.filter(|last| last.layer.rank == Rank::Evidence && last.is_vouched() && !last.is_temporary());
-    for &claim in live {
-        let is_nearer = |other: &Claim| {
-            other.layer.rank == Rank::Evidence
-                && other.layer.scope != claim.layer.scope
-                && within(other.layer.scope, claim.layer.scope)
-        };
-        let beside = |other: &Claim| other.is_many() && claim.is_many() && !is_nearer(other);
-        let winner = (tops.iter().copied().find(|top| top.layer.outranks(&claim.layer) && !beside(top)))
-            .or_else(|| exceptions.iter().map(|&&exception| exception).find(|exception| exception.stands_above(claim)))
-            .or_else(|| shadow.filter(|last| claim.layer.session.is_none() && is_nearer(last)))
-            .or_else(|| {
-                let peer = |other: &&Rc<Claim>| other.disagrees(claim) && !claim.layer.outranks(&other.layer);
-                claim.yields(time).then(|| strong.iter().map(|&&other| other).find(peer))?
-            });
-        lost.extend(winner.map(|winner| (claim.at(), winner.at())));
-    }
-    lost
-}
-
 /// Sorts the claims that remain into sides: conflicted, unknown, or for now current.
+///
+/// Two values that both surely hold are in conflict. A claim that may or may not hold, such as "Berlin from March" read on
+/// 10 March, makes the answer unknown.
 fn contend<'a>(family: &Family<'a>, live: &[&Rc<Claim<'a>>], time: Millis) -> Vec<Side<'a>> {
     let (firm, unsure): (Vec<_>, Vec<_>) =
         live.iter().copied().cloned().partition(|claim| claim.phase(time) == Phase::Firm);
@@ -286,24 +254,24 @@ fn contend<'a>(family: &Family<'a>, live: &[&Rc<Claim<'a>>], time: Millis) -> Ve
     }
     let held: FxHashSet<u32> = sides.iter().map(|side| side.value).collect();
     let all_many = sides.iter().all(Side::is_many);
-    let (mut doubtful, mut status) = (Vec::new(), Status::Current);
+    let (mut possible, mut status) = (Vec::new(), Status::Current);
     for claim in unsure.into_iter().filter(|claim| !held.contains(&claim.value)) {
         let next = claim.successor(time).and_then(|by| family.get(by)).cloned();
         let stands_beside = all_many && claim.is_many();
         if !sides.is_empty() && !stands_beside {
-            let doubt = match &next {
+            let status_with_it = match &next {
                 _ if claim.phase(time) == Phase::Opening || claim.is_temporary() => Status::Unknown,
                 // Whether or not the change had happened, the firm value is contradicted.
                 Some(next) if !held.contains(&next.value) => Status::Conflicted,
                 _ => continue,
             };
             if status != Status::Conflicted {
-                status = doubt;
+                status = status_with_it;
             }
         }
-        doubtful.extend([claim].into_iter().chain(next.filter(|next| !held.contains(&next.value))));
+        possible.extend([claim].into_iter().chain(next.filter(|next| !held.contains(&next.value))));
     }
     mark(&mut sides, status);
-    sides.extend(Side::group(doubtful, if status == Status::Conflicted { status } else { Status::Unknown }));
+    sides.extend(Side::group(possible, if status == Status::Conflicted { status } else { Status::Unknown }));
     sides
 }

@@ -194,7 +194,7 @@ fn near_texts(lens: &Lens, record: Stored) -> Vec<Ref> {
     }
     let sees = lens
         .space
-        .partitions(|audience| audience.facts && audience.scope == record.scope() && lens.finds(None, audience));
+        .partitions(|audience| audience.facts && audience.scope == record.scope() && lens.may_search(None, audience));
     let query =
         Query { text: &record.text(), vector: None, partitions: Some(&sees), before: lens.known, now_ms: lens.now };
     lens.space.similar(&query, SIMILAR).into_iter().map(|(at, _)| at).collect()
