@@ -111,7 +111,9 @@ def _cold_traffic(url: str, count: int) -> tuple[float, float]:
     """The median round trips and megabytes of the first recall from one large space."""
     with Memory.open(url, space="large") as memory:
         for batch in workload.batches(workload.records(count)):
-            memory.remember_many([{"kind": "episode", "text": r.text, "scope": r.scope, "thread": r.thread} for r in batch])
+            memory.remember_many(
+                [{"kind": "episode", "text": r.text, "scope": r.scope, "thread": r.thread} for r in batch]
+            )
     traffic = []
     for query in workload.queries()["common words"][:9]:
         store = _CountingStore(url)

@@ -159,3 +159,14 @@ def test_a_crash_in_mid_erasure_is_finished_by_the_next_open(path):
     with Memory.open(path) as memory:
         assert b"xylocarp" not in raw_bytes(path)
         assert ids(memory) == []
+
+
+def test_a_large_space_is_erased_from_without_being_loaded(target):
+    with Memory.open(target) as memory:
+        memory.remember_many([{"id": f"n{n}", "kind": "episode", "text": f"parcel w{n}x"} for n in range(9000)])
+    with Memory.open(target) as memory, Memory.open(target) as other:
+        assert other.recall("w77x").evidence[0].id == "n77"
+        assert memory.erase(ids=["n77"]).complete
+        assert [handle.recall("w77x").evidence for handle in (memory, other)] == [[], []]
+        assert other.recall("w78x").evidence[0].id == "n78"
+        assert memory.verify_store().ok

@@ -199,6 +199,6 @@ pub struct Paging {
 
 impl Default for Paging {
     fn default() -> Self {
-        Self { from_entries: 4096, segment_entries: 1 << 17, tail_entries: 128, page_bytes: 1024 }
+        Self { from_entries: 8192, segment_entries: 1 << 17, tail_entries: 128, page_bytes: 1024 }
     }
 }

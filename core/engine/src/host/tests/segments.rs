@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::*;
 
-const NOTES: usize = 5000;
+const NOTES: usize = 8200;
 
 /// A store whose space is large enough for segments, and was closed.
 fn large() -> MemoryStore {
@@ -95,7 +95,7 @@ fn an_entry_that_is_missing_from_the_store_does_not_pass_for_an_erased_one() {
 
 #[test]
 fn one_large_space_keeps_within_the_memory_limit() {
-    let limit = 400_000;
+    let limit = 600_000;
     let mut host = TestHost::open(large(), "default", &json!({"memory_limit": limit})).unwrap();
     let (mut cursor, mut listed) = (Value::Null, 0);
     while listed == 0 || !cursor.is_null() {
