@@ -81,7 +81,7 @@ def get_many_of(store: object) -> Callable[[str, list[str], list[int]], object] 
     for owner in (store, *type(store).__mro__):
         methods = getattr(owner, "__dict__", {})
         if "get_many" in methods:
-            return getattr(store, "get_many")  # noqa: B009
+            return getattr(store, "get_many", None)
         if "read" in methods or "get" in methods:
             break
     return None
