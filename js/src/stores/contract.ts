@@ -40,7 +40,11 @@ export interface Store {
    * Returns the side values with these keys and the rows at these positions, in any order. A large space then takes a
    * few round trips where it would take hundreds.
    */
-  getMany?(space: string, keys: string[], positions: number[]): Awaitable<[values: [string, Uint8Array][], rows: Row[]]>;
+  getMany?(
+    space: string,
+    keys: string[],
+    positions: number[],
+  ): Awaitable<[values: [string, Uint8Array][], rows: Row[]]>;
   /** Applies a change atomically and durably. Returns false, changing nothing, if the head is not as expected. */
   commit(space: string, change: StoreChange): Awaitable<boolean>;
   /** Returns the names and heads of the first `limit` spaces after a name. With `due`, only those due by then. */
