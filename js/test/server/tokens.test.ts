@@ -73,12 +73,13 @@ test("a token fixes the actor, the space and the scopes", async (t) => {
 
 test("only the host's token with no space reaches other spaces", async (t) => {
   const api = await served(t);
-  await api.call(HOST, "remember?space=bo", { text: "Lives in Ghent" });
+  await api.call(HOST, "remember?space=bo", { text: "Lives in Ghent", id: "home" });
   for (const actor of ["agent:a", "person:ana", "host:job", "host"]) {
     const access = { actor, space: "ana" };
     await api.call(access, "list?space=ana");
     await api.refusal(403, access, "list?space=bo");
     await api.refusal(400, access, "list?space=ana&space=bo");
+    for (const op of ["inspect", "why"]) assert(!(await api.send(access, `/v1/${op}`, { id: "home", space: "bo" })).ok);
     await api.refusal(403, access, "spaces");
     await api.refusal(403, access, "drop_space", { id: "bo" });
     await api.refusal(400, access, "batch", { calls: [{ op: "drop_space", args: { id: "bo" } }] });
