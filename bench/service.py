@@ -19,7 +19,7 @@ from .stores import Setup
 
 ROOT = Path(__file__).parent.parent
 STILLSO = ["node", str(ROOT / "js/dist/cli/main.js")]
-SPACES = 64
+SPACES = 16
 RECORDS_EACH = 200
 CONNECTIONS = 16
 ROUNDS = 3
@@ -53,7 +53,9 @@ def http(setup: Setup) -> Iterator[Row]:
     for name, (target, bare_target) in stores.items():
         _fill(target)
         with (
-            _server([*STILLSO, "serve", "--api", "--db", target, "--port", "0"], environment) as ours,
+            _server(
+                [*STILLSO, "serve", "--api", "--db", target, "--port", "0", "--rate", "1000000"], environment
+            ) as ours,
             _server(["node", str(ROOT / "bench/bare_server.mjs"), bare_target, str(SPACES)], environment) as bare,
         ):
             for op, body in BODIES.items():

@@ -115,7 +115,7 @@ export async function serveApi(
   stopped: () => Promise<unknown>,
 ): Promise<void> {
   const globals: Globals = program.opts();
-  for (const name of ["as", "space"].filter((name) => program.getOptionValueSource(name) === "cli")) {
+  for (const name of ["as", "space", "shared"].filter((name) => program.getOptionValueSource(name) === "cli")) {
     throw invalid(name, "each request's token says who is calling, and where", `give --${name} to \`stillso token\``);
   }
   // Node takes an empty address for every address.
@@ -145,7 +145,6 @@ export function addToken(program: Command): void {
     .description(`Makes a token for the HTTP API, for the actor of --as in --space. It is signed with ${SECRET}.`);
   const readArguments = addFields(command, {
     scopes: { ...NAMES, description: "The scopes that it is bounded to. The first is the default for writes." },
-    shared: { ...NAMES, description: "Spaces that it also reads." },
     sensitive: { type: "boolean", description: "Whether it reads sensitive records. By default an agent does not." },
     issuer: { type: "string", description: "Its `iss`." },
     audience: { type: "string", description: "Its `aud`." },
@@ -153,7 +152,12 @@ export function addToken(program: Command): void {
   command.addOption(new Option("--expires-in <duration>", "How long it is valid.").default("24h"));
 
   command.action(async () => {
-    const { as: actor = "host", space = actor === "host" ? undefined : "default", json }: Globals = program.opts();
+    const {
+      as: actor = "host",
+      space = actor === "host" ? undefined : "default",
+      shared,
+      json,
+    }: Globals = program.opts();
     const { issuer, audience, ...bounds } = readArguments();
     const secret = process.env[SECRET];
     if (!secret) throw invalid("secret", "there is no secret to sign it with", `${MAKE_SECRET}, for the server too`);
@@ -161,7 +165,7 @@ export function addToken(program: Command): void {
     const { secretBytes } = await import("../server/options.ts");
     const { handleFor } = await import("../server/tokens.ts");
 
-    const access: Access = { actor, space, ...bounds };
+    const access: Access = { actor, space, shared, ...bounds };
     // What the server would refuse is refused now.
     handleFor(await Memory.open(), access);
     const exp = Math.floor(Date.now() / 1000) + seconds(command.opts().expiresIn);
