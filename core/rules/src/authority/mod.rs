@@ -6,5 +6,5 @@ mod permits;
 
 pub(crate) use footing::Footing;
 pub use own_word::RECONCILED;
-pub(crate) use own_word::{USER, is_own_authority, is_users_own, speaker_of, user_of};
+pub(crate) use own_word::{USER, is_own_authority, is_users_own, may_stand_for_turn, speaker_of, user_of};
 pub(crate) use permits::{allows, refusal};

@@ -2,6 +2,7 @@
 
 use crate::api::{Kind, Origin};
 use crate::lens::Lens;
+use crate::log::Event;
 use crate::names::{fold, is_digest_id};
 use crate::policy::InForce;
 use crate::space::Stored;
@@ -9,6 +10,8 @@ use crate::statements::is_about;
 
 /// The speaker of a user's turn that names nobody, and the subject that stands for them.
 pub(crate) const USER: &str = "user";
+/// Who writes what a helper's model found, after the helper has checked it.
+const MODEL: &str = "agent:model";
 /// The `derived_by` of a record that a model has compared with what was known.
 pub const RECONCILED: &str = "stillso/reconcile";
 
@@ -38,6 +41,14 @@ pub(crate) fn user_of<'a>(lens: &Lens, turn: Stored<'a>) -> Option<&'a str> {
     let person = format!("person:{name}");
     let is_owner = InForce::now(lens.space, turn.scope()).owners.contains(&person.as_str());
     (turn.writer() == person || !is_owner).then_some(name)
+}
+
+/// Whether a record may be shown in place of the turn that it was drawn from.
+///
+/// One that an agent wrote by itself may not, or the agent could hide a user's words behind a note of its own.
+pub(crate) fn may_stand_for_turn(record: Stored) -> bool {
+    let is_approved = || record.events(record.log.len()).any(|happening| matches!(happening.event, Event::Grant(_)));
+    !record.is_by_agent() || record.writer() == MODEL || is_approved()
 }
 
 /// Whether a record is a fact about the user with this name or a preference of theirs, and no other person's word.

@@ -13,7 +13,7 @@ use super::lean::{self, GAP};
 use super::page::{Page, cost};
 use super::{Item, Selection, lines};
 use crate::api::{Kind, Reason, Status};
-use crate::authority::{USER, speaker_of};
+use crate::authority::{USER, may_stand_for_turn, speaker_of};
 use crate::log::{Event, Ref};
 use crate::plain::is_statement;
 use crate::space::{Lookup, Stored};
@@ -182,13 +182,18 @@ impl<'a> Selection<'a> {
         records.retain(|record| record.stated_at() <= lens.valid_at || record.kind() != Kind::Episode);
         records.sort_by_key(|record| Reverse((record.stated_at(), record.at)));
 
+        // An agent's own note must not even take a topic's place from what the user said.
+        let has_a_say = |fact: Stored<'a>| {
+            let footing = lens.footing(fact);
+            footing.is_vouched() || (footing.counts() && may_stand_for_turn(fact))
+        };
         let (mut candidates, mut said) = (Vec::new(), Said::default());
         for record in records {
             if record.details().protected.is_some() {
                 candidates.push(Candidate { record, rank: Rank::Protected, parts: Vec::new() });
             } else if record.kind() == Kind::Episode {
                 candidates.extend(said.read_turn(record, lens.footing(record).counts()));
-            } else if record.text().len() <= FACT_BYTES && lens.footing(record).counts() {
+            } else if record.text().len() <= FACT_BYTES && has_a_say(record) {
                 let rank = said.read_fact(record, lens.valid_at);
                 candidates.push(Candidate { record, rank, parts: Vec::new() });
             }
@@ -301,7 +306,9 @@ impl<'a> Said<'a> {
             topics.extend(telling.topics.iter().map(|&term| (speaker, term)));
         }
         self.topics.extend(topics);
-        let has_facts = turn.linked_from(|links| &links.based_on).any(|drawn| drawn.kind() == Kind::Fact);
+        let has_facts = turn
+            .linked_from(|links| &links.based_on)
+            .any(|drawn| drawn.kind() == Kind::Fact && may_stand_for_turn(drawn));
         (!parts.is_empty() && !has_facts).then_some(Candidate { record: turn, rank, parts })
     }
 }

@@ -4,6 +4,7 @@ use super::Selection;
 use super::fitting::Bounds;
 use super::lean::GAP;
 use crate::api::{Kind, Reason, Standing};
+use crate::authority::may_stand_for_turn;
 use crate::judge::Assessment;
 use crate::search::terms_of;
 use crate::statements::{Statement, bears_on, matter_of, sentences};
@@ -29,7 +30,10 @@ impl<'a> Selection<'a> {
             return None;
         }
         let drawn = turn.linked_from(|links| &links.based_on).filter(|fact| {
-            fact.kind().is_claim() && fact.details().quote.is_some() && reader.judge.lens.shown(fact.at).is_some()
+            fact.kind() == Kind::Fact
+                && may_stand_for_turn(*fact)
+                && fact.details().quote.is_some()
+                && reader.judge.lens.shown(fact.at).is_some()
         });
         let mut drawn: Vec<Assessment> = drawn.take(DRAWN).map(|fact| reader.assess(fact)).collect();
         drawn.retain(|fact| {
@@ -77,9 +81,6 @@ impl<'a> Selection<'a> {
 
     /// A fact that was replaced gives way to its heir. One that simply ended is shown as such: that it did is the answer.
     fn as_it_stands(&self, fact: Assessment<'a>) -> Option<Assessment<'a>> {
-        if fact.record.kind() != Kind::Fact {
-            return None;
-        }
         if fact.is_admissible(self.reader.history) {
             return Some(fact);
         }

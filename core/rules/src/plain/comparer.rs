@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::speaker::{Authority, Speakers, authority, is_statement, speakers};
 use crate::api::{Kind, Status};
+use crate::authority::{RECONCILED, may_stand_for_turn};
 use crate::claims::Times;
 use crate::conditions;
 use crate::judge::{Assessment, Judge};
@@ -346,7 +347,8 @@ pub(super) fn said_at(record: Stored) -> (Millis, Ref) {
 
 /// Whether a model has said what this fact or turn changes. Its word then stands, and the word lists add none.
 fn is_reconciled(record: Stored) -> bool {
-    let is_marked = |record: Stored| record.details().derived_by.as_deref() == Some(crate::authority::RECONCILED);
+    let is_marked =
+        |record: Stored| record.details().derived_by.as_deref() == Some(RECONCILED) && may_stand_for_turn(record);
     is_marked(record) || (record.kind() == Kind::Episode && record.linked_from(|links| &links.based_on).any(is_marked))
 }
 
