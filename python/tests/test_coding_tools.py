@@ -23,7 +23,7 @@ def id_in(answer: str) -> str:
 
 def test_the_definitions_are_short_and_every_field_is_taken(memory: Memory) -> None:
     tools = AgentTools(memory)
-    # These 2,900 bytes are about 650 tokens, and no tokenizer in use makes 900 of them.
+    # The o200k tokenizer takes 4.4 bytes of them to a token, so this keeps them well under 900 tokens.
     assert len(json.dumps(tools.definitions, separators=(",", ":"))) < 3000
     for tool in tools.definitions:
         blank = dict.fromkeys(tool["parameters"]["properties"], "")
@@ -54,8 +54,9 @@ def test_may_change_is_settled_with_forget(memory: Memory) -> None:
     memory.ingest([{"role": "user", "content": "The cache is in Memcached now, note that"}])
     answer = tools.call("remember", {"text": "The cache is in Memcached now"})
     assert re.findall(r"^\[(\S+)\]", answer, re.MULTILINE) == [old]
-    tools.call("forget", {"id": old})
+    assert tools.call("forget", {"id": old}) == "Forgotten. No recall will show it."
     assert "Redis" not in tools.call("recall", {"query": "cache"})
+    assert 'Memcached now, note that"' in tools.call("forget", {"id": id_in(answer)})
 
 
 def test_a_citation_is_taken_as_a_model_writes_it(memory: Memory, tmp_path: Path) -> None:
@@ -93,6 +94,7 @@ def test_where_did_we_leave_off(memory: Memory) -> None:
     tools.call("task", {"id": done, "done": True})
     turns = [{"role": "user", "content": "Ship it"}, {"role": "assistant", "content": "Shipped to staging."}]
     memory.ingest(turns, thread="past")
+    memory.ingest([{"role": "assistant", "content": "Imported late.", "timestamp": "2020-01-01"}], thread="old")
     memory.ingest([{"role": "user", "content": "Hello again"}], thread="now")
     for args in {}, {"query": "Where did we leave off?"}:
         answer = tools.call("recall", args)

@@ -53,7 +53,7 @@ RECORDS = [
 ]
 
 
-@pytest.mark.parametrize("saved", [RULES, "\ufeff" + RULES.replace("\n", "\r\n")])
+@pytest.mark.parametrize("saved", [RULES, "\ufeff" + RULES.replace("\n", "\r\n"), RULES.replace("\n", "\r")])
 def test_markdown_gives_a_record_to_each_rule_or_passage(tmp_path: Path, saved: str) -> None:
     (tmp_path / "CLAUDE.md").write_bytes(saved.encode())
     memory = Memory.open(sources=FileSources(tmp_path))
@@ -95,10 +95,11 @@ def test_importing_again_revises_and_a_person_approves_at_once(tmp_path: Path) -
 
 
 def test_cursor_rules_handbooks_credentials_and_files_outside_the_root(tmp_path: Path) -> None:
-    (tmp_path / "root").mkdir()
+    (tmp_path / "root/api").mkdir(parents=True)
     memory = Memory.open(sources=FileSources(tmp_path / "root"))
     files = {
         "root/ts.mdc": "---\ndescription: Style\nglobs: *.ts\nalwaysApply: false\n---\n- No default exports\n",
+        "root/api/AGENTS.md": "- Return JSON\n",
         "root/handbook.md": f"# Leave\nStaff must ask first.\n\nThe token is ghp_{'a1B2' * 9}\n",
         "home.md": "Ana prefers mornings.\n",
     }
@@ -108,6 +109,7 @@ def test_cursor_rules_handbooks_credentials_and_files_outside_the_root(tmp_path:
     assert "outside the root" in notes[0]
     assert [(one.kind, one.text, one.quote is not None) for one in memory.list().records] == [
         ("instruction", "For files matching *.ts: No default exports", True),
+        ("instruction", "In api: Return JSON", True),
         ("fact", "Leave: Staff must ask first.", True),
         ("fact", "Leave: The token is [redacted]", False),
         ("fact", "Ana prefers mornings.", False),

@@ -8,9 +8,10 @@ use crate::api::{Bundle, Kind, List, Read, Recall, Record, TaskState};
 use crate::error::Result;
 use crate::host::Session;
 use crate::ingest::messages::cut;
-use crate::ingest::steps::{answer, list_all};
+use crate::ingest::steps::{answer, list, list_all};
 use crate::limits::BUDGET_TOKENS;
 use crate::ops::{name, quote};
+use crate::time::Time;
 use crate::words::Cue;
 
 /// How much one answer may hold.
@@ -31,8 +32,9 @@ const NOTES: [Kind; 6] = [Kind::Fact, Kind::Lesson, Kind::Summary, Kind::Decisio
 const TASK_BYTES: usize = 200;
 /// A turn is quoted up to twice this: its start, and its end, where a reply says what is left to do.
 const TURN_END_BYTES: usize = 350;
-/// The last session is looked for among this many of the newest turns.
-const RECENT_TURNS: u32 = 12;
+/// Turns are listed this many at a time, in at most so many searches.
+const RECENT_TURNS: u32 = 4;
+const LATEST_TURN_SEARCHES: usize = 50;
 /// The ends of a long prompt stand for it, since what lies between is mostly pasted.
 const QUERY_END_BYTES: usize = 1000;
 
@@ -94,22 +96,17 @@ impl Briefer<'_> {
     }
 
     async fn recall(&self, query: Option<String>, kinds: &[Kind], limit: u32, budget: u32) -> Result<Bundle> {
-        self.read(Recall { query, lean: Some(true), ..self.request(kinds, limit, budget) }).await
-    }
-
-    fn request(&self, kinds: &[Kind], limit: u32, budget: u32) -> Recall {
-        Recall {
+        let request = Recall {
+            query,
             kinds: Some(kinds.to_vec()),
             limit: Some(limit),
             budget: Some(budget),
+            lean: Some(true),
             session: self.setting.session.clone(),
             context: self.setting.context.clone(),
             exclude_thread: self.thread.clone(),
             ..Recall::default()
-        }
-    }
-
-    async fn read(&self, request: Recall) -> Result<Bundle> {
+        };
         answer!(Bundle, self.session.read(&Read::Recall(request.into())).await?)
     }
 
@@ -126,16 +123,44 @@ impl Briefer<'_> {
         Ok(headed("Open tasks:", lines))
     }
 
+    /// The turns that bear most on a text.
+    pub async fn turns_on(&self, text: &str) -> Result<Vec<Record>> {
+        let query = Some(ends(text, QUERY_END_BYTES));
+        let bundle = self.recall(query, &[Kind::Episode], self.room.turns.0, BUDGET_TOKENS as u32).await?;
+        Ok(bundle.evidence.into_iter().map(|item| item.record).collect())
+    }
+
+    /// The turns that pass a filter and are in use, from the last one written.
+    async fn newest_turns(&self, filter: List) -> Result<Vec<Record>> {
+        let filter = List { kind: Some(Kind::Episode), newest_first: Some(true), limit: Some(RECENT_TURNS), ..filter };
+        let listed = list(self.session, filter).await?.records;
+        Ok(listed.into_iter().filter(|turn| turn.reasons.is_empty()).map(|turn| turn.record).collect())
+    }
+
+    /// The latest turn of a speaker. An import may have written older ones after it, so the search goes on from each.
+    async fn latest_turn(&self, source: &str) -> Result<Option<Record>> {
+        let mut latest = None::<Record>;
+        for _ in 0..LATEST_TURN_SEARCHES {
+            let since = latest.as_ref().map(|turn| Time::exact(turn.stated_at.0 + 1));
+            let later = self.newest_turns(List { source: Some(source.to_owned()), since, ..List::default() }).await?;
+            let Some(turn) = later.into_iter().rev().max_by_key(|turn| turn.stated_at.0) else { break };
+            latest = Some(turn);
+        }
+        Ok(latest)
+    }
+
     /// The last exchange of the latest session that has a reply. One that has none may be the asker's own.
     async fn last_session(&self) -> Result<Vec<String>> {
-        let newest = self.read(self.request(&[Kind::Episode], RECENT_TURNS, BUDGET_TOKENS as u32)).await?;
-        let mut turns: Vec<Record> = newest.evidence.into_iter().map(|item| item.record).collect();
-        let is_reply = |turn: &Record| turn.source.as_deref() == Some("assistant");
-        let Some(thread) = turns.iter().find(|turn| is_reply(turn)).or(turns.first()).map(|turn| turn.thread.clone())
+        let mut latest = self.latest_turn("assistant").await?;
+        if latest.is_none() {
+            latest = self.latest_turn("user").await?;
+        }
+        let Some(Record { thread, .. }) = latest.filter(|turn| self.thread.is_none() || turn.thread != self.thread)
         else {
             return Ok(Vec::new());
         };
-        turns.retain(|turn| turn.thread == thread);
+        let mut turns = self.newest_turns(List { thread, ..List::default() }).await?;
+        let is_reply = |turn: &Record| turn.source.as_deref() == Some("assistant");
         turns.truncate(if turns.first().is_some_and(is_reply) { 2 } else { 3 });
         let day = turns.first().map(|turn| turn.stated_at.day()).unwrap_or_default();
         let line = |turn: &Record| {

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::briefing::{Briefer, TOOL, ends};
 use super::{Setting, backticked, run};
-use crate::api::{self, Diff, Effect, Inspection, Kind, List, OPERATIONS, Reason, Remembered, Standing};
+use crate::api::{self, Diff, Effect, Inspection, Kind, List, OPERATIONS, Reason, Record, Remembered, Standing};
 use crate::error::{Code, Error, Result};
 use crate::handle::Handle;
 use crate::host::Session;
@@ -16,6 +16,7 @@ use crate::ingest::messages::cut;
 use crate::ingest::steps::{answer, list};
 use crate::names::{DEFAULT_SCOPE, within};
 use crate::ops::{name, quote};
+use crate::search::terms_of;
 
 pub(super) const NAMES: [&str; 5] = ["recall", "remember", "update", "forget", "task"];
 const FILE: &str = "file:";
@@ -304,10 +305,24 @@ impl Tools<'_> {
             _ => ("erase", json!({"ids": [id]})),
         };
         match run(self.whole, op, &args).await {
-            Ok(_) => said("Forgotten. No recall will show it."),
+            Ok(_) => {
+                let advice = self.turns_that_repeat(&record.text).await?;
+                Ok(Reply { message: "Forgotten. No recall will show it.".to_owned(), advice, ..Reply::default() })
+            }
             Err(error) if error.code == Code::Forbidden => self.propose(json!({"op": op, "args": args})).await,
             Err(error) => Err(error),
         }
+    }
+
+    /// The hooks keep what the user said, so a note's words may outlast it in a turn.
+    async fn turns_that_repeat(&self, text: &str) -> Result<Option<String>> {
+        let terms = terms_of(text);
+        let repeats = |turn: &&Record| 4 * terms.intersection(&terms_of(&turn.text)).count() >= 3 * terms.len();
+        let turns = self.briefer().turns_on(text).await?;
+        let line = |turn: &Record| format!("[{}] {}", name(&turn.id), quote(&ends(&turn.text, 150)));
+        let lines: Vec<String> = turns.iter().filter(repeats).map(line).collect();
+        let advice = "Call `forget` on them too only if the user wants the matter itself forgotten.";
+        Ok((!lines.is_empty()).then(|| format!("These earlier messages say the same:\n{}\n{advice}", lines.join("\n"))))
     }
 
     async fn propose(&self, call: Value) -> Result<Reply> {

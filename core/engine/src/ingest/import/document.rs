@@ -67,19 +67,23 @@ pub async fn read(session: &Session, text: &str, args: &Import, found: &mut Foun
     let has_rules =
         args.approve == Some(true) || RULE_FILES.iter().any(|end| lower.ends_with(end)) || lower.contains("/rules/");
     let source = args.source.clone().or(path.map(|path| format!("file:{path}"))).unwrap_or(NAMELESS.to_owned());
-    let is_elsewhere = match session.read_source(&source).await {
-        Some(Ok(Some(bytes))) => String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim() != text.trim(),
-        other => other.is_some(),
-    };
+    // `None` if the host reads no such source.
+    let is_there = session.read_source(&source).await.map(|read| {
+        let bytes = read.ok().flatten().unwrap_or_default();
+        String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim() == text.trim()
+    });
+    let is_elsewhere = is_there == Some(false);
+    let folder = folder_it_is_for(&source).filter(|_| is_there == Some(true)).map(|folder| format!("In {folder}"));
     if is_elsewhere {
         found
             .notes
             .push("The file is outside the root, or too large, so its records are not checked against it.".into());
     }
-    let passages = passages(text);
+    let passages = passages(&text.replace("\r\n", "\n").replace('\r', "\n"));
     at_most("", passages.len(), limits::BATCH_ITEMS, "passages")?;
     for passage in passages {
-        let context: Vec<&str> = passage.context.iter().map(|heading| cut(heading, HEADING_BYTES).0).collect();
+        let context: Vec<&str> =
+            folder.iter().chain(&passage.context).map(|heading| cut(heading, HEADING_BYTES).0).collect();
         let heading = if context.is_empty() { String::new() } else { format!("{}: ", context.join(" > ")) };
         let record = json!({
             "text": format!("{heading}{}", passage.text),
@@ -95,6 +99,13 @@ pub async fn read(session: &Session, text: &str, args: &Import, found: &mut Foun
     }
     found.source = Some(source);
     Ok(())
+}
+
+/// The clients apply a CLAUDE.md or an AGENTS.md to the folder that it lies in.
+fn folder_it_is_for(source: &str) -> Option<&str> {
+    let (folder, name) = source.strip_prefix("file:")?.rsplit_once('/')?;
+    let is_for_folder = matches!(name, "CLAUDE.md" | "AGENTS.md" | "GEMINI.md");
+    (is_for_folder && !folder.starts_with(['.', '/'])).then_some(folder)
 }
 
 fn unspaced(text: &str) -> String {

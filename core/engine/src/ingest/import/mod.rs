@@ -69,6 +69,9 @@ pub async fn import(session: &Session, args: &Import) -> Result<Imported> {
         super::conversation::forget_as_asked(session, &said, &mut work).await?;
     }
     imported.unchanged += hooked;
+    if found.format == ImportFormat::Markdown && imported.proposed > 0 {
+        found.notes.push("To approve them all, import the file again with `approve` (--approve), as a person.".into());
+    }
     imported.ended += work.ended.len() as u32;
     Ok(Imported {
         format: found.format,

@@ -95,7 +95,7 @@ pub fn read(text: &str, found: &mut Found) -> Result<()> {
     while let Some((number, line)) = lines.next() {
         let line: Value = match serde_json::from_str(line) {
             Ok(line) => line,
-            Err(_) if lines.peek().is_none() && !sessions.is_empty() => {
+            Err(error) if error.is_eof() && lines.peek().is_none() && !sessions.is_empty() => {
                 found.notes.push("The last line is cut short, as in a session that is still going on.".to_owned());
                 break;
             }
