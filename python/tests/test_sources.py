@@ -83,7 +83,9 @@ def test_an_edit_neither_stops_a_directive_nor_shows_a_credential(file: Path) ->
     file.write_text(f"port = ghp_{'a1B2' * 9}\n")
     bundle = memory.recall("settings")
     assert [one.status for one in bundle.directives] == ["stale"]
-    assert "port = [redacted]" in bundle.text
+    assert bundle.directives[0].citation
+    assert bundle.directives[0].citation.now == "port = [redacted]"
+    assert "port =" not in bundle.text
     assert bundle.evidence[0].status == "current"
     file.unlink()
     assert memory.recall("settings").evidence[0].status == "stale"

@@ -99,9 +99,7 @@ impl<'a> Citations<'a> {
                         continue;
                     }
                     // A private key spans lines, so the whole text is redacted before a line is taken from it.
-                    let now = quotes::nearest_line(text, &quote).and_then(|_| {
-                        quotes::nearest_line(redacted.get_or_insert_with(|| secret::redact(text)), &quote)
-                    });
+                    let now = quotes::nearest_line(redacted.get_or_insert_with(|| secret::redact(text)), &quote);
                     Citation { now: now.map(str::to_owned), ..citation(CitationState::Changed) }
                 }
             };

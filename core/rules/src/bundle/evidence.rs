@@ -22,6 +22,8 @@ const POSTPONED: usize = 200;
 const CHANGED_SHARE: f32 = 0.7;
 /// Beside a profile, a match with less than this share of the best score is not worth its tokens.
 const WEAK_SHARE: f32 = 0.3;
+/// This many changed statements may wait. Where all matches are alike, each would otherwise be compared in turn.
+const CHANGED_WAITING: usize = 20;
 /// Once the bundle is full, this many further records are listed as misses.
 const RUNNERS_UP: usize = 5;
 /// Protected records have first claim on one part in this many of the budget and of the limit.
@@ -61,7 +63,7 @@ impl<'a> Selection<'a> {
                 if runners_up > RUNNERS_UP {
                     return;
                 }
-                if !is_full && self.give_way(at, score, bounds) {
+                if !is_full && self.changed.len() < CHANGED_WAITING && self.give_way(at, score, bounds) {
                     continue;
                 }
                 self.admit_changed(score, bounds);

@@ -1,15 +1,20 @@
 //! What a line says, in either form, of a record's citation and of a request to remove it.
 
-use crate::api::{Kind, WriteCall};
+use crate::api::{Citation, Kind, WriteCall};
 use crate::citations::describe;
 use crate::lens::Lens;
 use crate::space::Stored;
 
 pub(super) fn notes(lens: &Lens, record: Stored) -> impl Iterator<Item = String> + use<> {
+    let is_directive = record.kind().is_directive();
     let citation = lens.citation(record).and_then(|citation| match citation.holds() {
-        false => Some(format!("stale, as {}", describe("the source", &citation))),
         // Every bundle has all the directives, so nothing is said of one that is in order.
-        true => (!record.kind().is_directive()).then(|| describe("the source", &citation)),
+        true => (!is_directive).then(|| describe("the source", &citation)),
+        false => {
+            // Nobody has approved what the file says now, so it stays out of the section that is to be followed.
+            let now = citation.now.filter(|_| !is_directive);
+            Some(format!("stale, as {}", describe("the source", &Citation { now, ..citation })))
+        }
     });
     let removal = awaits_removal(lens, record).then(|| "its removal awaits a person's approval".to_owned());
     citation.into_iter().chain(removal)
