@@ -83,9 +83,13 @@ impl<'a> Selection<'a> {
         let Some(record) = self.reader.judge.lens.shown(at).filter(|_| !self.decided.contains_key(&at)) else {
             return false;
         };
+        // Comparing is the costly part, and a filter may pass over thousands of matches.
+        if self.reader.is_filtered(record) {
+            return false;
+        }
         let is_changed = self.reader.comparer.later(record).iter().any(|later| later.relation == Relation::Clear);
         let Some(found) = is_changed.then(|| self.reader.usable(at)).flatten() else { return false };
-        if self.reader.is_filtered(record) || self.displacement(&found).is_some() || self.stand_in(record).is_some() {
+        if self.displacement(&found).is_some() || self.stand_in(record).is_some() {
             return false;
         }
         self.admit_what_goes_first(&found, score, bounds);
