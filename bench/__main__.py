@@ -22,6 +22,7 @@ SECTIONS = {
         opening.erase,
         writes.inbox,
         opening.opening,
+        footprint.size,
         footprint.growth,
         coding.coding,
         scale.scale,
