@@ -64,6 +64,7 @@ def one_of_each(world: World, tag: str) -> Iterator[tuple[str, Callable[[], obje
         (agent, "inspect", {"id": fact}),
         (agent, "list", {**key, "scope": "default"}),
         (agent, "get_policy", {}),
+        (agent, "changes", {"limit": 1}),
         (owner, "report", {"limit": 1}),
         (owner, "inbox", {"limit": 1}),
         (owner, "resolve", {"id": fact}),
