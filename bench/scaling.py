@@ -31,7 +31,7 @@ ROUNDS = 4
 SCHEMA = Path(__file__).parent.parent / "schema" / "stillso.schema.json"
 
 WHOLE_SPACE = {"report", "inbox", "export_csv", "export", "verify_store", "repair", "rebuild", "resume"}
-# These two do nothing but hand the space to the store or to an embedder, and `backup` never reaches the core.
+# These do nothing but hand the space to the store or to an embedder.
 LEFT_OUT = {"drop_space", "reembed", "backup"}
 
 
@@ -49,6 +49,7 @@ def one_of_each(world: World, tag: str) -> Iterator[tuple[str, Callable[[], obje
     host, owner, agent = world.host, world.owner, world.agent
     key: Args = {"subject": f"ferry{tag}", "attribute": "pier"}
     fact, rival, guess, other, plan, turn = (f"{name}-{tag}" for name in ("f", "r", "g", "o", "p", "t"))
+    position = host.get_policy().position
     calls: list[tuple[Memory, str, Args]] = [
         (host, "remember", {**key, "value": "north", "id": fact, "source": f"wiki{tag}"}),
         (host, "remember_many", {"records": [{**key, "value": "south", "id": rival}]}),
@@ -64,7 +65,7 @@ def one_of_each(world: World, tag: str) -> Iterator[tuple[str, Callable[[], obje
         (agent, "inspect", {"id": fact}),
         (agent, "list", {**key, "scope": "default"}),
         (agent, "get_policy", {}),
-        (agent, "changes", {"limit": 1}),
+        (agent, "changes", {"since": position}),
         (owner, "report", {"limit": 1}),
         (owner, "inbox", {"limit": 1}),
         (owner, "resolve", {"id": fact}),

@@ -25,8 +25,6 @@ pub(crate) struct Family<'a> {
     pub claims: Vec<Rc<Claim<'a>>>,
     /// For each layer and value, the latest time at which it is known to have held.
     seen: FxHashMap<(u32, u32), Millis>,
-    /// Some grant has conditions, so the family depends on the context.
-    pub conditional: bool,
     /// `None` for a family with few conditions, whose claims are as quickly tested one by one.
     by_context: Option<Box<ByContext<'a>>>,
 }
@@ -53,11 +51,10 @@ impl<'a> Family<'a> {
                 *latest = time.max(*latest);
             }
         }
-        let conditional = records.iter().any(|record| record.has_conditional_grant());
         let claims: Vec<_> = claims.into_iter().map(Rc::new).collect();
         let has_many = claims.iter().filter(|claim| claim.layer.when.is_some()).count() > FEW_CONDITIONS;
         let by_context = has_many.then(|| Box::new(ByContext::new(&claims)));
-        Self { claims, seen, conditional, by_context }
+        Self { claims, seen, by_context }
     }
 
     /// The claims whose conditions are met in the lens's context, in log order.

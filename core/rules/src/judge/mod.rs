@@ -14,9 +14,9 @@ pub(crate) use assessment::Assessment;
 pub(crate) use support::Support;
 pub(crate) use verdict::{Scene, Side, Verdict};
 
-use crate::api::{Conditions, NamedValues};
+use crate::api::{Conditions, NamedValues, Position, Reason};
 use crate::claims::{Aliases, Claim, Family};
-use crate::conditions::example;
+use crate::conditions::{canonical, example};
 use crate::lens::Lens;
 use crate::log::Ref;
 use crate::names::upwards;
@@ -38,13 +38,20 @@ pub(crate) struct Case<'a> {
 /// A key as a reader of some scopes meets it, in some session, with or without expired records.
 type Place<'a> = (Vec<&'a str>, Key, Option<&'a str>, bool);
 
+/// For each set of conditions on a key, in canonical form, the last entry about it.
+pub(crate) type LastTouches = FxHashMap<String, Position>;
+
 /// What one operation has worked out so far.
 #[derive(Default)]
 struct Notes<'a> {
     policies: FxHashMap<&'a str, Rc<InForce<'a>>>,
     aliases: FxHashMap<Vec<&'a str>, Rc<Aliases<'a>>>,
-    families: FxHashMap<Place<'a>, Rc<Family<'a>>>,
+    /// A family depends on the context only by which of its approvals' conditions are met there.
+    families: FxHashMap<(Place<'a>, Vec<Option<Reason>>), Rc<Family<'a>>>,
+    /// For each place that has a family here, its approvals that have conditions.
+    limited_grants: FxHashMap<Place<'a>, Vec<(Stored<'a>, &'a Conditions)>>,
     cases: FxHashMap<(Place<'a>, Option<Rc<NamedValues>>), Rc<Case<'a>>>,
+    last_touches: FxHashMap<(&'a str, Key), Rc<LastTouches>>,
     support: FxHashMap<Ref, Rc<Support>>,
     versions: FxHashMap<Ref, Rc<FxHashSet<&'a str>>>,
     fates: FxHashMap<Ref, support::Fate>,
@@ -95,6 +102,19 @@ impl<'a> Judge<'a> {
         self.notes.borrow_mut().aliases.entry(scopes.to_vec()).or_insert_with(joined).clone()
     }
 
+    /// Keeps what `find` returns for a key, since an inbox asks once for each of the key's sets of conditions.
+    pub fn last_touches(&self, scope: &'a str, key: &Key, find: impl FnOnce() -> LastTouches) -> Rc<LastTouches> {
+        let place = (scope, key.clone());
+        if let Some(kept) = self.notes.borrow().last_touches.get(&place) {
+            return kept.clone();
+        }
+        let found = Rc::new(find());
+        if found.len() > 1 {
+            self.notes.borrow_mut().last_touches.insert(place, found.clone());
+        }
+        found
+    }
+
     /// The spelling that stands for all of a key's aliases.
     pub fn canonical(&self, scopes: &[&'a str], key: Key) -> Key {
         self.aliases(scopes).spellings(key.clone()).into_iter().next().unwrap_or(key)
@@ -134,13 +154,26 @@ impl<'a> Judge<'a> {
     }
 
     fn family_at(&self, place: &Place<'a>, around: Option<Stored<'a>>) -> Rc<Family<'a>> {
-        if let Some(family) = self.notes.borrow().families.get(place) {
+        let misfits = |grants: &[(Stored<'a>, &'a Conditions)]| -> Vec<Option<Reason>> {
+            grants.iter().map(|&(record, when)| self.lens.misfit(record, Some(when))).collect()
+        };
+        let notes = self.notes.borrow();
+        if let Some(grants) = notes.limited_grants.get(place)
+            && let Some(family) = notes.families.get(&(place.clone(), misfits(grants)))
+        {
             return family.clone();
         }
+        drop(notes);
         let records = self.gather(&place.0, &place.1, around);
         let family = Rc::new(Family::new(&self.lens, &place.0, &records));
-        if records.len() > WORTH_KEEPING && !family.conditional && !self.glancing {
-            self.notes.borrow_mut().families.insert(place.clone(), family.clone());
+        if records.len() > WORTH_KEEPING && !self.glancing {
+            let mut grants: Vec<_> =
+                records.iter().flat_map(|&record| record.grant_conditions().map(move |when| (record, when))).collect();
+            let mut seen = FxHashSet::default();
+            grants.retain(|&(record, when)| seen.insert((record.kind(), canonical(Some(when)))));
+            let mut notes = self.notes.borrow_mut();
+            notes.families.insert((place.clone(), misfits(&grants)), family.clone());
+            notes.limited_grants.insert(place.clone(), grants);
         }
         family
     }

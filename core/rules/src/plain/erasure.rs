@@ -50,7 +50,7 @@ pub(crate) fn doubts_from_changes<'a>(
 fn candidates<'a>(judge: &Judge<'a>, statements: &[Stored<'a>], survives: &dyn Fn(Stored) -> bool) -> BTreeSet<Ref> {
     let (space, latest) = (judge.lens.space, statements.iter().map(|&record| said_at(record)).max());
     let scopes: BTreeSet<&str> = statements.iter().map(|record| record.scope()).collect();
-    let facts = scopes.into_iter().flat_map(|scope| space.lookup(Lookup::FactWrites(scope)));
+    let facts = scopes.into_iter().flat_map(|scope| space.lookup(Lookup::PlainFacts(scope)));
     let earlier =
         facts.filter_map(|&at| space.record(at)).filter(|&fact| survives(fact) && Some(said_at(fact)) < latest);
     let enough = statements.len().max(FEW_FACTS);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Prepared;
 use crate::api::{Conditions, Position, Similar, Standing};
 use crate::conditions;
-use crate::judge::Judge;
+use crate::judge::{Judge, LastTouches};
 use crate::lens::Lens;
 use crate::log::{Act, Body, Ref};
 use crate::names::fold;
@@ -94,9 +94,17 @@ fn last_touch_of(record: Stored) -> Position {
 
 /// The last entry that the handle can read about a key, in one scope and under the same conditions.
 pub(super) fn last_touch_on<'a>(judge: &Judge<'a>, scope: &'a str, key: &Key, when: Option<&Conditions>) -> Position {
-    let own =
-        |other: &Stored| other.scope() == scope && judge.lens.reads(*other) && conditions::same(other.when(), when);
-    judge.gather(&[scope], key, None).into_iter().filter(own).map(last_touch_of).max().unwrap_or(0)
+    let by_conditions = judge.last_touches(scope, key, || {
+        let mut found = LastTouches::default();
+        for record in judge.gather(&[scope], key, None) {
+            if record.scope() == scope && judge.lens.reads(record) {
+                let last = found.entry(conditions::canonical(record.when())).or_default();
+                *last = last_touch_of(record).max(*last);
+            }
+        }
+        found
+    });
+    by_conditions.get(&conditions::canonical(when)).copied().unwrap_or(0)
 }
 
 /// The last entry about a record's key, or about the record if it has none.
@@ -192,9 +200,8 @@ fn near_texts(lens: &Lens, record: Stored) -> Vec<Ref> {
             recent.filter_map(|&at| lens.log().record(at)).filter(|other| other.head.standing != Standing::Proposed);
         return others.filter(|&other| strsim::sorensen_dice(&own, &text(other)) > 0.7).map(|other| other.at).collect();
     }
-    let sees = lens
-        .space
-        .partitions(|audience| audience.facts && audience.scope == record.scope() && lens.may_search(None, audience));
+    let sees =
+        lens.space.partitions_in(record.head.scope, |audience| audience.facts && lens.may_search(None, audience));
     let query =
         Query { text: &record.text(), vector: None, partitions: Some(&sees), before: lens.known, now_ms: lens.now };
     lens.space.similar(&query, SIMILAR).into_iter().map(|(at, _)| at).collect()

@@ -58,6 +58,7 @@ struct Shelf {
     aliases: BTreeMap<Box<str>, Vec<Ref>>,
     /// Facts, and their confirmations and ends.
     fact_writes: Vec<Ref>,
+    plain_facts: Vec<Ref>,
     tasks: Vec<Ref>,
     rejections: Vec<Ref>,
     /// The records that may come up for review without a key: proposals, and whatever has sources or exceptions.
@@ -194,6 +195,7 @@ impl Catalog {
                     ScopeList::Directives => &mut shelf.directives,
                     ScopeList::Policies => &mut shelf.policies,
                     ScopeList::FactWrites => &mut shelf.fact_writes,
+                    ScopeList::PlainFacts => &mut shelf.plain_facts,
                     ScopeList::Tasks => &mut shelf.tasks,
                     ScopeList::Rejections => &mut shelf.rejections,
                     ScopeList::Reviewable => &mut shelf.reviewable,

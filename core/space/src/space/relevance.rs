@@ -40,6 +40,17 @@ impl Space {
         self.searchable.partitions.iter().map(|partition| sees(partition.audience(&self.log))).collect()
     }
 
+    /// As [`Self::partitions`], but false outside exactly this scope, and without looking at the other scopes.
+    pub fn partitions_in(&self, scope: Ref, sees: impl Fn(Audience) -> bool) -> Vec<bool> {
+        let mut seen = vec![false; self.searchable.partitions.len()];
+        for (partition, number) in self.searchable.partitions_of(scope) {
+            if let Some(place) = seen.get_mut(number as usize) {
+                *place = sees(partition.audience(&self.log));
+            }
+        }
+        seen
+    }
+
     /// The `k` most relevant records with their scores, best first.
     pub fn search(&self, query: &Query, k: usize) -> Vec<(Ref, f32)> {
         scored(self.index().search(query, k))

@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::LazyLock};
 
 use super::Log;
 use crate::api::{Conditions, Kind, Position};
-use crate::log::{Act, Assertion, Body, Details, Entry, Event, Keyed, Links, Ref, Terms};
+use crate::log::{Act, Assertion, Body, Content, Details, Entry, Event, Keyed, Links, Ref, Terms};
 use crate::time::{Held, Millis, NEVER};
 
 static CONFIRMED: Event = Event::Confirm { at: None };
@@ -268,6 +268,14 @@ impl<'a> Stored<'a> {
     /// Whether a later entry may have a bearing on it.
     pub fn is_referred_to(self) -> bool {
         !self.referrers().is_empty() || self.links().original.is_some() || self.log.series.has(self.at)
+    }
+
+    /// The conditions of each approval that had any, whether or not it still holds.
+    pub fn grant_conditions(self) -> impl Iterator<Item = &'a Conditions> + use<'a> {
+        self.referrers().iter().filter_map(move |&at| match self.log.content(at)? {
+            Content::Conditions(when) => Some(when),
+            _ => None,
+        })
     }
 
     pub fn has_conditional_grant(self) -> bool {

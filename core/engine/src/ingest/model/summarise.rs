@@ -12,6 +12,7 @@ use crate::host::Session;
 use crate::ingest::steps::{Steps, counted, list_all};
 use crate::limits::{self, at_most};
 use crate::secret;
+use crate::space::Space;
 use crate::time::Time;
 
 const KEEP_RECENT: u32 = 4;
@@ -30,7 +31,9 @@ Messages:
 pub async fn summarise(session: &Session, args: &Summarise) -> Result<Summarised> {
     let agent = as_agent(session, false)?;
     let mut episodes = chosen(&agent, args).await?;
-    let summaries = List { kind: Some(Kind::Summary), scope: args.scope.clone(), ..List::default() };
+    let ids = Some(agent.look(|space| summaries_of(space, &episodes)).await?);
+    let ids = ids.filter(|ids| ids.len() <= limits::PAGE_ITEMS);
+    let summaries = List { kind: Some(Kind::Summary), ids, scope: args.scope.clone(), ..List::default() };
     let summaries = list_all(&agent, summaries).await?;
     let in_use = summaries.records.iter().filter(|summary| is_usable(&summary.reasons));
     let covered: FxHashSet<&String> = in_use.flat_map(|summary| summary.record.based_on.iter().flatten()).collect();
@@ -53,6 +56,14 @@ pub async fn summarise(session: &Session, args: &Summarise) -> Result<Summarised
         deferred: work.deferred,
         position: work.position,
     })
+}
+
+/// The ids of the summaries that are based on any of these episodes, whoever may read them.
+fn summaries_of(space: &Space, episodes: &[Record]) -> Vec<String> {
+    let drawn = episodes.iter().filter_map(|turn| space.find(&turn.id)).flat_map(|at| space.log.based_on(at));
+    let summaries = drawn.filter_map(|at| space.record(at)).filter(|record| record.kind() == Kind::Summary);
+    let ids: FxHashSet<&str> = summaries.map(|summary| summary.id()).collect();
+    ids.into_iter().map(str::to_owned).collect()
 }
 
 /// The episodes that the caller means, scope by scope.

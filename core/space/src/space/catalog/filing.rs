@@ -64,6 +64,7 @@ pub(in crate::space) enum ScopeList {
     Tasks,
     Rejections,
     Reviewable,
+    PlainFacts,
 }
 
 /// Is given a list, and the entry that goes in it.
@@ -144,6 +145,9 @@ fn each_record_filing<'a>(record: Stored<'a>, visit: Visit<'_, 'a>) {
             _ => ScopeList::Directives,
         };
         visit(Filing::InScope(record.scope(), list), at);
+        if kind == Kind::Fact && record.key().is_none() {
+            visit(Filing::InScope(record.scope(), ScopeList::PlainFacts), at);
+        }
         let is_vouched = record.head.standing == Standing::Vouched;
         file_claim(record, if is_vouched { ClaimList::Vouched } else { ClaimList::Unvouched }, visit);
     }

@@ -31,6 +31,8 @@ pub enum Lookup<'a> {
     Directives(&'a str),
     /// A scope's facts, and their confirmations and ends.
     FactWrites(&'a str),
+    /// A scope's facts that have no key.
+    PlainFacts(&'a str),
     Tasks(&'a str),
     /// A scope's records that were rejected once.
     Rejected(&'a str),
@@ -78,6 +80,7 @@ impl Space {
             Lookup::Session(session) => catalog.sessions.get(session),
             Lookup::Directives(scope) => self.shelf(scope).map(|shelf| &shelf.directives),
             Lookup::FactWrites(scope) => self.shelf(scope).map(|shelf| &shelf.fact_writes),
+            Lookup::PlainFacts(scope) => self.shelf(scope).map(|shelf| &shelf.plain_facts),
             Lookup::Tasks(scope) => self.shelf(scope).map(|shelf| &shelf.tasks),
             Lookup::Rejected(scope) => self.shelf(scope).map(|shelf| &shelf.rejections),
             Lookup::Reviewable(scope) => self.shelf(scope).map(|shelf| &shelf.reviewable),
