@@ -50,7 +50,9 @@ export function App({ send, banner, home }: AppProps): JSX.Element {
   const [revision, setRevision] = useState(0);
   const [notice, setNotice] = useState<Notice>();
   const refresh = () => setRevision((last) => last + 1);
-  const { viewer, failure } = useViewer(send, revision);
+  // The last refusal of that kind, which has only the name read again.
+  const [refused, setRefused] = useState("");
+  const { viewer, failure } = useViewer(send, [revision, refused]);
 
   useLayoutEffect(() => {
     const follow = () => {
@@ -75,7 +77,7 @@ export function App({ send, banner, home }: AppProps): JSX.Element {
   // Each call names the person on the screen, and is refused if someone else has signed in since.
   const call = ((op, args, signal) =>
     send({ op, args, viewer: viewer.actor }, signal).catch((failure: Failure) => {
-      if (failure.path === "viewer") refresh();
+      if (failure.path === "viewer") setRefused(`${viewer.actor} ${revision}`);
       throw failure;
     })) as Call;
   const announce = (told: Notice | string) => {
@@ -109,13 +111,13 @@ export function App({ send, banner, home }: AppProps): JSX.Element {
 }
 
 /** Who is signed in. The last answer stays while the server is out of reach, so that nothing typed is lost. */
-function useViewer(send: Send, revision: number): { viewer?: Viewer; failure?: Failure } {
+function useViewer(send: Send, inputs: unknown): { viewer?: Viewer; failure?: Failure } {
   const last = useRef<Viewer>(undefined);
   const { data, failure } = usePromise(async () => {
     const viewer = (await send({ op: "viewer", args: {} })) as Viewer;
     setClock(viewer.now);
     return viewer;
-  }, revision);
+  }, inputs);
   last.current = data ?? last.current;
   return { viewer: last.current, failure };
 }

@@ -24,6 +24,7 @@ const BY_FIELD: Partial<Record<string, string>> = {
   text: "Write a few words, please.",
   subject: "Say what the rule is about.",
   attribute: "Say which detail the rule gives.",
+  quote: "Those words are not in the source.",
   scope: "Choose an area.",
   budget: "Give the room as a whole number.",
   id: "That has been replaced, ended or answered since, so this can no longer be done to it.",

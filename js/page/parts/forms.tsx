@@ -4,7 +4,8 @@ import type { JSX } from "preact";
 import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Scalar } from "../../src/generated/types.ts";
 import { type Notice, useAction, type Work } from "../state.ts";
-import type { Call } from "../wire.ts";
+import type { Call, Stored } from "../wire.ts";
+import { ownWords } from "../words.ts";
 import { type Parent, Problem } from "./basics.tsx";
 import { Icon } from "./icon.tsx";
 
@@ -87,6 +88,19 @@ export function ContentField({ label, content: { value, text } }: { label: strin
   }
   const type = typeof value === "number" ? "number" : value == null || value.includes("\n") ? "lines" : "text";
   return <Field label={label} name="content" type={type} initial={String(value ?? text)} required />;
+}
+
+/** The words that came with a value, which would otherwise go unseen when the value is corrected. */
+export function WordingField({ record }: { record: Stored }): JSX.Element | null {
+  const hint = "The agent reads these too. Make them match, or clear them.";
+  return ownWords(record) ? (
+    <Field label="In words" name="wording" type="lines" initial={record.text} hint={hint} />
+  ) : null;
+}
+
+/** The changes that a `ContentField` and a `WordingField` were given. */
+export function editedRecord(record: Stored, answers: Answers): { value?: Scalar; text?: string } {
+  return { ...(answers.wording && { text: answers.wording }), ...editedContent(record, answers) };
 }
 
 /** The fields of `remember` that a `ContentField` was given. */

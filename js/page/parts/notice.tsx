@@ -8,11 +8,12 @@ import { Act } from "./forms.tsx";
 import { Icon } from "./icon.tsx";
 
 const SHOWN_MS = 8000;
+const UNDO_SHOWN_MS = 30_000;
 
 export function NoticeBar({ notice, dismiss }: { notice?: Notice; dismiss(): void }): JSX.Element {
-  // A warning, or an offer to undo, stays until it is dismissed.
+  // A warning stays until it is dismissed.
   useEffect(() => {
-    const timer = notice?.tone === "good" && !notice.undo ? setTimeout(dismiss, SHOWN_MS) : undefined;
+    const timer = notice?.tone === "good" ? setTimeout(dismiss, notice.undo ? UNDO_SHOWN_MS : SHOWN_MS) : undefined;
     return () => clearTimeout(timer);
   }, [notice]);
   const undo = async (call: Call) => {

@@ -5,7 +5,9 @@ import { useState } from "preact/hooks";
 import type { Reason, WarningCode } from "../../src/generated/types.ts";
 import { AreaField } from "../parts/areas.tsx";
 import { Await, Badge, Callout, Heading, Meta, Section, StatusBadge } from "../parts/basics.tsx";
+import { CitationView } from "../parts/citation.tsx";
 import { Field, Search, submitting } from "../parts/forms.tsx";
+import { MayHaveChanged } from "../parts/later.tsx";
 import { listAll, RecordRow } from "../parts/records.tsx";
 import { useRead, useShared } from "../state.ts";
 import type { Args, Bundle, Call, Stored } from "../wire.ts";
@@ -15,6 +17,8 @@ type Asked = Args<"recall">;
 
 const WARNINGS: Record<WarningCode, string> = {
   stale: "Some of this has not been confirmed lately. The agent is told to check it first.",
+  citation_broken: "Some of this cites words that are no longer in their source. The agent is told so.",
+  wrong_clock: "Some of what is stored is dated in the future, so a clock may be wrong.",
   conflict: "Sources disagree on some of this. The agent is shown every side.",
   challenged: "Some of this is in question. The agent is told so.",
   may_have_changed: "Something said later may have changed an instruction. The agent is told so.",
@@ -102,7 +106,9 @@ function Answer({ asked }: { asked: Asked }): JSX.Element {
               </Callout>
             ))}
             <Given title="Instructions to follow" records={bundle.directives} />
+            <Given title="About the user" records={bundle.profile} />
             <Given title="What it knows" records={bundle.evidence} />
+            <Given title="What is coming" records={bundle.upcoming} />
             <details>
               <summary>The exact words</summary>
               <pre>{bundle.text}</pre>
@@ -123,6 +129,8 @@ function Given({ title, records }: { title: string; records: Bundle["directives"
       <ul class="rows">
         {records.map((record) => (
           <RecordRow key={record.id} record={record} aside={<StatusBadge status={record.status} />}>
+            {"changed_by" in record && <MayHaveChanged id={record.id} changedBy={record.changed_by} />}
+            {"citation" in record && <CitationView record={record} citation={record.citation} />}
             {record.sensitive && <Meta parts={["Sensitive: only an agent that is cleared for it is told"]} />}
           </RecordRow>
         ))}

@@ -7,7 +7,7 @@ import { tomorrow } from "../clock.ts";
 import { fromNow, outcome, timelineText } from "../outcome.ts";
 import { Await, Badge, Callout, type Look, Meta } from "../parts/basics.tsx";
 import { DiffView, Side, Versus } from "../parts/diff.tsx";
-import { Act, AskFirst, Choice, type Content, ContentField, editedContent, Field } from "../parts/forms.tsx";
+import { Act, AskFirst, Choice, ContentField, editedRecord, Field, WordingField } from "../parts/forms.tsx";
 import { RecordsById } from "../parts/records.tsx";
 import { changeLink, useRead } from "../state.ts";
 import type { Args, Call, Candidate, DiffLine, InboxItem, Stored } from "../wire.ts";
@@ -154,7 +154,7 @@ function Draft({ item }: Props): JSX.Element {
 }
 
 /** The four answers to a proposal. A draft has no `content`: it is taken whole or not at all. */
-function Verdict({ item, id, content }: Props & { id: string; content?: Content }): JSX.Element | null {
+function Verdict({ item, id, content }: Props & { id: string; content?: Stored }): JSX.Element | null {
   if (!item.actionable) return null;
   const { version } = item;
   const approve = async (call: Call, terms: Partial<Args<"approve">> = {}) => {
@@ -169,9 +169,10 @@ function Verdict({ item, id, content }: Props & { id: string; content?: Content 
             label="Edit first"
             title="Edit, then approve"
             confirm="Approve with my edit"
-            act={(call, answers) => approve(call, { changes: editedContent(content, answers) })}
+            act={(call, answers) => approve(call, { changes: editedRecord(content, answers) })}
           >
             <ContentField label="What it should say" content={content} />
+            <WordingField record={content} />
           </AskFirst>
           <AskFirst
             label="Approve until…"

@@ -1,7 +1,7 @@
 /** What can be done to one record. The engine says which of these this person may do. */
 
 import type { JSX } from "preact";
-import { Act, type Answers, AskFirst, ContentField, editedContent, Field } from "../parts/forms.tsx";
+import { Act, type Answers, AskFirst, ContentField, editedRecord, Field, WordingField } from "../parts/forms.tsx";
 import { changeLink, recordLink } from "../state.ts";
 import type { Call, Inspection } from "../wire.ts";
 import { conditions, names, RULE_KINDS, valueText } from "../words.ts";
@@ -9,7 +9,7 @@ import { Erase } from "./erase.tsx";
 import { IN_USE } from "./rules.tsx";
 
 export function RecordActions({ found }: { found: Inspection }): JSX.Element {
-  const { record, position: if_position } = found;
+  const { record, citation, position: if_position } = found;
   const { id } = record;
   const may = (op: string) => found.allowed.includes(op);
   const isRule = RULE_KINDS.includes(record.kind) && found.standing !== "proposed";
@@ -34,7 +34,7 @@ export function RecordActions({ found }: { found: Inspection }): JSX.Element {
     return "Confirmed as still true.";
   };
   const correct = async (call: Call, answers: Answers) => {
-    const changes = editedContent(record, answers);
+    const changes = { ...editedRecord(record, answers), quote: answers.quote };
     location.hash = recordLink((await call("correct", { id, changes, reason: answers.reason, if_position })).id);
     return "Corrected.";
   };
@@ -54,7 +54,9 @@ export function RecordActions({ found }: { found: Inspection }): JSX.Element {
           Answer in the inbox
         </a>
       )}
-      {ruleInUse && may("confirm") && found.status !== "conflicted" && <Act label="Still true" act={confirm} />}
+      {ruleInUse && may("confirm") && !citation && found.status !== "conflicted" && (
+        <Act label="Still true" act={confirm} />
+      )}
       {(ruleInUse || isAhead) && (
         <a class="button" href={changeLink(id)}>
           It changed
@@ -64,6 +66,16 @@ export function RecordActions({ found }: { found: Inspection }): JSX.Element {
         <AskFirst label="Correct a mistake" title="Correct a mistake" confirm="Correct it" act={correct}>
           <p class="muted">For something that was wrong from the start. The history keeps what it said before.</p>
           <ContentField label="What it should say" content={record} />
+          <WordingField record={record} />
+          {citation && (
+            <Field
+              label="The words that it cites"
+              name="quote"
+              type="lines"
+              initial={citation.now ?? record.quote}
+              required
+            />
+          )}
           <Field label="Why? (optional)" name="reason" />
         </AskFirst>
       )}

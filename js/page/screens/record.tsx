@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import { Await, Callout, Heading, Meta, Section, StatusBadge } from "../parts/basics.tsx";
+import { CitationView } from "../parts/citation.tsx";
 import { Side } from "../parts/diff.tsx";
 import { MayHaveChanged } from "../parts/later.tsx";
 import { RecordRow, RecordsById } from "../parts/records.tsx";
@@ -60,6 +61,7 @@ function Found({ found }: { found: Inspection }): JSX.Element {
           {record.quote && <Meta parts={[`Drawn from the words “${record.quote}”`]} />}
         </Side>
         {reasons.length > 0 && <Callout tone="info">{reasons.map((why) => sentence(REASONS[why])).join(" ")}</Callout>}
+        <CitationView record={record} citation={found.citation} />
         <MayHaveChanged id={record.id} changedBy={found.changed_by} />
         <Particulars found={found} />
         <RecordActions found={found} />

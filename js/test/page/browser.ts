@@ -85,6 +85,10 @@ export async function* everyScreen(page) {
   yield "erase";
   await page.keyboard.press("Escape");
 
+  await tab(page, "About me");
+  await shows(page, "Nothing yet");
+  yield "about-me";
+
   await tab(page, "Ask");
   await page.getByLabel("Your question").fill("What is the cut-off time for orders?");
   await page.keyboard.press("Enter");

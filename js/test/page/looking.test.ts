@@ -2,9 +2,14 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { dirname } from "node:path";
 import { test } from "node:test";
+import { Memory } from "../../src/index.ts";
 import { reviewPage } from "../../src/page.ts";
+import { FileSources } from "../../src/sources.ts";
+import { scratchFile } from "../support/scratch.ts";
 import { follow, openPage, press, section, shows, tab } from "./browser.ts";
 import { describe, openOffice, RETURNS, told } from "./office.ts";
 
@@ -176,4 +181,40 @@ test("errors are in plain words, a lost connection offers a retry, and the name 
   await press(page, "Yes, make the change");
   await shows(page.getByRole("banner"), "Omar");
   assert.equal(await answer(), 6);
+});
+
+test("a chat user sees what is known about them, and has a thing forgotten", async (t) => {
+  const memory = await Memory.open(undefined, { preset: "assistant" });
+  await memory.ingest([{ role: "user", content: "I am allergic to peanuts." }]);
+  await memory.remember({ subject: "user", attribute: "city", value: "Leeds" });
+  const page = await openApp(t, memory, { actor: "person:tom" });
+  await tab(page, "About me");
+  const row = (text) => section(page, "My profile").getByRole("listitem").filter({ hasText: text });
+  await press(row("Leeds"), "No longer so");
+  await told(page, "now in the past");
+  await press(row("peanuts"), "Forget…");
+  await shows(page.getByRole("dialog"), "peanuts");
+  await press(page, "Erase for good");
+  await shows(page, "Nothing yet");
+  assert.deepEqual((await memory.recall({ profile: true })).profile, []);
+});
+
+test("a cited note shows what its source says now, and is corrected to cite that", async (t) => {
+  const file = scratchFile(t, "limits.py");
+  writeFileSync(file, "MAX_RETRIES = 3\n");
+  const { memory, iris, pageOf } = await openOffice(t, { sources: new FileSources(dirname(file)) });
+  await iris.remember("A call is tried three times", { source: "file:limits.py", quote: "MAX_RETRIES = 3" });
+  const page = await pageOf("iris");
+  await tab(page, "Rules");
+  await follow(page, "three times");
+  await shows(page, "limits.py still has the words");
+  writeFileSync(file, "MAX_RETRIES = 5\n");
+  await page.reload();
+  await shows(page, "It now says “MAX_RETRIES = 5”");
+  await press(page, "Correct a mistake");
+  await page.getByLabel("What it should say").fill("A call is tried five times");
+  await press(page, "Correct it");
+  await shows(page, "limits.py still has the words");
+  const [note] = (await memory.list({ statuses: ["current"] })).records;
+  assert.equal(note.quote, "MAX_RETRIES = 5");
 });
