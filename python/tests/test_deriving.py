@@ -47,6 +47,16 @@ def test_a_draft_changes_nothing_until_it_is_approved(memory, iris):
     assert [memory.check("orders", "limit", valid_at=day).value for day in ["2026-03-31", "2026-04-02"]] == [500, 750]
 
 
+def test_a_dry_run_gives_edits_that_can_be_proposed_and_a_model_can_draft_a_pause(memory, iris):
+    iris.remember(subject="delivery", attribute="fee", value=5)
+    pause = {"action": "change", "rule": 1, "value": "0", "until": "until 2099-01-05"}
+    drafted = iris.draft("Delivery is free until 2099-01-05", model=edits(pause), dry_run=True)
+    assert (drafted.id, memory.inbox().total) == (None, 0)
+
+    iris.approve(iris.propose([], edits=drafted.edits).id)
+    assert [memory.check("delivery", "fee", valid_at=day).value for day in ("2099-01-04", "2099-01-05")] == [0, 5]
+
+
 def test_a_draft_can_end_a_rule_and_add_one(memory, iris):
     iris.remember(subject="delivery", attribute="day", value="Friday", many=True, valid_from="2026-01-01")
     add = {"action": "add", "rule": 0, "subject": "delivery", "attribute": "day", "value": "Monday"}

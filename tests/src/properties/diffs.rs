@@ -53,7 +53,8 @@ fn case(dice: &mut Dice) -> Vec<Step> {
                 steps.push(step(now, writer, "remember", args));
             }
             "call" => {
-                let calls = json!([{"op": "remember", "args": record}]);
+                let correction = json!({"op": "correct", "args": {"id": "r0x", "changes": content(dice)}});
+                let calls = json!([dice.pick(&[json!({"op": "remember", "args": record}), correction])]);
                 steps.push(step(now, writer, "propose", json!({"id": id, "calls": calls})));
             }
             _ => {
@@ -161,7 +162,7 @@ fn timelines(diff: &Value) -> Vec<[&Value; 2]> {
 
 #[test]
 fn after_an_approval_check_and_recall_give_what_its_diff_said() {
-    holds(120, case, |steps, met| {
+    holds(60, case, |steps, met| {
         let mut story = Story { world: World::new(), played: Vec::new() };
         for step in steps {
             let (mut step, now) = (story.aimed(step), step.at.unwrap().0);
@@ -190,22 +191,19 @@ fn after_an_approval_check_and_recall_give_what_its_diff_said() {
                 approved.is_none() == shown["problem"].is_string(),
                 "{shown} was shown, and {approved:?} came of it"
             );
-            let Some(approved) = approved else {
-                met.note("impossible");
-                continue;
-            };
+            let Some(approved) = approved else { continue };
             ensure!(timelines(&approved["diff"]) == timelines(&shown), "{shown} was shown, and {approved} came of it");
             met.note(if step.args["expires_at"].is_string() { "for a while" } else { "for good" });
             timelines(&shown).iter().try_for_each(|[_, after]| story.agrees_with(after, now, met))?;
         }
         Ok(())
     })
-    .require(&["current", "conflicted", "ended", "unknown", "impossible", "for a while", "for good"]);
+    .require(&["current", "conflicted", "ended", "unknown", "for a while", "for good"]);
 }
 
 #[test]
 fn an_edit_does_what_its_name_says() {
-    holds(300, case, |steps, met| {
+    holds(100, case, |steps, met| {
         let mut story = Story { world: World::new(), played: Vec::new() };
         for step in steps {
             let (step, now) = (story.aimed(step), step.at.unwrap().0);

@@ -112,13 +112,13 @@ impl Plan<'_, '_> {
         }
     }
 
-    /// A record that holds now or later on the key that a new one would have.
+    /// A record on the key that a new one would have: one that holds now or later, or that was part of a list.
     fn on_key_of(&self, new: &Remember) -> Option<Ref> {
         let (judge, scope) = (Judge::new(self.writer.lens()), new.scope.as_deref()?);
         let (subject, attribute) = new.subject.as_deref().zip(new.attribute.as_deref())?;
         let lasts = |claim: &&Rc<Claim>| {
             let is_own = claim.layer.scope == scope && claim.layer.when.is_none() && claim.at() <= self.stored;
-            is_own && claim.counts() && !claim.hidden && claim.until() > judge.lens.now
+            is_own && claim.counts() && !claim.hidden && (claim.until() > judge.lens.now || claim.is_many())
         };
         let classes =
             [false, true].into_iter().filter(|&class| new.kind.is_none_or(|kind| kind.is_directive() == class));
