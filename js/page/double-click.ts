@@ -1,6 +1,6 @@
 /** Keeps the second half of a double click from pressing whatever has moved under the pointer since the first. */
 
-/** Systems allow 500 ms between the halves by default. */
+/** Systems allow 500 ms between the halves by default. Where one allows more, it counts the clicks in `detail`. */
 const DOUBLE_CLICK_MS = 600;
 const SAME_SPOT_PX = 12;
 
@@ -12,7 +12,7 @@ export function guardDoubleClicks(): () => void {
     if (click.detail === 0) return;
     if (
       first &&
-      click.timeStamp - first.timeStamp < DOUBLE_CLICK_MS &&
+      (click.detail > 1 || click.timeStamp - first.timeStamp < DOUBLE_CLICK_MS) &&
       Math.hypot(click.clientX - first.clientX, click.clientY - first.clientY) < SAME_SPOT_PX
     ) {
       click.preventDefault();

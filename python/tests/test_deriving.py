@@ -54,7 +54,9 @@ def test_a_dry_run_gives_edits_that_can_be_proposed_and_a_model_can_draft_a_paus
     assert (drafted.id, memory.inbox().total) == (None, 0)
 
     iris.approve(iris.propose([], edits=drafted.edits).id)
-    assert [memory.check("delivery", "fee", valid_at=day).value for day in ("2099-01-04", "2099-01-05")] == [0, 5]
+    assert [
+        memory.check("delivery", "fee", valid_at=day).candidates[0].value for day in ("2099-01-04", "2099-01-05")
+    ] == [0, 5]
 
 
 def test_a_draft_can_end_a_rule_and_add_one(memory, iris):

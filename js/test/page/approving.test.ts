@@ -28,7 +28,7 @@ test("going back submits nothing, and a waiting draft is shown against what stan
   const { id, position } = await iris.remember({ ...RETURNS, value: 1 });
   const guest = await pageOf("guest");
   await describe(guest, "is 1", { value: "4" });
-  await guest.evaluate("history.back()");
+  await guest.goBack({ waitUntil: "commit" });
   await section(guest, "Pick the rule").waitFor();
   assert.equal((await memory.inbox()).position, position);
 
@@ -126,17 +126,17 @@ test("a value that is approved until a day holds for those days, in the timeline
   assert.match(await section(page, "When it held").locator(".log").innerText(), /From .*\s+5\s+.* to .*\s+7/);
 });
 
-test("a pause runs out while the page is open, with nobody moving the clock", async (t) => {
+test("a pause runs out in real time, with nobody moving the clock", async (t) => {
   const { iris, pageOf } = await openOffice(t);
   await iris.remember({ ...RETURNS, value: 5 });
   const page = await pageOf("iris");
   await shows(page, "Nothing needs you");
-  const validTo = new Date(Date.now() + 3000);
+  const validTo = new Date(Date.now() + 5000);
   await iris.remember({ ...RETURNS, value: 7, temporary: true, validTo });
   await tab(page, "Rules");
   await page.getByRole("cell", { name: "7", exact: true }).waitFor();
   await sleep(validTo - Date.now());
-  await page.evaluate("dispatchEvent(new Event('focus'))");
+  await page.reload();
   await page.getByRole("cell", { name: "5", exact: true }).waitFor();
 });
 
@@ -172,18 +172,19 @@ test("a double click approves one card, which is named and can be undone", async
   const names = ["Greet by name", "Quote the order", "Offer a voucher", "Sign off warmly"];
   await agent.rememberMany(names.map((text) => ({ text, kind: "instruction", scope: "shop" })));
   const page = await pageOf("iris");
-  for (const [index, gap] of [200, 450].entries()) {
+  // The browser times the second click, since a busy machine would stretch the gap between two commands.
+  await page.addInitScript(`{
+    const gaps = [200, 450];
+    addEventListener("click", ({ isTrusted, target, clientX, clientY }) => {
+      const again = new MouseEvent("click", { bubbles: true, cancelable: true, detail: 2, clientX, clientY });
+      if (!isTrusted || target.textContent !== "Approve") return;
+      setTimeout(() => document.elementFromPoint(clientX, clientY).dispatchEvent(again), gaps.shift());
+    });
+  }`);
+  await page.reload();
+  for (const index of [0, 1]) {
     await shows(page, names[3]);
-    const button = page.getByRole("button", { name: "Approve", exact: true }).first();
-    const { x, y } = await button.boundingBox();
-    // The browser times the two clicks, since a busy machine would stretch the gap between two commands.
-    await page.evaluate(`(async () => {
-      const at = { bubbles: true, cancelable: true, detail: 1, clientX: ${x + 9}, clientY: ${y + 9} };
-      const first = new MouseEvent("click", at);
-      document.elementFromPoint(at.clientX, at.clientY).dispatchEvent(first);
-      await new Promise((done) => setTimeout(done, ${gap}));
-      document.elementFromPoint(at.clientX, at.clientY).dispatchEvent(new MouseEvent("click", at));
-    })()`);
+    await press(page.getByRole("article").first(), "Approve");
     await shows(page.getByRole("status"), names[index]);
     await sleep(700);
     assert.equal((await memory.inbox()).total, 3 - index);

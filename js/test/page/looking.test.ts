@@ -50,7 +50,7 @@ test("a search puts the rule first, rows say whose it is, and Back keeps the sea
   await press(page, "Next");
   await follow(page, "Customer 349:");
   await shows(page, "It says");
-  await page.evaluate("history.back()");
+  await page.goBack({ waitUntil: "commit" });
   await firstRowIs("Customer 349:");
   assert.equal(await page.getByRole("searchbox").inputValue(), "credit");
 });
@@ -94,7 +94,7 @@ test("a corrected fact is the owner's word of today, and its old version cannot 
   const card = await page.locator("main > .card").first().innerText();
   assert.match(card, /Corrected by Iris.*\(today\)/s);
   assert.doesNotMatch(card, /for 14 days/);
-  await page.evaluate("history.back()");
+  await page.goBack({ waitUntil: "commit" });
   await shows(page, "Marked as wrong");
   assert.equal(await page.getByRole("button", { name: "Archive" }).count(), 0);
   assert.equal((await memory.check("returns", "days")).value, 30);

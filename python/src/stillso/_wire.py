@@ -1,5 +1,6 @@
 """Turns a caller's arguments into the JSON text that the core takes."""
 
+import dataclasses
 import json
 import math
 import re
@@ -10,6 +11,7 @@ from numbers import Integral, Real
 from uuid import UUID
 
 from ._errors import StillsoError
+from ._generated.types import Edit
 
 _MINUTE = timedelta(minutes=1)
 _LONG_NUMBER = re.compile(r"[:,\[]-?[0-9]{19}")
@@ -31,6 +33,9 @@ def plain(value: object) -> object:
         return list(value)
     if isinstance(value, Real):
         return int(value) if isinstance(value, Integral) else float(value)
+    # What `draft` returns can be passed on to `propose`.
+    if isinstance(value, Edit):
+        return dataclasses.asdict(value)
     # The SDKs give their messages, and a model's structured answers, as Pydantic objects.
     if not isinstance(value, type) and callable(dump := getattr(value, "model_dump", None)):
         return dump(mode="json")

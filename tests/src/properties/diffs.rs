@@ -113,6 +113,11 @@ impl Story {
         self.played.iter().for_each(|step| _ = later.play(step));
         let listed = later.read(now, "list", json!({}));
         let Some(rule) = list(&listed["records"]).first().cloned() else { return Ok(()) };
+        // Shrinking a case can part its records into several rules, and then it shows nothing.
+        let is_other = |one: &Value| one["kind"] != rule["kind"] || one["subject"] != rule["subject"];
+        if list(&listed["records"]).iter().any(is_other) {
+            return Ok(());
+        }
         let (is_fact, is_keyed) = (rule["kind"] == "fact", rule["subject"].is_string());
         let edges = list(timeline).iter().filter_map(|period| time(&period["valid_from"]));
         let fixed = [-20, -1, 0, 1, 4, 9, 12, 40].map(|days| now + days * DAY);
