@@ -163,6 +163,10 @@ def test_a_wide_table_gives_a_rule_for_each_cell(memory):
     done = table(memory, "Product,Price ($),Price (€)\nkettle,30,\nsofa,950,", columns=columns)
     assert (done.unchanged, done.revised, done.ended) == (1, 1, 1)
     assert memory.check("sofa", "price ($)").value == 950
+    for row, path in ("Total,980,28", "line 3"), ("sofa,950,#REF!", "line 3, column Price (€)"):
+        with pytest.raises(StillsoError) as raised:
+            table(memory, f"Product,Price ($),Price (€)\nkettle,30,28\n{row}", columns=columns)
+        assert raised.value.path == path
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,8 @@ test("a sheet that is saved again gives a diff, and is exported as CSV", (t) => 
   writeFileSync(sheet, "subject,attribute,value\norders,limit,750\n");
   assert.match(text("import", sheet), /revise +orders +limit +500 +750/);
   assert.match(text("export", "--format", "csv"), /orders,limit,750/);
-  assert.equal(raw("export", "--source", "rules").status, 2);
+  assert.equal(raw("export", "--source", "rules", "--format", "stillso").status, 2);
+  assert.match(text("export", "--subject", "orders", "--format", "text"), /^2 records.*"orders limit: 750"/s);
 });
 
 test("the progress bar is drawn on a terminal only", (t) => {

@@ -86,7 +86,9 @@ impl Reader<'_> {
                 None | Some("source") => {}
                 Some(field) => {
                     let value = self.field(row, field, cell);
-                    let place = || format!("line {}, column {}", row.line, column.title);
+                    let own_title =
+                        self.sheet.cell(row, "attribute").filter(|_| self.sheet.was_wide && field == "value");
+                    let place = || format!("line {}, column {}", row.line, own_title.unwrap_or(&column.title));
                     record.insert(field.to_owned(), value.map_err(|error| error.at(&place()))?);
                 }
             }

@@ -5,6 +5,8 @@ use crate::error::{Error, Result};
 use crate::limits::{self, at_most};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
+/// What a spreadsheet calls the row that adds up its columns.
+const TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "summe", "gesamt"];
 /// How many rows of titles may stand above the header.
 const TITLE_ROWS: usize = 50;
 /// Put after the text. A quote that is never closed swallows it, which the CSV reader does not otherwise report.
@@ -17,6 +19,8 @@ pub struct Row {
 
 pub struct Sheet {
     pub separator: u8,
+    /// In the file, each attribute had a column of its own.
+    pub was_wide: bool,
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
 }
@@ -64,13 +68,19 @@ impl Sheet {
             return Err(Error::invalid(&format!("line {}", row.line), message)
                 .help("put quotes around a cell that holds the separator"));
         }
-        let sheet = Self { separator, columns, rows };
+        let sheet = Self { separator, was_wide: false, columns, rows };
         let has = |field| sheet.columns.iter().any(|column| column.field == Some(field));
         if has("value") && !has("attribute") { sheet.lengthened() } else { Ok(sheet) }
     }
 
     /// Turns a wide table into one with a row for each value, whose attribute is the title of the value's column.
     fn lengthened(self) -> Result<Self> {
+        if let Some(last) = self.rows.last()
+            && self.cell(last, "subject").is_some_and(|subject| TOTALS.contains(&subject.to_lowercase().as_str()))
+        {
+            return Err(Error::invalid(&format!("line {}", last.line), "the last row looks like a sum of the others")
+                .help("remove it, or if it holds rules, move it up"));
+        }
         let (values, others): (Vec<_>, Vec<_>) =
             self.columns.iter().enumerate().partition(|(_, column)| column.field == Some("value"));
         let (mut rows, mut bytes) = (Vec::new(), 0);
@@ -86,7 +96,7 @@ impl Sheet {
         }
         let mut columns = Vec::from(["attribute", "value"].map(|it| Column { title: it.to_owned(), field: Some(it) }));
         columns.extend(others.into_iter().map(|(_, column)| column.clone()));
-        Ok(Self { separator: self.separator, columns, rows })
+        Ok(Self { separator: self.separator, was_wide: true, columns, rows })
     }
 
     /// Each cell that is not empty, with its column.
