@@ -23,7 +23,8 @@ fn the_feed_pages_without_loss_and_agrees_with_the_inbox() {
 
             let inbox = world.ask("inbox", &json!({}));
             for change in paged.iter().filter(|change| !change["kind"].is_null() && change["kind"] != "task") {
-                let holds_it = |item: &&Value| items(&item["ids"]).contains(&change["ids"][0]);
+                let holds_it =
+                    |item: &&Value| item["scope"] == change["scope"] && items(&item["ids"]).contains(&change["ids"][0]);
                 let agrees = match items(&inbox["items"]).iter().find(holds_it) {
                     Some(item) => item["type"] == change["question"],
                     None if change["question"].is_null() => true,

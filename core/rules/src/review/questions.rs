@@ -50,10 +50,12 @@ pub(super) fn questions<'a>(judge: &Judge<'a>, scope: &'a str) -> Vec<Question<'
         }
         _ => false,
     };
+    // Even a lone constraint may conflict with one of a scope above.
+    let inherits = |key: &Key| key.directive && scope.contains('/');
     let mut seen = FxHashSet::default();
     let keys = space
         .keys_in(scope)
-        .filter(|(_, lists)| !is_quiet(lists))
+        .filter(|(key, lists)| inherits(key) || !is_quiet(lists))
         .map(|(key, _)| judge.canonical(&[scope], key.clone()));
     let mut found: Vec<Question> =
         keys.filter(|key| seen.insert(key.clone())).flat_map(|key| about_key(judge, scope, &key)).collect();
