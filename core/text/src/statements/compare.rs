@@ -66,12 +66,12 @@ impl Focus {
 /// `None` if the two have no word and no topic in common.
 pub fn compare(earlier: &Statement, later: &Statement, focus: Option<&Focus>) -> Option<Comparison> {
     let mut found: Option<Comparison> = None;
-    for (places, pair) in pairs(earlier, later).filter(|(_, pair)| !pair.are_rows_of_a_long_list()) {
+    let may_bear = |pair: &Pair| !pair.are_rows_of_a_long_list() && !pair.is_only_of_a_relative();
+    for (places, pair) in pairs(earlier, later).filter(|(_, pair)| may_bear(pair)) {
         let mut odds: f32 = pair.features().iter().zip(WEIGHTS.iter()).map(|((_, value), weight)| value * weight).sum();
-        if pair.swaps_one_value() && !pair.is_doubtful() && earlier.sentences.len() == 1 {
+        if earlier.sentences.len() == 1 && pair.swaps_one_value() && !pair.is_doubtful() {
             odds = odds.max(ONE_VALUE_SWAPPED);
-        }
-        if pair.only_shares_words() {
+        } else if pair.only_shares_words() {
             odds = odds.min(ONLY_WORDS_SHARED);
         }
         let asked = focus.map_or(0.0, |focus| {

@@ -140,7 +140,7 @@ impl<'s> Pair<'s> {
     }
 
     /// "I love Thai food", then "I hate Thai food".
-    fn reverses_taste(&self) -> bool {
+    pub fn reverses_taste(&self) -> bool {
         let likes = |sentence: &Sentence| {
             let is_against = sentence.signs.has_any(&[Sign::Disliking, Sign::Negation]);
             sentence.signs.has_any(&[Sign::Liking, Sign::Disliking]).then_some(!is_against)

@@ -43,8 +43,9 @@ fn lasts(sentence: &Sentence) -> bool {
     let signs = sentence.signs;
     let is_history = signs.has(Sign::Past)
         || (sentence.words.iter().any(|word| is_year(&word.spelling)) && is_in_past_tense(sentence));
-    let is_lasting =
-        signs.has(Sign::Lasting) && !signs.has_any(&[Sign::Errand, Sign::Future]) && !names_a_role(sentence);
+    // "Always will" is no plan.
+    let is_plan = sentence.words.iter().any(|word| word.signs.has(Sign::Future) && !word.signs.has(Sign::Lasting));
+    let is_lasting = signs.has(Sign::Lasting) && !signs.has(Sign::Errand) && !is_plan && !names_a_role(sentence);
     is_lasting || (is_history && !signs.has_any(&[Sign::Change, Sign::Future, Sign::Wish]))
 }
 
@@ -66,8 +67,8 @@ fn is_year(word: &str) -> bool {
 
 /// "Shipped in 2022" is, and "has lived here since 2022" is not.
 fn is_in_past_tense(sentence: &Sentence) -> bool {
-    let spelt = |wanted: &[&str]| sentence.words.iter().any(|word| wanted.contains(&&*word.spelling));
-    let has_past_verb = spelt(&["was", "were", "had", "won", "ran", "began", "built", "met", "came", "took", "wrote"])
+    let spelt = |wanted: &[&str]| sentence.words.iter().any(|word| word.is_spelt(wanted));
+    let has_past_verb = sentence.signs.has(Sign::PastTense)
         || sentence.words.iter().any(|word| word.spelling.len() > 4 && word.spelling.ends_with("ed"));
     has_past_verb && !spelt(&["since", "is", "are", "am", "has", "have", "until"])
 }

@@ -6,6 +6,7 @@
 mod compare;
 mod features;
 mod forgetting;
+mod grammar;
 mod lifetime;
 mod overrides;
 mod pair;

@@ -1,5 +1,6 @@
 //! The wordings that overrule the odds: those that are never a clear change, and one that always is.
 
+use super::grammar::{opens_role, thing_meant};
 use super::pair::{Pair, has, weight};
 use super::sentence::{Class, Sentence, Word};
 use crate::words::Sign;
@@ -23,7 +24,69 @@ impl Pair<'_> {
             || self.only_recalls()
             || self.are_of_other_matters()
             || self.name_different_things()
-            || (!tells_change && (only_adds || self.are_occasions() || self.contrasts()))
+            || self.have_other_subjects()
+            || self.repeats_the_name()
+            || self.adds_one_now()
+            || (!tells_change && (only_adds || self.tell_of_events() || self.contrasts()))
+    }
+
+    /// "I drove to Ghent" changes nothing, and "The inspector came on Monday" stays true when she comes again.
+    fn tell_of_events(&self) -> bool {
+        let is_event = |sentence: &Sentence| {
+            sentence.is_in_past_tense && !sentence.signs.has_any(&[Sign::Change, Sign::Ending, Sign::News])
+        };
+        self.are_occasions() || is_event(self.earlier.sentence) || is_event(self.later.sentence)
+    }
+
+    /// "I live in Lisbon", then "The office moved to Leeds".
+    fn have_other_subjects(&self) -> bool {
+        let differ = |one: &Sentence, other: &Sentence| {
+            let mut thing = thing_meant(&other.words).peekable();
+            one.words.first().is_some_and(|word| word.is_spelt(&["i", "i'm", "i’m"]))
+                && thing.peek().is_some()
+                && thing.all(|word| !one.holds_or_shares_topic(word))
+        };
+        differ(self.earlier.sentence, self.later.sentence) || differ(self.later.sentence, self.earlier.sentence)
+    }
+
+    /// "Lives in Glasgow", then "Calls Glasgow home" or "Moved back to Glasgow".
+    fn repeats_the_name(&self) -> bool {
+        let (earlier, later) = (self.earlier.sentence, self.later.sentence);
+        let Some(name) = earlier.words.last().filter(|word| word.class == Class::Name) else { return false };
+        let is_kept = if self.tells_change() {
+            later.words.last().is_some_and(|word| word.is_same(name)) && !self.has_new_name()
+        } else {
+            later.holds(name) && !later.signs.has(Sign::News)
+        };
+        is_kept
+            && !later.signs.has_any(&[Sign::Ending, Sign::Disliking])
+            && !self.negation_differs()
+            && !self.has_other_value()
+            && !self.reverses_taste()
+            && !self.swaps_one_value()
+    }
+
+    fn has_new_name(&self) -> bool {
+        self.later.sentence.words.iter().any(|word| word.class == Class::Name && !self.earlier.sentence.holds(word))
+    }
+
+    /// "I now also use Rust".
+    fn adds_one_now(&self) -> bool {
+        let words = &self.later.sentence.words;
+        let tells_more = |word: &Word| word.signs.has_any(&[Sign::Change, Sign::Ending]) && !word.only_tells_news();
+        words.iter().any(|word| word.signs.has(Sign::Addition) && word.meaning.is_stop)
+            && !words.iter().any(tells_more)
+            && !self.has_other_value()
+    }
+
+    /// "I moved to Berlin", then "My sister moved to Madrid". "My sister moved in with me" is news of the speaker too.
+    pub fn is_only_of_a_relative(&self) -> bool {
+        let later = self.later.sentence;
+        let is_relative =
+            later.about.and_then(|place| later.words.get(place)).is_some_and(|word| word.meaning.person.is_some());
+        let speaks_of_self =
+            later.words.iter().skip(1).any(|word| word.signs.has(Sign::Speaker) || word.is_spelt(&["we", "us", "our"]));
+        is_relative && !speaks_of_self && self.is_about_another_person() && self.later.whole.sentences.len() == 1
     }
 
     /// "I used to live in Berlin" is no news to "I live in Paris". It is to "I live in Berlin".
@@ -67,24 +130,44 @@ impl Pair<'_> {
     /// Whether the two are word for word the same but for one value, of a sort that has one at a time: "I work at
     /// Acme", then "I work at Globex".
     pub fn swaps_one_value(&self) -> bool {
-        let (earlier, later) = (&self.earlier.sentence.words, &self.later.sentence.words);
-        let same = |(one, other): &(&Word, &Word)| one.term == other.term;
-        let start = earlier.iter().zip(later).take_while(same).count();
+        let sentence = self.earlier.sentence;
+        let [earlier, later] = [sentence, self.later.sentence]
+            .map(|sentence| sentence.words.iter().filter(|word| !word.only_tells_news()).collect::<Vec<_>>());
+        let same = |(one, other): &(&&Word, &&Word)| one.term == other.term;
+        let start = earlier.iter().zip(&later).take_while(same).count();
         let end = earlier.iter().skip(start).rev().zip(later.iter().skip(start).rev()).take_while(same).count();
         let (Some(old), Some(new)) = (earlier.get(start..earlier.len() - end), later.get(start..later.len() - end))
         else {
             return false;
         };
-        let is_value = |words: &[Word]| (1..=VALUE_WORDS).contains(&words.len());
-        let both = |test: &dyn Fn(&Word) -> bool| old.iter().all(test) && new.iter().all(test);
+        if ![old, new].iter().all(|words| (1..=VALUE_WORDS).contains(&words.len())) {
+            return false;
+        }
+        let both = |test: &dyn Fn(&Word) -> bool| old.iter().chain(new).all(|word| test(word));
+        let are_names = both(&|word| word.class == Class::Name);
         let has_one_value = |word: &Word| word.topics.iter().any(|topic| topic.has_one_value());
+        if start == 0 {
+            // "Alice is the CEO", then "Bob is the CEO".
+            let rest = sentence.words.get(old.len()..).unwrap_or_default();
+            let role = rest.split_first().filter(|(verb, _)| verb.is_spelt(&["is"]));
+            let is_relative = rest.iter().any(|word| word.meaning.person.is_some() && !has_one_value(word));
+            return role.is_some_and(|(_, role)| opens_role(role))
+                && both(&|word| word.spelling.starts_with(char::is_uppercase) && word.is_telling())
+                && !is_relative;
+        }
+        let follows_is = earlier.get(start - 1).is_some_and(|word| word.is_spelt(&["is", "are", "am", "i'm", "i’m"]));
         let is_of_one_sort = both(&|word| word.is_value())
-            || (both(&|word| word.class == Class::Name) && earlier.iter().take(start).any(has_one_value))
-            || (both(&has_one_value) && self.swaps_within_topic());
-        // One can like both tea and coffee, but "my favourite drink is" has one answer.
-        let sentence = self.earlier.sentence;
-        let is_one_of_many = sentence.signs.has_any(&[Sign::Liking, Sign::Disliking]) && sentence.subject_length == 0;
-        start > 0 && is_value(old) && is_value(new) && is_of_one_sort && !is_one_of_many
+            || (are_names && earlier.iter().take(start).any(|word| has_one_value(word)))
+            || (both(&has_one_value) && self.swaps_within_topic())
+            || (follows_is && end == 0 && both(&|word| word.signs.has(Sign::State)))
+            || (follows_is
+                && sentence.subject_length > 0
+                && both(&|word| word.is_value() || word.class == Class::Name)
+                && sentence.about.is_none());
+        // One can like both tea and coffee, but not prefer both.
+        let is_one_of_many =
+            sentence.signs.has_any(&[Sign::Liking, Sign::Disliking]) && !sentence.signs.has(Sign::Choice);
+        is_of_one_sort && !is_one_of_many
     }
 
     /// "Parcel A7 sent", then "Parcel B2 sent", among many such: all that they share is what their neighbours say too.

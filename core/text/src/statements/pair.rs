@@ -113,7 +113,12 @@ impl<'s> Pair<'s> {
     /// The later sentence only repeats the earlier, or part of it.
     pub fn says_nothing_new(&self) -> bool {
         let (earlier, later) = (self.earlier.sentence, self.later.sentence);
-        let is_new = |word: &Word| (word.is_telling() || word.is_value()) && !earlier.holds(word);
+        let is_new = |word: &Word| {
+            (word.is_telling()
+                || word.is_value()
+                || word.signs.has(Sign::State) && later.words.last().is_some_and(|last| last.is_same(word)))
+                && !earlier.holds(word)
+        };
         let turns = [Sign::Ending, Sign::Negation, Sign::Disliking];
         !later.words.iter().any(is_new) && turns.iter().all(|&sign| earlier.signs.has(sign) == later.signs.has(sign))
     }

@@ -2,6 +2,7 @@
 
 use xxhash_rust::xxh64::xxh64;
 
+use super::grammar::{find_labels, has_contracted_verb, opens_in_past_tense, person_meant, subject_length};
 use crate::search::is_common_word;
 use crate::words::{self, Cut, Meaning, Sign, Signs, Topic, TopicReader, each_word, phrases_at, prefix, topic_stem};
 
@@ -10,8 +11,6 @@ const READ_BYTES: usize = 8 * 1024;
 const SENTENCES: usize = 48;
 /// A longer run of words with no full stop, such as a log, is cut here.
 const SENTENCE_WORDS: usize = 96;
-/// The subject of "my X is Y" has at most this many words.
-const SUBJECT_WORDS: usize = 7;
 
 /// What sharing a word says of two sentences. A word that no list knows counts for 1.
 const LIGHT_WEIGHT: f32 = 0.25;
@@ -36,6 +35,8 @@ pub(super) struct Sentence {
     pub about: Option<usize>,
     /// How many words stand before "is", if it has the form "X is Y".
     pub subject_length: usize,
+    /// Its first verb is in the past tense: "I drove to Ghent", but not "I like salted caramel".
+    pub is_in_past_tense: bool,
 }
 
 pub(super) struct Word {
@@ -51,7 +52,7 @@ pub(super) struct Word {
     /// The signs of the phrases that it is part of.
     pub signs: Signs,
     /// A comma or a colon follows it.
-    ends_clause: bool,
+    pub ends_clause: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -140,6 +141,15 @@ impl Word {
         self.weight == HABIT_WEIGHT
     }
 
+    /// "Now" and "currently" say that something is news, and nothing of what.
+    pub fn only_tells_news(&self) -> bool {
+        self.signs.has_any(&[Sign::Change, Sign::News]) && self.meaning.is_light
+    }
+
+    pub fn is_spelt(&self, spellings: &[&str]) -> bool {
+        spellings.iter().any(|spelling| self.spelling.eq_ignore_ascii_case(spelling))
+    }
+
     pub fn is_value(&self) -> bool {
         matches!(self.class, Class::Number | Class::Label | Class::Day)
     }
@@ -161,14 +171,16 @@ impl Sentence {
         }
         // That two sentences both say "switched" does not make them about one thing.
         for word in words.iter_mut().filter(|word| word.topics.is_empty() && word.class != Class::Name) {
-            let is_only_a_sign = word.signs != Signs::default() && !word.signs.has(Sign::Lasting);
+            let is_only_a_sign = word.signs.without(&[Sign::State, Sign::PastTense, Sign::Label]) != Signs::default()
+                && !word.signs.has(Sign::Lasting);
             if is_only_a_sign {
                 word.weight = word.weight.min(LIGHT_WEIGHT);
             }
         }
         find_labels(&mut words);
         let (about, subject_length) = (person_meant(&words, &folded), subject_length(&words));
-        Self { words, signs, asks, about, subject_length }
+        let is_in_past_tense = opens_in_past_tense(&words, &folded, about) && !has_contracted_verb(text);
+        Self { words, signs, asks, about, subject_length, is_in_past_tense }
     }
 
     pub fn holds(&self, word: &Word) -> bool {
@@ -229,6 +241,13 @@ fn split(text: &str, is_habit: &dyn Fn(&str) -> bool) -> (Vec<String>, Vec<Word>
     for (place, chunk) in text.split_whitespace().take(SENTENCE_WORDS).enumerate() {
         let spelling = chunk.trim_matches(|letter: char| !letter.is_alphanumeric());
         let is_capitalised = spelling.contains(char::is_uppercase);
+        // An address is one value, however many words it is made of.
+        if spelling.contains("://") || spelling.split_once('@').is_some_and(|(_, host)| host.contains('.')) {
+            let term = xxh64(spelling.to_lowercase().as_bytes(), 1);
+            words.push(Word { term, ..classify("0", "0", spelling, false) });
+            folded.push(String::new());
+            continue;
+        }
         let mut has_number = false;
         each_word(chunk, |word, cut| {
             let is_digits = word.starts_with(|letter: char| letter.is_ascii_digit());
@@ -305,48 +324,4 @@ fn classify(word: &str, stem: &str, spelling: &str, is_name: bool) -> Word {
 /// A number without its unit and its separators, so that "£5,000" is "5000", and "6.45" is "6:45".
 fn digits(spelling: &str) -> String {
     spelling.chars().filter(char::is_ascii_digit).collect()
-}
-
-/// A number is a label after a word such as "ticket", and at the end of a subject: "Van 3 is in bay 4".
-fn find_labels(words: &mut [Word]) {
-    for place in 0..words.len() {
-        let before = place.checked_sub(1).and_then(|before| words.get(before));
-        let follows_label = before.is_some_and(|word| word.signs.has(Sign::Label) && !word.ends_clause);
-        let ends_subject = place <= 2 && words.get(place + 1).is_some_and(|next| next.signs.has(Sign::Copula));
-        let Some(word) = words.get_mut(place) else { continue };
-        let is_plain = word.spelling.chars().all(|letter| letter.is_alphanumeric() || letter == '-');
-        if word.class == Class::Number && word.meaning.value.is_none() && is_plain && (follows_label || ends_subject) {
-            word.class = Class::Label;
-        }
-    }
-}
-
-/// The word that names another person as the subject: "my *sister* moved", "*Omar* lives in Ghent".
-fn person_meant(words: &[Word], folded: &[String]) -> Option<usize> {
-    for (place, (word, spelt)) in words.iter().zip(folded).enumerate().take(5) {
-        if word.meaning.person.is_some() || (place == 0 && word.signs.has(Sign::Other)) {
-            return Some(place);
-        }
-        if word.signs.has(Sign::Speaker) && spelt != "my" && spelt != "user" {
-            return None;
-        }
-    }
-    let ([first, second, ..], [name, verb, ..]) = (words, folded) else { return None };
-    let is_name = first.spelling.starts_with(char::is_uppercase)
-        && first.is_telling()
-        && first.topics.is_empty()
-        && !["ed", "ing", "ly", "s"].iter().any(|ending| name.len() > 5 && name.ends_with(ending));
-    let is_verb = second.signs.has_any(&[Sign::Copula, Sign::Change, Sign::Ending, Sign::News])
-        || verb.ends_with("ed")
-        || verb.ends_with('s');
-    // "Mattias is the reviewer" is about the role as much as about him.
-    let gives_role =
-        second.signs.has(Sign::Copula) && folded.get(2).is_some_and(|word| ["the", "our", "my"].contains(&&**word));
-    (is_name && is_verb && second.class == Class::Ordinary && !gives_role).then_some(0)
-}
-
-fn subject_length(words: &[Word]) -> usize {
-    let length = words.iter().take(SUBJECT_WORDS + 1).position(|word| word.signs.has(Sign::Copula)).unwrap_or(0);
-    let names_something = words.iter().take(length).any(Word::is_telling);
-    if names_something { length } else { 0 }
 }

@@ -26,6 +26,10 @@ pub enum Sign {
     Negation,
     Liking,
     Disliking,
+    /// It picks one of many: "prefer".
+    Choice,
+    /// A thing is in one such state at a time: "open", "down".
+    State,
     /// It has not happened: "maybe", "thinking of".
     Wish,
     Future,
@@ -51,6 +55,8 @@ pub enum Sign {
     Other,
     /// "Is", and the verbs that are used like it.
     Copula,
+    /// A verb in the past tense that does not end as most do: "took".
+    PastTense,
     /// A number after it names a thing, and measures nothing: "ticket".
     Label,
     /// It opens a question that may lack its question mark: "how do".
@@ -58,13 +64,16 @@ pub enum Sign {
 }
 
 /// The name of each sign in `signs.txt`.
-const NAMES: [(&str, Sign); 21] = [
+const NAMES: [(&str, Sign); 24] = [
     ("change", Sign::Change),
     ("news", Sign::News),
     ("ending", Sign::Ending),
     ("negation", Sign::Negation),
     ("liking", Sign::Liking),
     ("disliking", Sign::Disliking),
+    ("choice", Sign::Choice),
+    ("state", Sign::State),
+    ("past-tense", Sign::PastTense),
     ("wish", Sign::Wish),
     ("future", Sign::Future),
     ("addition", Sign::Addition),
@@ -93,6 +102,10 @@ impl Signs {
 
     pub fn add_all(&mut self, others: Self) {
         self.0 |= others.0;
+    }
+
+    pub fn without(self, signs: &[Sign]) -> Self {
+        Self(signs.iter().fold(self.0, |bits, &sign| bits & !(1 << sign as u32)))
     }
 
     pub fn has(self, sign: Sign) -> bool {
