@@ -185,7 +185,6 @@ impl<'a> Selection<'a> {
         let fitted = self.admit_with_its_company(&found, score, bounds);
         if fitted {
             self.admit_dispute(&found, score, bounds);
-            self.admit_possible_change(&found, score, bounds);
         }
         fitted
     }

@@ -43,17 +43,6 @@ impl<'a> Selection<'a> {
         true
     }
 
-    /// The best match also brings a later statement that only may bear on it, if none came before it.
-    pub(super) fn admit_possible_change(&mut self, found: &Assessment<'a>, score: f32, bounds: Bounds) {
-        if self.evidence.len() > 1 || self.free_places(bounds) == 0 || !self.reader.has_query() {
-            return;
-        }
-        let possible = self.later_statements(found.record, Relation::Possible).next();
-        if let Some(newest) = possible.and_then(|later| self.line_of_changes(later).pop()) {
-            self.admit_once(&newest, score, bounds);
-        }
-    }
-
     /// A statement that could not change this one goes after it.
     pub(super) fn admit_dispute(&mut self, found: &Assessment<'a>, score: f32, bounds: Bounds) {
         let later = self.reader.comparer.later(found.record);

@@ -16,6 +16,9 @@ use crate::words::{Cut, TopicReader, each_word, prefix};
 const READ_BYTES: usize = 8 * 1024;
 /// Candidates come from this many words. The longest are taken, since a word's count would tell of hidden documents.
 const WORDS: usize = 14;
+/// Short words tend to have the longest postings, so they are taken only to make up this many.
+const WORDS_WITH_SHORT: usize = 6;
+const SHORT_BYTES: usize = 4;
 const TOPICS: usize = 10;
 /// Of each word and topic, the newest postings are read, up to this many.
 const POSTINGS: usize = 256;
@@ -141,8 +144,9 @@ impl Index {
         words.dedup_by_key(|&mut (_, _, hash, _)| hash);
         let has_telling_word = words.first().is_some_and(|&(is_light, ..)| !is_light);
         words.retain(|&(is_light, ..)| !(is_light && has_telling_word));
+        let long = words.iter().filter(|&&(_, Reverse(bytes), ..)| bytes > SHORT_BYTES).count();
         Leads {
-            words: words.iter().take(WORDS).map(|&(.., postings)| postings).collect(),
+            words: words.iter().take(long.clamp(WORDS_WITH_SHORT, WORDS)).map(|&(.., postings)| postings).collect(),
             topics: topics.iter().map(|topic| self.terms.postings(topic.term())).collect(),
             hints_at_change,
         }

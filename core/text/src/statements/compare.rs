@@ -21,6 +21,7 @@ const ONE_VALUE_SWAPPED: f32 = 2.0;
 const ONLY_WORDS_SHARED: f32 = -4.5;
 /// Added to the log odds when both sentences hold all of a query's words, and so speak of what was asked.
 const ASKED_WITH_OTHER_VALUE: f32 = 6.0;
+const ASKED_FOR_THE_NUMBER: f32 = 10.0;
 const ASKED_WITH_WORD_OF_CHANGE: f32 = 2.0;
 /// An explanation names this many words of each sort.
 const NAMED_WORDS: usize = 3;
@@ -46,6 +47,10 @@ pub struct Focus(Statement);
 impl Focus {
     pub fn of(query: &str) -> Self {
         Self(Statement::read(query))
+    }
+
+    fn asks_for_number(&self) -> bool {
+        self.0.signs.has(Sign::Quantity)
     }
 
     /// The share of the query's words that a sentence holds. A topic in common counts for most of a word.
@@ -78,6 +83,7 @@ pub fn compare(earlier: &Statement, later: &Statement, focus: Option<&Focus>) ->
             libm::sqrtf(focus.share_in(pair.earlier.sentence) * focus.share_in(pair.later.sentence))
         });
         let if_asked = match (pair.has_other_value(), pair.tells_change()) {
+            (true, _) if focus.is_some_and(Focus::asks_for_number) => ASKED_FOR_THE_NUMBER,
             (true, _) => ASKED_WITH_OTHER_VALUE,
             (false, true) => ASKED_WITH_WORD_OF_CHANGE,
             (false, false) => 0.0,

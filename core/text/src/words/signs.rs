@@ -61,10 +61,12 @@ pub enum Sign {
     Label,
     /// It opens a question that may lack its question mark: "how do".
     Question,
+    /// It asks for a number: "how many".
+    Quantity,
 }
 
 /// The name of each sign in `signs.txt`.
-const NAMES: [(&str, Sign); 24] = [
+const NAMES: [(&str, Sign); 25] = [
     ("change", Sign::Change),
     ("news", Sign::News),
     ("ending", Sign::Ending),
@@ -89,6 +91,7 @@ const NAMES: [(&str, Sign); 24] = [
     ("copula", Sign::Copula),
     ("label", Sign::Label),
     ("question", Sign::Question),
+    ("quantity", Sign::Quantity),
 ];
 
 /// A set of signs.
