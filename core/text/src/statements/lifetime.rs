@@ -43,9 +43,10 @@ fn lasts(sentence: &Sentence) -> bool {
     let signs = sentence.signs;
     let is_history = signs.has(Sign::Past)
         || (sentence.words.iter().any(|word| is_year(&word.spelling)) && is_in_past_tense(sentence));
+    let lasting = [Sign::Lasting, Sign::Unchanging];
     // "Always will" is no plan.
-    let is_plan = sentence.words.iter().any(|word| word.signs.has(Sign::Future) && !word.signs.has(Sign::Lasting));
-    let is_lasting = signs.has(Sign::Lasting) && !signs.has(Sign::Errand) && !is_plan && !names_a_role(sentence);
+    let is_plan = sentence.words.iter().any(|word| word.signs.has(Sign::Future) && !word.signs.has_any(&lasting));
+    let is_lasting = signs.has_any(&lasting) && !signs.has(Sign::Errand) && !is_plan && !names_a_role(sentence);
     is_lasting || (is_history && !signs.has_any(&[Sign::Change, Sign::Future, Sign::Wish]))
 }
 

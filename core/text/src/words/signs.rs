@@ -47,6 +47,8 @@ pub enum Sign {
     Occasion,
     /// It holds for life: "born".
     Lasting,
+    /// It will not change, though it need not say who someone is: "immutable".
+    Unchanging,
     /// A lasting matter is only mentioned: "party", beside "birthday".
     Errand,
     /// The speaker: "I", "my".
@@ -66,7 +68,7 @@ pub enum Sign {
 }
 
 /// The name of each sign in `signs.txt`.
-const NAMES: [(&str, Sign); 25] = [
+const NAMES: [(&str, Sign); 26] = [
     ("change", Sign::Change),
     ("news", Sign::News),
     ("ending", Sign::Ending),
@@ -85,6 +87,7 @@ const NAMES: [(&str, Sign); 25] = [
     ("brief", Sign::Brief),
     ("occasion", Sign::Occasion),
     ("lasting", Sign::Lasting),
+    ("unchanging", Sign::Unchanging),
     ("errand", Sign::Errand),
     ("speaker", Sign::Speaker),
     ("other", Sign::Other),
@@ -137,7 +140,7 @@ pub(super) fn words_of_change() -> impl Iterator<Item = &'static str> {
 /// Whether a word, in any letter case, may be part of a phrase that says how long something lasts.
 pub fn hints_at_lifetime(word: &str) -> bool {
     static WORDS: LazyLock<FxHashSet<&str>> =
-        LazyLock::new(|| longest_words(&[Sign::Lasting, Sign::Past, Sign::Brief]).collect());
+        LazyLock::new(|| longest_words(&[Sign::Lasting, Sign::Unchanging, Sign::Past, Sign::Brief]).collect());
     if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return WORDS.contains(word);
     }
