@@ -9,7 +9,7 @@ use crate::search::{Doc, Hit, Index, Query, meaning, weights};
 pub fn rank(index: &Index, query: &Query) -> Vec<Hit> {
     let plan = Plan::new(&index.terms, View::new(&index.docs, query), query);
     let probe = query.vector.and_then(|values| index.vectors.probe(values));
-    let nearest = probe.map(|probe| meaning::nearest(&plan, &index.vectors, &probe)).unwrap_or_default();
+    let nearest = probe.map(|probe| meaning::nearest(&plan, &index.vectors, &probe, None)).unwrap_or_default();
     let near = |doc| nearest.binary_search_by_key(&doc, |near| near.doc).ok().map(|at| &nearest[at]);
     let docs = &index.docs;
     let visible: Vec<Doc> = (0..index.len()).filter(|&doc| plan.view.sees(doc)).collect();
