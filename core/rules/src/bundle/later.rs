@@ -15,6 +15,8 @@ use crate::wording::excerpt;
 
 /// A statement brings this many later ones, and its line points to as many.
 const BROUGHT: usize = 2;
+/// Once a bundle has this many items, a match is so weak that it brings only what probably changes it.
+const BEST_ITEMS: usize = 5;
 /// A line of changes is followed this far.
 const STEPS: usize = 8;
 /// This many of a bundle's directives are compared with later facts and turns.
@@ -26,7 +28,8 @@ impl<'a> Selection<'a> {
         if self.free_places(bounds) == 0 || !self.reader.has_query() {
             return true;
         }
-        let mut first: Vec<Assessment> = self.later_statements(found.record, Relation::Likely).take(BROUGHT).collect();
+        let least = if self.evidence.len() < BEST_ITEMS { Relation::Likely } else { Relation::Probable };
+        let mut first: Vec<Assessment> = self.later_statements(found.record, least).take(BROUGHT).collect();
         let disputed = self.reader.comparer.disputed_by(found.record).into_iter();
         let mut disputed = disputed.filter(|earlier| earlier.relation >= Relation::Likely);
         first.extend(disputed.find_map(|earlier| self.reader.usable(earlier.record.at)));

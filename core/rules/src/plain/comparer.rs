@@ -27,6 +27,8 @@ const DIRECTIVES: usize = 256;
 
 /// From here on two directives get a warning.
 const WORTH_A_WARNING: f32 = -1.2;
+/// From here on the later statement comes along even with a weak match.
+const PROBABLE: f32 = -1.5;
 /// From here on the later statement comes along in a bundle.
 const LIKELY: f32 = -3.0;
 /// From here on it goes first, if both are in the bundle anyway.
@@ -48,6 +50,7 @@ pub(crate) enum Relation {
     Near,
     Possible,
     Likely,
+    Probable,
     Clear,
 }
 
@@ -221,7 +224,9 @@ impl<'a> Comparer<'a> {
         }
         let speakers = speakers((earlier, &old), (later, &new));
         let comparison = compare(&old, &new, self.query.map(|query| self.focus.get_or_init(|| Focus::of(query))))?;
-        let relation = if comparison.odds_for_query >= LIKELY {
+        let relation = if comparison.odds_for_query >= PROBABLE {
+            Relation::Probable
+        } else if comparison.odds_for_query >= LIKELY {
             Relation::Likely
         } else if comparison.odds_for_query >= POSSIBLE {
             Relation::Possible
