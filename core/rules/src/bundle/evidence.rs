@@ -18,7 +18,7 @@ use crate::space::Lookup;
 const TRIES: usize = 20;
 /// It looks past this many long records.
 const POSTPONED: usize = 200;
-/// The share of its score that a statement keeps once it is clearly changed.
+/// The share of its score that a statement keeps once it seems to have changed.
 const CHANGED_SHARE: f32 = 0.7;
 /// Beside a profile, a match with less than this share of the best score is not worth its tokens.
 const WEAK_SHARE: f32 = 0.3;
@@ -78,7 +78,7 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// A statement that was clearly changed brings what changed it at once, and itself waits as a weaker match.
+    /// A statement that seems to have changed brings what changed it at once, and itself waits as a weaker match.
     fn give_way(&mut self, at: Ref, score: f32, bounds: Bounds) -> bool {
         let Some(record) = self.reader.judge.lens.shown(at).filter(|_| !self.decided.contains_key(&at)) else {
             return false;
@@ -87,7 +87,7 @@ impl<'a> Selection<'a> {
         if self.reader.is_filtered(record) {
             return false;
         }
-        let is_changed = self.reader.comparer.later(record).iter().any(|later| later.relation == Relation::Clear);
+        let is_changed = self.reader.comparer.may_have_changed(record);
         let Some(found) = is_changed.then(|| self.reader.usable(at)).flatten() else { return false };
         if self.displacement(&found).is_some() || self.stand_in(record).is_some() {
             return false;

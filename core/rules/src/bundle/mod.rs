@@ -61,7 +61,7 @@ struct Selection<'a> {
     upcoming: Vec<Item<'a>>,
     /// The long records that were passed over, and get the room that is left at the end.
     postponed: Vec<(Ref, f32)>,
-    /// The clearly changed statements that wait for their turn, best first.
+    /// The statements that seem to have changed, and wait for their turn, best first.
     changed: VecDeque<(Ref, f32)>,
     /// What was decided for each record that was looked at. No reasons means that it is in.
     decided: FxHashMap<Ref, Vec<Reason>>,
