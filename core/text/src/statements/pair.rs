@@ -163,7 +163,7 @@ impl<'s> Pair<'s> {
 }
 
 /// The words of a sentence that carry weight or a topic, each once.
-fn distinct<'s>(sentence: &'s Sentence) -> impl Iterator<Item = &'s Word> {
+fn distinct(sentence: &Sentence) -> impl Iterator<Item = &Word> {
     let is_first = |place: usize, word: &Word| !sentence.words.iter().take(place).any(|other| other.is_same(word));
     let counted = sentence.words.iter().enumerate().filter(|(_, word)| word.weight > 0.0 || !word.topics.is_empty());
     counted.filter(move |&(place, word)| is_first(place, word)).map(|(_, word)| word)
