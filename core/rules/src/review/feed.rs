@@ -65,11 +65,11 @@ impl<'a> FeedReader<'a> {
         let log = self.lens.log();
         match &log.entry(at)?.act {
             Act::Assert(head) if log.links(at).corrects.is_some() && head.standing != Standing::Proposed => {
-                self.to_record(at, FeedType::Corrected, at)
+                self.of_record(at, FeedType::Corrected, at)
             }
-            Act::Assert(head) if head.standing == Standing::Proposed => self.to_record(at, FeedType::Proposed, at),
-            Act::Assert(_) => self.to_record(at, FeedType::Stated, at),
-            Act::Event { record, event } => self.to_record(at, type_of(event), *record),
+            Act::Assert(head) if head.standing == Standing::Proposed => self.of_record(at, FeedType::Proposed, at),
+            Act::Assert(_) => self.of_record(at, FeedType::Stated, at),
+            Act::Event { record, event } => self.of_record(at, type_of(event), *record),
             Act::ConfirmAll { records, .. } => {
                 let ids = self.lens.ids(records.iter().filter(|&record| self.sees(record)));
                 let change = self.entry(at, FeedType::Confirmed, None)?;
@@ -80,12 +80,12 @@ impl<'a> FeedReader<'a> {
                 let change = self.entry(at, FeedType::Erased, None)?;
                 (!ids.is_empty()).then_some(FeedEntry { ids, ..change })
             }
-            Act::Policy(change) => self.to_scope(at, FeedType::PolicyChanged, change.scope),
-            Act::Alias { scope, .. } => self.to_scope(at, FeedType::AliasChanged, Some(*scope)),
-            Act::Close { scope, .. } => self.to_scope(at, FeedType::SessionEnded, Some(*scope)),
-            Act::Version { scopes, .. } if scopes.is_empty() => self.to_scope(at, FeedType::SourceChanged, None),
+            Act::Policy(change) => self.of_scope(at, FeedType::PolicyChanged, change.scope),
+            Act::Alias { scope, .. } => self.of_scope(at, FeedType::AliasChanged, Some(*scope)),
+            Act::Close { scope, .. } => self.of_scope(at, FeedType::SessionEnded, Some(*scope)),
+            Act::Version { scopes, .. } if scopes.is_empty() => self.of_scope(at, FeedType::SourceChanged, None),
             Act::Version { scopes, .. } => {
-                scopes.iter().find_map(|&scope| self.to_scope(at, FeedType::SourceChanged, Some(scope)))
+                scopes.iter().find_map(|&scope| self.of_scope(at, FeedType::SourceChanged, Some(scope)))
             }
             Act::Name | Act::Note { .. } | Act::Skip => None,
         }
@@ -107,7 +107,7 @@ impl<'a> FeedReader<'a> {
     }
 
     /// A change to a scope concerns those who read in it, above it or below it.
-    fn to_scope(&self, at: Ref, r#type: FeedType, scope: Option<Ref>) -> Option<FeedEntry> {
+    fn of_scope(&self, at: Ref, r#type: FeedType, scope: Option<Ref>) -> Option<FeedEntry> {
         if let (Some(scope), Some(read)) = (scope, self.scopes.or(self.lens.handle.scopes.as_deref())) {
             let scope = self.lens.log().text(scope)?;
             if !read.iter().any(|own| within(scope, own) || within(own, scope)) {
@@ -117,7 +117,7 @@ impl<'a> FeedReader<'a> {
         self.entry(at, r#type, scope)
     }
 
-    fn to_record(&mut self, at: Ref, r#type: FeedType, record: Ref) -> Option<FeedEntry> {
+    fn of_record(&mut self, at: Ref, r#type: FeedType, record: Ref) -> Option<FeedEntry> {
         if !self.sees(record) {
             return None;
         }
