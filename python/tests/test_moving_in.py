@@ -62,6 +62,12 @@ def test_letta_gives_its_blocks_and_what_was_said_in_either_layout() -> None:
     assert texts(json.dumps({"core_memory": blocks, "messages": messages}), "letta") == wanted
 
 
+def test_a_role_is_read_in_any_case_and_an_unknown_one_is_refused() -> None:
+    assert texts([{"chat_messages": [{"sender": " Human", "text": "Hi"}]}], "claude") == ["Hi"]
+    with pytest.raises(StillsoError, match="unknown role"):
+        texts([{"chat_messages": [{"sender": "humam", "text": "Hi"}]}], "claude")
+
+
 def test_a_zip_archive_is_named_as_the_cause() -> None:
     with pytest.raises(StillsoError, match="zip archive"):
         Memory.open().import_lines([b"PK\x03\x04\xff"])

@@ -14,6 +14,8 @@ use crate::error::{Error, Result};
 use crate::ingest::messages::{Conversation, time_in};
 use crate::time::Time;
 
+const NOT_SPEAKERS: [&str; 6] = ["system", "developer", "tool", "function", "approval", "summary"];
+
 /// The format of an object at the top of a file, by the names of its fields.
 pub fn format_of(has: &dyn Fn(&str) -> bool) -> Option<ImportFormat> {
     if has("mapping") && (has("current_node") || has("title") || has("conversation_id")) {
@@ -58,7 +60,7 @@ fn joined(parts: &[Value], types: &[&str]) -> String {
     Vec::from_iter(texts).join("\n")
 }
 
-/// Adds a turn of the user's or the assistant's, and counts any other message as skipped.
+/// Adds a turn of the user's or the assistant's, and counts the others' as skipped. An unknown role is an error.
 fn push(
     conversation: &mut Conversation,
     place: Place,
@@ -67,7 +69,7 @@ fn push(
     id: &str,
     at: Option<&Value>,
 ) -> Result<()> {
-    if !["user", "human", "assistant"].contains(&role) {
+    if NOT_SPEAKERS.contains(&role.trim().to_lowercase().as_str()) {
         conversation.skipped += 1;
         return Ok(());
     }
@@ -111,7 +113,7 @@ fn chatgpt(place: Place, chat: &Value, found: &mut Found) -> Result<()> {
             && ["", "all"].contains(&text(message, "/recipient"))
             && ["", "text", "multimodal_text"].contains(&text(message, "/content/content_type"));
         let words = without_citations(&joined(list(message, "/content/parts"), &["audio_transcription"]));
-        let role = if is_shown { text(message, "/author/role") } else { "" };
+        let role = if is_shown { text(message, "/author/role") } else { "system" };
         push(&mut conversation, place, role, &words, text(message, "/id"), at)?;
     }
     let name = ["/conversation_id", "/id"].iter().map(|field| text(chat, field)).find(|name| !name.is_empty());
