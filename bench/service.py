@@ -22,6 +22,7 @@ STILLSO = ["node", str(ROOT / "js/dist/cli/main.js")]
 SPACES = 16
 RECORDS_EACH = 200
 CONNECTIONS = 16
+WARM_UPS = 2
 ROUNDS = 3
 ROUND_SECONDS = 2
 BODIES = {
@@ -61,8 +62,8 @@ def http(setup: Setup) -> Iterator[Row]:
             for op, body in BODIES.items():
                 script = setup.folder / "request.lua"
                 script.write_text(SCRIPT % (", ".join(map(json.dumps, tokens)), json.dumps(body), op))
-                # They take turns, since a machine's speed drifts. The first round warms them up.
-                rounds = [(_rate(ours, script), _rate(bare, script)) for _ in range(ROUNDS + 1)][1:]
+                # They take turns, since a machine's speed drifts. The first rounds let V8 compile the core.
+                rounds = [(_rate(ours, script), _rate(bare, script)) for _ in range(WARM_UPS + ROUNDS)][WARM_UPS:]
                 our_rate, bare_rate = map(statistics.median, zip(*rounds, strict=True))
                 yardstick = f"a bare handler with one {'insert' if op == 'remember' else 'lookup'}"
                 yield Row(f"`{op}` on {name}", "a second", our_rate, yardstick, bare_rate, 0.5, True)
