@@ -82,10 +82,10 @@ pub(super) fn last_change<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Position
 /// `None` if the rule has too many values to list.
 pub(super) fn timeline<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Option<Vec<DiffPeriod>> {
     let found = match Key::of(record) {
-        Some(key) => periods(judge, &judge.family(&[record.scope()], key)).into_iter().map(of_value).collect(),
+        Some(key) => of_key(judge, record.scope(), &key),
         None => of_texts(judge, record),
     };
-    let mut all = vec![DiffPeriod { valid_from: None, valid_to: None, status: Status::Unknown, values: Vec::new() }];
+    let mut all = vec![nothing_known()];
     for period in found? {
         if period.valid_from.is_none() {
             all.clear();
@@ -106,6 +106,35 @@ pub(super) fn says_the_same(one: &DiffPeriod, other: &DiffPeriod) -> bool {
         && one.values.iter().all(|value| other.values.contains(value))
 }
 
+/// The same reader on a later day. A directive whose approval has lapsed by then no longer counts for any time.
+fn asking_on<'a>(judge: &Judge<'a>, time: Millis) -> Judge<'a> {
+    let mut lens = judge.lens.clone();
+    lens.known_time = time.max(lens.now);
+    Judge::new(lens)
+}
+
+/// A key's periods. Those after a directive's approval lapses are as they will be read once it has.
+fn of_key<'a>(judge: &Judge<'a>, scope: &'a str, key: &Key) -> Option<Vec<DiffPeriod>> {
+    let family = judge.family(&[scope], key.clone());
+    let mut all: Vec<DiffPeriod> = periods(judge, &family).into_iter().map(of_value).collect::<Option<_>>()?;
+    let directives = family.claims.iter().filter(|_| key.directive);
+    let lapses: BTreeSet<Millis> = directives.filter_map(|claim| claim.approved_until()).collect();
+    for lapse in lapses {
+        let (later, start) = (asking_on(judge, lapse), Some(Timestamp(lapse)));
+        let periods = periods(&later, &later.family(&[scope], key.clone()));
+        let mut then: Vec<DiffPeriod> = periods.into_iter().map(of_value).collect::<Option<_>>()?;
+        let rest = then.split_off(then.partition_point(|period| period.valid_from <= start));
+        all.retain(|period| period.valid_from < start);
+        all.push(DiffPeriod { valid_from: start, ..then.pop().unwrap_or_else(nothing_known) });
+        all.extend(rest);
+    }
+    Some(all)
+}
+
+fn nothing_known() -> DiffPeriod {
+    DiffPeriod { valid_from: None, valid_to: None, status: Status::Unknown, values: Vec::new() }
+}
+
 /// Age and challenges come and go without any change to what a rule says, so they are left out.
 fn of_value(period: Period) -> Option<DiffPeriod> {
     let status = match period.status {
@@ -123,12 +152,7 @@ fn of_texts<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Option<Vec<DiffPeriod>
     if members(judge, record).len() >= LISTED_IDS {
         return None;
     }
-    // An approval that lapses is judged by the day on which one asks, so each future time is read as on that day.
-    let seen_on = |time: Millis| {
-        let mut lens = judge.lens.clone();
-        lens.known_time = time.max(lens.now);
-        claims(&Judge::new(lens), record)
-    };
+    let seen_on = |time: Millis| claims(&asking_on(judge, time), record);
     let mut times = BTreeSet::new();
     for claim in seen_on(DAWN).into_iter().chain(seen_on(NEVER)) {
         times.extend([claim.start(), claim.until()]);
