@@ -6,6 +6,7 @@ from typing import Any
 import pytest
 
 from stillso import Memory, StillsoError
+from stillso.tools import AgentTools
 
 
 def test_a_preset_sets_options_that_a_call_or_open_can_override() -> None:
@@ -44,3 +45,26 @@ def test_the_local_embedder_names_its_missing_extra(monkeypatch: pytest.MonkeyPa
     with pytest.raises(StillsoError) as caught:
         Memory.open(embedder="local")
     assert "stillso[fastembed]" in str(caught.value.help)
+
+
+def test_an_assistant_finds_what_it_saved_with_the_tool():
+    for preset, is_found in (("assistant", True), (None, False)):
+        tools = AgentTools(Memory.open(preset=preset))
+        tools.call("remember", {"text": "The user's bicycle is green"})
+        assert ("bicycle is green" in tools.call("recall", {"query": "bicycle"})) is is_found
+
+
+def test_forgetting_where_one_lives_reaches_a_later_move_in_other_words():
+    memory = Memory.open(preset="assistant")
+    for thread, text in enumerate(["I live in Leeds.", "Just moved to Bristol!", "Please forget where I live"]):
+        memory.ingest([{"role": "user", "content": text}], thread=str(thread))
+    text = memory.recall("where do I live?").text
+    assert "Bristol" not in text
+    assert "Leeds" not in text
+
+
+def test_forgetting_a_city_leaves_where_one_lives():
+    memory = Memory.open(preset="assistant")
+    for thread, text in enumerate(["Paris was lovely.", "I live in Leeds.", "Please forget Paris"]):
+        memory.ingest([{"role": "user", "content": text}], thread=str(thread))
+    assert "Leeds" in memory.recall("where do I live?").text

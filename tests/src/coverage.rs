@@ -80,10 +80,10 @@ fn recall(host: &mut TestHost) -> Result<Value> {
     host.call(&Handle::default(), "recall", &json!({"query": "ferry"}))
 }
 
-/// Scenarios have no embedder.
+/// Scenarios have no embedder and no files. Each host's tests of sources expect `citation_broken`.
 #[test]
-fn the_one_warning_that_no_scenario_has_comes_from_a_failing_embedder() {
-    assert_eq!(unexpected("WarningCode", "warnings"), ["degraded"]);
+fn the_warnings_that_no_scenario_has_come_from_a_failing_embedder_or_a_changed_file() {
+    assert_eq!(unexpected("WarningCode", "warnings"), ["citation_broken", "degraded"]);
     let mut host = embedding(&MemoryStore::default(), "small").unwrap();
     assert_eq!(recall(&mut host).unwrap()["warnings"], json!([]));
     host.embedder = Some(Box::new(|_, _| Err("it is down".to_owned())));

@@ -1447,6 +1447,11 @@ export interface OptionsArgs {
   instructions?: string | undefined;
   /** The default `lean` of `recall`. */
   lean?: boolean | undefined;
+  /**
+   * A fact that a model saves with the `remember` tool counts at once, as its own report, and does not wait for
+   * a person as an inference does.
+   */
+  ownNotes?: boolean | undefined;
   /** The default `profile` of `recall`. */
   profile?: boolean | undefined;
   /**

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Setting, backticked, perform};
-use crate::api::{Answer, Bundle, Class, List, OPERATIONS, Read, Reason, Request};
+use crate::api::{Answer, Bundle, Class, Kind, List, OPERATIONS, Origin, Read, Reason, Request, Write};
 use crate::error::{Code, Error, Result};
 use crate::host::Session;
 use crate::ingest::steps::list;
@@ -27,6 +27,12 @@ pub(super) async fn call(
     let mut request = Request::parse(name, &args.into())?;
     if let Some(options) = session.options() {
         options.fill(&mut request);
+        if let Request::Write(Write::Remember(note)) = &mut request
+            && options.own_notes == Some(true)
+            && note.kind.is_none_or(|kind| kind == Kind::Fact)
+        {
+            note.origin.get_or_insert(Origin::Observed);
+        }
     }
     let mut answer = perform(session, &request).await.map_err(reworded)?;
     match (&request, &mut answer) {

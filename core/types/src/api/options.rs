@@ -19,7 +19,7 @@ impl Preset {
     fn row(self) -> Value {
         match self {
             Self::Assistant => json!({
-                "options": {"lean": true, "budget": 1000, "profile": true, "replies": false, "reconcile": true},
+                "options": {"lean": true, "budget": 1000, "profile": true, "replies": false, "reconcile": true, "own_notes": true},
                 "defaults": {
                     "own_word": true,
                     "forget_requests": "hide",
@@ -63,6 +63,9 @@ requests! {
         /// Have the model say which records a message changes, ends, corrects or confirms, and how long each fact
         /// lasts. It is then also asked about a plain sentence that is passed to `remember`.
         pub reconcile: Option<bool>,
+        /// A fact that a model saves with the `remember` tool counts at once, as its own report, and does not wait for a
+        /// person as an inference does.
+        pub own_notes: Option<bool>,
         /// Your own guidance to the model on what to extract. It cannot lift a check.
         pub instructions: Option<String>,
     }

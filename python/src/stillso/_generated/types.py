@@ -1965,6 +1965,10 @@ class OptionsArgs(TypedDict, total=False):
     """Your own guidance to the model on what to extract. It cannot lift a check."""
     lean: bool | None
     """The default `lean` of `recall`."""
+    own_notes: bool | None
+    """A fact that a model saves with the `remember` tool counts at once, as its own report, and does not wait for
+    a person as an inference does.
+    """
     profile: bool | None
     """The default `profile` of `recall`."""
     reconcile: bool | None

@@ -97,7 +97,9 @@ impl<'a> Finder<'a> {
         let topic = tellings(&asked).first().and_then(|telling| telling.topics.first().copied());
         let has_found =
             self.turns.keys().any(|&turn| turn != self.request.at) || self.gone.iter().any(|&at| self.is_claim(at));
-        let Some(topic) = topic.filter(|_| matter.len() == 1 && !has_found) else { return };
+        // "Where I live" finds "I live in Leeds" by its word, and must still reach the later "I moved to Bristol".
+        let is_unreached = |topic: &&str| !has_found || SINGLE_TOPICS.contains(topic);
+        let Some(topic) = topic.filter(|topic| matter.len() == 1 && is_unreached(topic)) else { return };
         for record in self.holding(topic).into_iter().rev().filter(|record| record.at != self.request.at) {
             let text = record.text();
             let told: Vec<&str> =
