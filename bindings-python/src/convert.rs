@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyMemoryView};
 use serde::Serialize;
-use stillso_engine::host::{Change, Effect, Fault, Pair, Reply, Shape};
+use stillso_engine::host::{Effect, Fault, Pair, Reply, Shape, StoreChange};
 use stillso_space::log::seal::Row;
 
 /// A dictionary with these keys.
@@ -46,8 +46,8 @@ pub fn effect<'py>(py: Python<'py>, effect: &Effect) -> PyResult<Bound<'py, PyDi
     })
 }
 
-fn of<'py>(py: Python<'py>, change: &Change) -> PyResult<Bound<'py, PyDict>> {
-    let Change { expected, head, due, clear, rows, erase, remove, put } = change;
+fn of<'py>(py: Python<'py>, change: &StoreChange) -> PyResult<Bound<'py, PyDict>> {
+    let StoreChange { expected, head, due, clear, rows, erase, remove, put } = change;
     let rows = PyList::new(py, rows.iter().map(|Row(position, envelope, payload)| (position, envelope, payload)))?;
     let put = PyList::new(py, put.iter().map(|Pair(key, value)| (key, value)))?;
     Ok(dict!(

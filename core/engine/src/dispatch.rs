@@ -4,15 +4,15 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 use serde_json::Value;
+use stillso_types::api::{self, OPERATIONS, Permit, Request, Workflow};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::limits::{self, at_most};
 
-use crate::api::{self, OPERATIONS, Permit, Request, Workflow};
-use crate::error::{Code, Error, Result};
-use crate::handle::Handle;
 use crate::host::Session;
 use crate::host::state::check_space_name;
 use crate::host::surrogates;
 use crate::ingest;
-use crate::limits::{self, at_most};
 use crate::page::{self, Admitted};
 use crate::tools;
 

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use crate::api::{self, Settings, Write};
+use stillso_rules::ops::{self, Call};
+use stillso_space::log::seal::{Hash, Tip};
+use stillso_space::space::Space;
+use stillso_types::api::{self, Settings, Write};
+use stillso_types::error::{Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::names;
+use stillso_types::time::{self, Millis};
+
 use crate::dispatch;
-use crate::error::{Error, Result};
-use crate::handle::Handle;
 use crate::host::state::{Shared, check_space_name};
 use crate::host::task::{Port, Work};
 use crate::host::{Session, Task};
-use crate::log::seal::{Hash, Tip};
-use crate::names;
-use crate::ops::{self, Call};
-use crate::space::Space;
-use crate::time::{self, Millis};
 
 /// A space, loaded on first use. Clones share it.
 #[derive(Clone)]
@@ -33,7 +34,12 @@ impl Engine {
             names::check_name("embedder.name", &embedder.name)?;
         }
         if let Some(text) = settings.options.as_ref().and_then(|options| options.instructions.as_ref()) {
-            crate::limits::at_most("options.instructions", text.len(), crate::limits::PHRASE_BYTES, "bytes")?;
+            stillso_types::limits::at_most(
+                "options.instructions",
+                text.len(),
+                stillso_types::limits::PHRASE_BYTES,
+                "bytes",
+            )?;
         }
         if let Some(defaults) = &settings.defaults {
             let call =

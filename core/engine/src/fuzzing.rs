@@ -5,16 +5,16 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use stillso_space::log::seal::{self, Hash, Tip};
+use stillso_space::log::{Act, Content, Entry, Ref};
+use stillso_types::error::Code;
+use stillso_types::handle::Handle;
+use stillso_types::time::{Millis, Timestamp};
 
-use crate::error::Code;
-use crate::handle::Handle;
 use crate::host::head::Head;
 use crate::host::snapshot::{self, Joiner};
 use crate::host::state::State;
-use crate::log::seal::{self, Hash, Tip};
-use crate::log::{Act, Content, Entry, Ref};
 use crate::testing::{StoredSpace, TestHost};
-use crate::time::{Millis, Timestamp};
 
 /// The records that are asked about, to keep one run short.
 const PROBED_RECORDS: usize = 6;
@@ -30,7 +30,8 @@ pub fn requests(input: &[u8]) -> TestHost {
         let time = field("at").as_str().and_then(|at| at.parse::<Timestamp>().ok());
         host.now = time.map_or(host.now, |time| time.0);
         let view = json!({"actor": field("as"), "scopes": field("scopes"), "sensitive": field("sensitive")});
-        let handle = crate::api::parse(&view).and_then(|view| Handle::default().narrow(&view)).unwrap_or_default();
+        let handle =
+            stillso_types::api::parse(&view).and_then(|view| Handle::default().narrow(&view)).unwrap_or_default();
         let before = host.engine.0.head().tip;
         if let Err(error) = host.call(&handle, field("op").as_str().unwrap_or_default(), field("args")) {
             assert!(!matches!(error.code, Code::Corrupt | Code::NewerFormat | Code::Storage), "{error}");

@@ -7,10 +7,10 @@ use std::fmt::Write;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use stillso_types::api;
+use stillso_types::error::Result;
 
-use crate::api;
 use crate::dispatch;
-use crate::error::Result;
 
 const SOURCE: &str = "langgraph";
 const ATTRIBUTE: &str = "value";

@@ -18,8 +18,3 @@ pub use dispatch::{check_space, narrow, root_handle};
 pub use engine::Engine;
 pub use eviction::Eviction;
 pub use langgraph::{langgraph_filters, langgraph_record};
-
-use stillso_rules::ops;
-use stillso_space::{log, space};
-use stillso_text::{dates, residency, search, secret, statements, words};
-use stillso_types::{api, error, handle, limits, names, time};

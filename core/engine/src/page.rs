@@ -2,12 +2,12 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use stillso_rules::ops;
+use stillso_types::api::parse;
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::time::Timestamp;
 
-use crate::api::parse;
-use crate::error::{Code, Error, Result};
 use crate::host::Session;
-use crate::ops;
-use crate::time::Timestamp;
 
 const READS: [&str; 7] = ["get_policy", "history", "inbox", "inspect", "list", "recall", "why"];
 const WRITES: [&str; 12] = [

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
+use stillso_space::log::seal::Row;
+use stillso_types::api::{Paging, Position, Settings};
+use stillso_types::error::Result;
+use stillso_types::handle::Handle;
+use stillso_types::time::Millis;
 
 use crate::Engine;
-use crate::api::{Paging, Position, Settings};
-use crate::error::Result;
-use crate::handle::Handle;
-use crate::host::{Change, Effect, Fault, Pair, Reply, Role, Task};
-use crate::log::seal::Row;
-use crate::time::Millis;
+use crate::host::{Effect, EmbedAs, Fault, Pair, Reply, StoreChange, Task};
 
 /// All that a store keeps of one space. Tests may damage it.
 #[derive(Debug, Clone, Default)]
@@ -88,7 +88,7 @@ impl MemoryStore {
 }
 
 impl StoredSpace {
-    fn apply(&mut self, change: &Change) {
+    fn apply(&mut self, change: &StoreChange) {
         if change.clear {
             *self = Self::default();
         }
@@ -109,7 +109,7 @@ pub fn with_tiny_segments(engine: &Engine) -> Engine {
     Engine::with(&engine.0.name, settings, None)
 }
 
-pub type Embedder = Box<dyn FnMut(&[String], Role) -> Result<Vec<Vec<f32>>, String>>;
+pub type Embedder = Box<dyn FnMut(&[String], EmbedAs) -> Result<Vec<Vec<f32>>, String>>;
 /// From a prompt and a JSON Schema to JSON.
 pub type Model = Box<dyn FnMut(&str, &Value) -> Result<Value, String>>;
 /// Sees each effect first, and may answer it in the host's place.

@@ -1,7 +1,7 @@
 //! What the engine fetches for a read, from outside the log.
 
-use crate::api::Receipt;
-use crate::space::Space;
+use stillso_space::space::Space;
+use stillso_types::api::Receipt;
 
 /// What a read needs that is not in the log.
 #[derive(Clone, Copy, Default)]

@@ -6,12 +6,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::api::{Citation, CitationState};
-use crate::error::{Error, Result};
-use crate::limits::SOURCE_BYTES;
+use stillso_text::quotes;
+use stillso_text::secret;
+use stillso_types::api::{Citation, CitationState};
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::SOURCE_BYTES;
+
 use crate::quoting::{name, quote};
 use crate::wording::excerpt;
-use crate::{quotes, secret};
 
 /// What one call has learnt of its sources. Nothing of it is kept, so each checkout gets its own answers.
 #[derive(Debug)]

@@ -5,15 +5,15 @@
 //! callers may not use, and a handle that is not trusted with everything derives ids that no other actor does.
 
 use sha2::{Digest, Sha256};
+use stillso_space::log::Ref;
+use stillso_space::space::{Lookup, Space};
+use stillso_types::api::Kind;
+use stillso_types::error::{Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::names::{DIGEST_CHARS, Role, is_digest_id};
+use stillso_types::time::Millis;
 
-use crate::api::Kind;
-use crate::error::{Error, Result};
-use crate::handle::Handle;
 use crate::lens::Lens;
-use crate::log::Ref;
-use crate::names::{DIGEST_CHARS, Role, is_digest_id};
-use crate::space::{Lookup, Space};
-use crate::time::Millis;
 
 /// Opens the ids that the host and people derive, on a handle that reads sensitive records.
 const SHARED: &str = "c.";
@@ -78,7 +78,7 @@ impl Copies {
 
 /// Whether a record, erased or not, lies in `scope` and is not kept from the caller.
 fn is_visible(space: &Space, caller: &Handle, scope: &str, at: Ref) -> bool {
-    let Some(head) = space.log.assertion(at) else { return false };
+    let Some(head) = space.log.header(at) else { return false };
     let is_sensitive = space.record(at).map_or(head.sensitive, |record| record.is_sensitive());
     let is_own = space.log.actor(at) == caller.actor && head.sensitive;
     (caller.sensitive || !is_sensitive || is_own) && space.log.text(head.scope).is_none_or(|name| name == scope)
@@ -101,14 +101,14 @@ pub fn refuse_reserved_id(space: &Space, handle: &Handle, now: Millis, id: &str)
         let is_hidden_copy = |&at: &Ref| {
             let is_derived = lens.log().record(at).is_none_or(|record| {
                 record.kind() == Kind::Episode
-                    || record.body.origin == crate::api::Origin::Imported
+                    || record.body.origin == stillso_types::api::Origin::Imported
                     || record.details().derived_by.is_some()
             });
             is_derived && lens.id(at).is_none()
         };
         !is_known && lens.space.lookup(Lookup::DigestIds).iter().any(is_hidden_copy)
     };
-    if is_derived || (crate::names::is_bare_digest_id(id) && could_probe()) {
+    if is_derived || (stillso_types::names::is_bare_digest_id(id) && could_probe()) {
         return Err(Error::invalid("id", "ids of this form are kept for the records that `ingest` and `import` write")
             .help("choose another id, or leave it out"));
     }

@@ -1,14 +1,15 @@
 //! Learning from actions: `decide`, `record_outcome` and `reflect`.
 
-use crate::api::{
-    Decide, Delta, Effect, Kind, Origin, Outcome, RecordOutcome, Reflect, Reflection, Remember, Remembered, Scalar,
-    WritePolicy,
+use stillso_space::log::{Details, Links};
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{
+    Decide, Delta, Kind, Origin, Outcome, RecordOutcome, Reflect, Reflection, Remember, Remembered, Scalar,
+    WriteEffect, WritePolicy,
 };
-use crate::error::{Error, Result};
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::{self, at_most};
+
 use crate::lens::Lens;
-use crate::limits::{self, at_most};
-use crate::log::{Details, Links};
-use crate::space::Stored;
 use crate::wording::{self, excerpt};
 use crate::writing::{Writer, check_named_values, check_phrase};
 
@@ -18,16 +19,16 @@ const DEFAULT_CONFIDENCE: f64 = 0.5;
 const LEAST_CONFIDENCE: f64 = 0.01;
 
 /// A decision's outcomes that count and that the handle can read, oldest first.
-pub(crate) fn outcomes<'a>(lens: &Lens<'a>, decision: Stored<'a>) -> Vec<Stored<'a>> {
+pub(crate) fn outcomes<'a>(lens: &Lens<'a>, decision: StoredRecord<'a>) -> Vec<StoredRecord<'a>> {
     let later = decision.linked_from(|links| &links.based_on).filter(|other| other.kind() == Kind::Outcome);
-    let mut found: Vec<Stored> =
-        later.filter(|&outcome| lens.reads(outcome) && lens.footing(outcome).counts()).collect();
+    let mut found: Vec<StoredRecord> =
+        later.filter(|&outcome| lens.reads(outcome) && lens.acceptance(outcome).counts()).collect();
     found.sort_by_key(|outcome| (outcome.stated_at(), outcome.original()));
     found
 }
 
 /// Each prediction beside the latest measurement of it.
-pub(crate) fn deltas(decision: Stored, outcomes: &[Stored]) -> Vec<Delta> {
+pub(crate) fn deltas(decision: StoredRecord, outcomes: &[StoredRecord]) -> Vec<Delta> {
     let delta = |(name, predicted): (&String, &Scalar)| {
         let observed = outcomes.iter().rev().find_map(|outcome| outcome.details().result.as_ref()?.get(name));
         let missed = match (predicted, observed) {
@@ -43,7 +44,7 @@ pub(crate) fn deltas(decision: Stored, outcomes: &[Stored]) -> Vec<Delta> {
 }
 
 /// The share of a decision that went wrong or unmeasured. With no prediction, the last outcome says.
-fn shortfall(deltas: &[Delta], outcomes: &[Stored]) -> f64 {
+fn shortfall(deltas: &[Delta], outcomes: &[StoredRecord]) -> f64 {
     if !deltas.is_empty() {
         return deltas.iter().filter(|delta| delta.missed || delta.observed.is_none()).count() as f64
             / deltas.len() as f64;
@@ -63,7 +64,7 @@ fn moved(confidence: f64, shortfall: f64) -> f64 {
     ((after * 1e6).round() / 1e6).max(floor)
 }
 
-fn drafted_lesson(decision: Stored, deltas: &[Delta], outcomes: &[Stored]) -> String {
+fn drafted_lesson(decision: StoredRecord, deltas: &[Delta], outcomes: &[StoredRecord]) -> String {
     let compared = deltas.iter().map(|Delta { name, predicted, observed, missed }| {
         let (name, predicted) = (excerpt(name), wording::value(predicted));
         match observed.as_ref().map(wording::value) {
@@ -99,7 +100,7 @@ impl Writer<'_> {
     }
 
     /// Finds a decision, and places a record in its scope and on top of it.
-    fn follow_decision(&self, id: &str, given: &mut Remember) -> Result<Stored<'_>> {
+    fn follow_decision(&self, id: &str, given: &mut Remember) -> Result<StoredRecord<'_>> {
         let decision = self.lens().find("decision", id)?;
         if decision.kind() != Kind::Decision {
             return Err(Error::invalid("decision", format!("that record's kind is `{}`", decision.kind()))
@@ -142,11 +143,11 @@ impl Writer<'_> {
         let deltas = deltas(decision, &outcomes);
         let confidence_before = decision.details().confidence.unwrap_or(DEFAULT_CONFIDENCE);
         let confidence_after = moved(confidence_before, shortfall(&deltas, &outcomes));
-        let cited: Vec<Stored> = decision.sources().filter_map(|at| lens.shown(at)).collect();
+        let cited: Vec<StoredRecord> = decision.sources().filter_map(|at| lens.shown(at)).collect();
         let sensitive = given.sensitive == Some(true)
-            || cited.into_iter().chain(outcomes.iter().copied()).chain([decision]).any(Stored::is_sensitive);
+            || cited.into_iter().chain(outcomes.iter().copied()).chain([decision]).any(StoredRecord::is_sensitive);
         let unmeasured = outcomes.is_empty() || deltas.iter().any(|delta| delta.observed.is_none());
-        let unapproved = lens.best_footing(decision).grant.is_none();
+        let unapproved = lens.best_acceptance(decision).grant.is_none();
         let cares =
             [(sensitive, "sensitive records"), (unmeasured, "missing data"), (unapproved, "an unapproved decision")];
         let cares: Vec<&str> = cares.into_iter().filter(|&(applies, _)| applies).map(|(_, what)| what).collect();
@@ -164,7 +165,7 @@ impl Writer<'_> {
         let lesson = self.remember_with(&given, Links::default(), Details { check_first, ..Details::default() })?;
 
         let write_policy = if cares.is_empty() { WritePolicy::Candidate } else { WritePolicy::RequiresReview };
-        let care = if cares.is_empty() || lesson.effect == Effect::Duplicate {
+        let care = if cares.is_empty() || lesson.effect == WriteEffect::Duplicate {
             String::new()
         } else {
             format!(" It rests on {cares}.")

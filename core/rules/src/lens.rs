@@ -5,16 +5,16 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
+use stillso_space::log::Ref;
+use stillso_space::space::{Audience, Log, Neighbourhood, Space, StoredRecord};
+use stillso_types::api::{Citation, Kind, KnownAt, NamedValues, Position};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::names::{self, within};
+use stillso_types::time::{Millis, NEVER, Time};
 
-use crate::api::{Citation, Kind, KnownAt, NamedValues, Position};
 use crate::citations::Citations;
-use crate::error::{Code, Error, Result};
-use crate::handle::Handle;
-use crate::log::Ref;
-use crate::names::{self, within};
-use crate::policy::InForce;
-use crate::space::{Audience, Log, Neighbourhood, Space, Stored};
-use crate::time::{Millis, NEVER, Time};
+use crate::policy::PolicyInForce;
 
 #[derive(Clone)]
 pub(crate) struct Lens<'a> {
@@ -109,7 +109,7 @@ impl<'a> Lens<'a> {
     }
 
     /// Whether a record has no bearing at all on the others, because the handle cannot read it.
-    pub fn ignores(&self, record: Stored) -> bool {
+    pub fn ignores(&self, record: StoredRecord) -> bool {
         self.view.readable_only && !self.reads(record)
     }
 
@@ -142,7 +142,7 @@ impl<'a> Lens<'a> {
     }
 
     /// Whether a record's quote is still in its source. `None` if it cites nothing that the host reads.
-    pub fn citation(&self, record: Stored) -> Option<Citation> {
+    pub fn citation(&self, record: StoredRecord) -> Option<Citation> {
         let (citations, source) = (self.citations?, record.source().filter(|_| self.reads(record))?);
         match &record.details().quote {
             Some(quote) => citations.check(source, quote),
@@ -155,7 +155,7 @@ impl<'a> Lens<'a> {
     }
 
     /// Whether the handle may learn of this record.
-    pub fn reads(&self, record: Stored) -> bool {
+    pub fn reads(&self, record: StoredRecord) -> bool {
         self.is_cleared_for(record.is_sensitive())
             && self.handle.scopes.as_ref().is_none_or(|own| self.reaches(own, record))
             && (record.kind() != Kind::Draft
@@ -170,12 +170,12 @@ impl<'a> Lens<'a> {
     }
 
     /// The searchable records of a record's own scope, as far as the handle may find them.
-    pub fn neighbourhood(&self, record: Stored) -> Neighbourhood<'a> {
+    pub fn neighbourhood(&self, record: StoredRecord) -> Neighbourhood<'a> {
         self.space.neighbourhood(record.head.scope, self.known, |audience| self.may_search(None, audience))
     }
 
     /// Whether reading `scopes` can give this record.
-    pub fn reaches(&self, scopes: &[String], record: Stored) -> bool {
+    pub fn reaches(&self, scopes: &[String], record: StoredRecord) -> bool {
         self.scopes_include(scopes, record.scope(), record.kind())
     }
 
@@ -191,17 +191,17 @@ impl<'a> Lens<'a> {
     }
 
     pub fn shares(&self, scope: &str) -> bool {
-        InForce::now(self.space, scope).share
+        PolicyInForce::now(self.space, scope).share
     }
 
     /// The record at `at`, if the handle may read it and it has not expired.
-    pub fn shown(&self, at: Ref) -> Option<Stored<'a>> {
+    pub fn shown(&self, at: Ref) -> Option<StoredRecord<'a>> {
         self.log().record(at).filter(|&record| self.reads(record) && !record.is_expired(self.now))
     }
 
     /// The id of the record at `at`, erased or not, if the handle may learn of it.
     pub fn id(&self, at: Ref) -> Option<&'a str> {
-        let head = self.log().assertion(at)?;
+        let head = self.log().header(at)?;
         let readable = match self.log().record(at) {
             Some(record) => self.reads(record),
             None => {
@@ -224,16 +224,16 @@ impl<'a> Lens<'a> {
     }
 
     /// The record that a call names, which may have expired.
-    pub fn find_kept(&self, path: &str, id: &str) -> Result<Stored<'a>> {
+    pub fn find_kept(&self, path: &str, id: &str) -> Result<StoredRecord<'a>> {
         self.log().record(self.locate(path, id)?).ok_or_else(|| erased().at(path))
     }
 
     /// The record that a call names.
-    pub fn find(&self, path: &str, id: &str) -> Result<Stored<'a>> {
+    pub fn find(&self, path: &str, id: &str) -> Result<StoredRecord<'a>> {
         Some(self.find_kept(path, id)?).filter(|record| !record.is_expired(self.now)).ok_or_else(|| not_found(path))
     }
 
-    pub fn in_session(&self, record: Stored) -> bool {
+    pub fn in_session(&self, record: StoredRecord) -> bool {
         self.view.every_context || record.session().is_none_or(|own| self.session == Some(own))
     }
 

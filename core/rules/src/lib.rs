@@ -22,7 +22,3 @@ mod sharing;
 mod warnings;
 mod wording;
 mod writing;
-
-use stillso_space::{log, space};
-use stillso_text::{quotes, residency, search, secret, statements, words};
-use stillso_types::{api, conditions, error, handle, limits, names, time};

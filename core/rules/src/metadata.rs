@@ -1,11 +1,10 @@
 //! The `metadata` filter of `recall` and `list`.
 
 use serde_json::Value;
-
-use crate::api::MetadataFilter;
-use crate::error::Result;
-use crate::limits::{self, at_most};
-use crate::space::Stored;
+use stillso_space::space::StoredRecord;
+use stillso_types::api::MetadataFilter;
+use stillso_types::error::Result;
+use stillso_types::limits::{self, at_most};
 
 /// Refuses a filter that is too large to test against every record.
 pub(crate) fn check_filter(filter: Option<&MetadataFilter>) -> Result<()> {
@@ -23,7 +22,7 @@ pub(crate) fn check_filter(filter: Option<&MetadataFilter>) -> Result<()> {
 }
 
 /// Whether a record's metadata has a match for each of the filter's names.
-pub(crate) fn passes(record: Stored, filter: Option<&MetadataFilter>) -> bool {
+pub(crate) fn passes(record: StoredRecord, filter: Option<&MetadataFilter>) -> bool {
     filter.into_iter().flatten().all(|(name, wanted)| {
         let own = record.details().metadata.as_ref().and_then(|metadata| metadata.0.get(name));
         matches(own.unwrap_or(&Value::Null), &wanted.0)

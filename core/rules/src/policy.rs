@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::api::{ForgetRequests, Kind, Origin, Position, Standing, WhileChallenged};
-use crate::log::{Act, Body, Content, Entry, Ref};
-use crate::names::{Role, upwards};
-use crate::space::{Lookup, Space};
-use crate::time::{DAY, Duration};
+use stillso_space::log::{Act, Body, Content, Entry, Ref};
+use stillso_space::space::{Lookup, Space};
+use stillso_types::api::{ForgetRequests, Kind, Origin, Position, Standing, WhileChallenged};
+use stillso_types::names::{Role, upwards};
+use stillso_types::time::{DAY, Duration};
 
 /// A scope's policy, with each field taken from the nearest scope that sets it.
-pub(crate) struct InForce<'a> {
+pub(crate) struct PolicyInForce<'a> {
     pub owners: Vec<&'a str>,
     pub trusted: Vec<&'a str>,
     pub fresh_for: BTreeMap<Kind, Duration>,
@@ -24,7 +24,7 @@ pub(crate) struct InForce<'a> {
     pub fresh_by_words: bool,
 }
 
-impl<'a> InForce<'a> {
+impl<'a> PolicyInForce<'a> {
     pub fn now(space: &'a Space, scope: &str) -> Self {
         Self::at(space, Some(scope), space.position())
     }

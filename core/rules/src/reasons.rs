@@ -1,6 +1,6 @@
 //! Says in a sentence why a record is in a bundle, or is not.
 
-use crate::api::Reason;
+use stillso_types::api::Reason;
 
 /// Reasons in a sentence that a record's owner can read.
 pub(crate) fn explain(reasons: &[Reason]) -> String {

@@ -9,15 +9,16 @@
 
 use std::rc::Rc;
 
-use crate::api::{Kind, KnownAt, Origin, Reason, Scalar, Status, Warning};
+use stillso_space::space::{Key, StoredRecord};
+use stillso_types::api::{Kind, KnownAt, Origin, Reason, Scalar, Status, Warning};
+use stillso_types::error::{Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::names::{DEFAULT_SCOPE, Role};
+use stillso_types::time::Time;
+
 use crate::claims::{Claim, Rank};
-use crate::error::{Error, Result};
-use crate::handle::Handle;
 use crate::judge::{Assessment, Case, Judge, Side};
 use crate::lens::Lens;
-use crate::names::{DEFAULT_SCOPE, Role};
-use crate::space::{Key, Stored};
-use crate::time::Time;
 use crate::warnings;
 
 /// The place of the handle's own space. The shared ones follow, in the order in which they were named.
@@ -73,7 +74,7 @@ impl<'a> SharedFact<'a> {
         standing(&self.case).next()
     }
 
-    pub fn is_challenged_by(&self, record: Stored) -> bool {
+    pub fn is_challenged_by(&self, record: StoredRecord) -> bool {
         self.challengers.iter().flat_map(|side| &side.claims).any(|claim| claim.at() == record.at)
     }
 
@@ -88,16 +89,16 @@ pub(crate) fn standing<'c, 'a>(case: &'c Case<'a>) -> impl Iterator<Item = &'c S
     case.verdict.sides.iter().filter(|side| side.status != Status::Ended)
 }
 
-fn value_of(record: Stored<'_>) -> Option<&Scalar> {
+fn value_of(record: StoredRecord<'_>) -> Option<&Scalar> {
     record.key().map(|key| &key.value)
 }
 
-fn disagree(one: Stored, other: Stored) -> bool {
+fn disagree(one: StoredRecord, other: StoredRecord) -> bool {
     value_of(one) != value_of(other) && !(one.terms().many && other.terms().many)
 }
 
 /// Whether a record disagrees with all that stands in a case of another space.
-fn goes_against(record: Stored, case: &Case) -> bool {
+fn goes_against(record: StoredRecord, case: &Case) -> bool {
     standing(case).filter_map(Side::latest).all(|claim| disagree(record, claim.record))
 }
 
@@ -209,7 +210,7 @@ fn is_exception(claim: &Claim, owners: &[&str]) -> bool {
     let (record, writer) = (claim.record, claim.record.writer());
     let may_declare = Role::of(writer) == Role::Host || owners.contains(&writer);
     (claim.is_vouched() && record.body.origin == Origin::Declared && may_declare)
-        || claim.footing.grant.is_some_and(|grant| owners.contains(&record.log.actor(grant.at)))
+        || claim.acceptance.grant.is_some_and(|grant| owners.contains(&record.log.actor(grant.at)))
 }
 
 /// As within one space, a challenge is an observation that disagrees, and is no older than the last word for the value.
@@ -217,7 +218,7 @@ fn challengers<'a>(judge: &Judge<'a>, own: &Case<'a>, shared: &Case<'a>) -> Vec<
     let holds = |side: &&Side| matches!(side.status, Status::Current | Status::Stale | Status::Challenged);
     let Some(side) = standing(shared).next().filter(holds) else { return Vec::new() };
     let challenges = |claim: &&Rc<Claim<'a>>| {
-        let is_open = claim.footing.out.is_none() && claim.footing.closed.is_none() && !claim.hidden;
+        let is_open = claim.acceptance.excluded.is_none() && claim.acceptance.closed.is_none() && !claim.hidden;
         let holds_now = (claim.start()..claim.stop.until).contains(&judge.lens.valid_at)
             && !own.verdict.outranked.contains_key(&claim.at());
         is_open
@@ -226,7 +227,7 @@ fn challengers<'a>(judge: &Judge<'a>, own: &Case<'a>, shared: &Case<'a>) -> Vec<
             && claim.last_known() >= side.last_known
             && goes_against(claim.record, shared)
     };
-    Side::group(own.family.applying(&judge.lens).into_iter().filter(challenges).cloned(), Status::Challenged)
+    Side::group(own.claim_set.applying(&judge.lens).into_iter().filter(challenges).cloned(), Status::Challenged)
 }
 
 pub(crate) fn own<'m, 'a>(members: &'m [Member<'a>]) -> Result<&'m Member<'a>> {

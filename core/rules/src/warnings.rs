@@ -5,12 +5,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::api::{Kind, Standing, Warning, WarningCode};
+use stillso_space::log::Event;
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Kind, Standing, Warning, WarningCode};
+
 use crate::judge::Side;
 use crate::lens::Lens;
-use crate::log::Event;
 use crate::quoting::quote;
-use crate::space::Stored;
 use crate::wording::latest;
 use crate::wording::{count, excerpt};
 
@@ -30,20 +31,20 @@ pub(crate) fn is_label(text: &str) -> bool {
 
 /// Whether some words of a record may stand outside the evidence: not if an agent chose them, they are more than a label,
 /// and no person has read them.
-pub(crate) fn may_repeat(record: Stored, words: &str) -> bool {
-    let is_reviewed = || record.events(record.log.len()).any(|happening| matches!(happening.event, Event::Grant(_)));
+pub(crate) fn may_repeat(record: StoredRecord, words: &str) -> bool {
+    let is_reviewed = || record.events(record.log.len()).any(|logged| matches!(logged.event, Event::Grant(_)));
     let is_trusted = record.head.standing == Standing::Vouched || !record.is_by_agent();
     is_trusted || is_label(words) || (record.details().quote.is_none() && is_reviewed())
 }
 
 /// Words of a record in quotes, if they may be repeated.
-pub(crate) fn quoted_from(record: Stored, words: &str) -> Option<String> {
+pub(crate) fn quoted_from(record: StoredRecord, words: &str) -> Option<String> {
     may_repeat(record, words).then(|| quote(&excerpt(words)))
 }
 
 /// A record's id, for use outside the evidence. Nobody reviews an id, so an agent's is shown only if it cannot be a
 /// sentence: a short code of one or two words, or hexadecimal digits such as a UUID.
-pub(crate) fn safe_id(record: Stored<'_>) -> &str {
+pub(crate) fn safe_id(record: StoredRecord<'_>) -> &str {
     let id = record.id();
     let parts = id.split(|sign: char| !sign.is_alphanumeric()).filter(|part| part.contains(char::is_alphabetic));
     let is_code = id.len() <= LABEL_CHARS && parts.count() <= LABEL_WORDS;
@@ -53,31 +54,32 @@ pub(crate) fn safe_id(record: Stored<'_>) -> &str {
 }
 
 /// The id on a record's own line. A directive's line is there to be followed, and what was approved is its text.
-pub(crate) fn shown_id(record: Stored<'_>) -> &str {
+pub(crate) fn shown_id(record: StoredRecord<'_>) -> &str {
     if record.kind().is_directive() { safe_id(record) } else { record.id() }
 }
 
 /// The source on a record's own line, likewise.
-pub(crate) fn shown_source(record: Stored<'_>) -> Option<&str> {
+pub(crate) fn shown_source(record: StoredRecord<'_>) -> Option<&str> {
     record.source().filter(|source| !record.kind().is_directive() || may_repeat(record, source))
 }
 
 pub(crate) fn warning<'a>(
     code: WarningCode,
-    records: impl IntoIterator<Item = Stored<'a>>,
+    records: impl IntoIterator<Item = StoredRecord<'a>>,
     message: String,
 ) -> Warning {
     Warning { code, ids: records.into_iter().map(|record| record.id().to_owned()).collect(), message }
 }
 
-fn records<'a>(sides: &[&Side<'a>]) -> Vec<Stored<'a>> {
-    let mut all: Vec<Stored> = sides.iter().flat_map(|side| latest(&side.claims)).map(|claim| claim.record).collect();
+fn records<'a>(sides: &[&Side<'a>]) -> Vec<StoredRecord<'a>> {
+    let mut all: Vec<StoredRecord> =
+        sides.iter().flat_map(|side| latest(&side.claims)).map(|claim| claim.record).collect();
     all.sort_by_key(|record| record.at);
     latest(&all).to_vec()
 }
 
 /// What some records are about, in the words of the first that may be quoted.
-fn topic(records: &[Stored]) -> Option<String> {
+fn topic(records: &[StoredRecord]) -> Option<String> {
     records.iter().find_map(|&record| {
         let Some(key) = record.key() else { return quoted_from(record, &record.text()) };
         let words = format!("{} {}", key.subject, key.attribute);
@@ -129,7 +131,7 @@ pub(crate) fn challenged(standing: &Side, challengers: &[Side]) -> Warning {
     warning(WarningCode::Challenged, own.into_iter().chain(records(&challengers)), message)
 }
 
-pub(crate) fn stale(records: Vec<Stored>) -> Option<Warning> {
+pub(crate) fn stale(records: Vec<StoredRecord>) -> Option<Warning> {
     let which = match records.as_slice() {
         [] => return None,
         only @ [_] => format!("{} is", topic(only).unwrap_or_else(|| "1 record".to_owned())),
@@ -138,13 +140,13 @@ pub(crate) fn stale(records: Vec<Stored>) -> Option<Warning> {
     Some(warning(WarningCode::Stale, records, format!("{which} only last known. Verify before relying on it.")))
 }
 
-pub(crate) fn context_unknown<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Option<Warning> {
+pub(crate) fn context_unknown<'a>(lens: &Lens<'a>, records: &[StoredRecord<'a>]) -> Option<Warning> {
     let is_missing = |name: &&String| lens.context.as_ref().is_none_or(|context| !context.contains_key(*name));
     let mut names = BTreeSet::new();
     for &record in records {
         let own = record.when().into_iter().flat_map(|when| when.keys()).filter(is_missing);
         names.extend(own.filter_map(|name| quoted_from(record, name)));
-        let granted = lens.best_footing(record).grant.and_then(|grant| grant.when);
+        let granted = lens.best_acceptance(record).grant.and_then(|grant| grant.when);
         names.extend(
             granted.into_iter().flat_map(|when| when.keys()).filter(is_missing).map(|name| quote(&excerpt(name))),
         );

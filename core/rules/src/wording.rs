@@ -1,8 +1,8 @@
 //! Words for people: the small pieces that messages and diffs are made of.
 
-use crate::api::{Conditions, Scalar};
-use crate::log::Keyed;
-use crate::space::Stored;
+use stillso_space::log::Keyed;
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Conditions, Scalar};
 
 /// A sentence quotes at most this many characters of a text.
 const EXCERPT_CHARS: usize = 240;
@@ -31,7 +31,7 @@ pub(crate) fn key(subject: &str, attribute: &str) -> String {
 }
 
 /// A record as the object of a sentence.
-pub(crate) fn claim(record: Stored) -> String {
+pub(crate) fn claim(record: StoredRecord) -> String {
     match record.key() {
         Some(Keyed { subject, attribute, value: own }) => format!("{} as {}", value(own), key(subject, attribute)),
         None => quoted(&record.text()),

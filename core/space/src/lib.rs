@@ -2,6 +2,3 @@
 
 pub mod log;
 pub mod space;
-
-use stillso_text::{residency, search};
-use stillso_types::{api, conditions, error, limits, names, time};

@@ -7,5 +7,3 @@ pub mod search;
 pub mod secret;
 pub mod statements;
 pub mod words;
-
-use stillso_types::{api, error, time};

@@ -9,8 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
-
-use crate::api::Position;
+use stillso_types::api::Position;
 
 thread_local! {
     /// Whether the read that this thread is running has missed. `None` outside a read.

@@ -28,10 +28,10 @@ mod syncing;
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use dice::Dice;
 use serde_json::Value;
 
 use crate::step::Step;
-use dice::Dice;
 
 type Verdict = Result<(), String>;
 

@@ -1,11 +1,12 @@
 //! A space in tiny segments, which lets go of them after each call, answers as one that is all in RAM.
 
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
 use super::calls::{call, history};
 use super::dice::Dice;
 use super::{Met, Verdict, holds};
 use crate::step::{Step, World};
-#[cfg(target_arch = "wasm32")]
-use wasm_bindgen_test::wasm_bindgen_test as test;
 
 fn with_erasures(dice: &mut Dice) -> Vec<Step> {
     let mut steps = history(dice, 40);

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
+use stillso_space::log::chain::Chain;
+use stillso_space::log::seal::Tip;
+use stillso_space::log::{Act, Entry};
+use stillso_text::residency::unless_missed;
+use stillso_types::api::Position;
+use stillso_types::error::Result;
+
 use super::head::{Head, corrupt, replaced};
 use super::paging::Rounds;
 use super::segments::Segments;
 use super::state::{Reload, State, weight};
 use super::{Lock, Session};
-use crate::api::Position;
-use crate::error::Result;
-use crate::log::chain::Chain;
-use crate::log::seal::Tip;
-use crate::log::{Act, Entry};
-use crate::residency::unless_missed;
 
 /// The rows of one read. A space no larger loads in one round trip.
 pub(crate) const PAGE_ROWS: Position = 2048;

@@ -3,29 +3,30 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use stillso_space::log::Entry;
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::time::Millis;
+
 use super::head::Head;
 use super::state::State;
-use super::{Change, Effect, Lock, Reply, Session, Shape};
-use crate::error::{Code, Error, Result};
-use crate::log::Entry;
-use crate::time::Millis;
+use super::{Effect, Lock, Reply, Session, Shape, StoreChange};
 
 /// The attempts that follow a rival's commit at once. Later ones wait, up to `LONGEST_BACKOFF_MS`.
 const EAGER_ATTEMPTS: u32 = 2;
 const LONGEST_BACKOFF_MS: u32 = 32;
 
 /// A commit in the making.
-pub(crate) struct Draft {
+pub(crate) struct PendingCommit {
     /// The head that it was decided on.
     pub known: Arc<Head>,
     pub head: Head,
-    pub change: Change,
+    pub change: StoreChange,
     /// What the change's rows hold.
     pub entries: Vec<Entry>,
     pub next_expiry: Option<Millis>,
 }
 
-impl Draft {
+impl PendingCommit {
     /// A commit on `state` that changes nothing yet.
     pub fn on(state: &State) -> Self {
         Self { next_expiry: state.space.next_expiry(), ..Self::of(state.head.clone(), state.head.next()) }
@@ -34,18 +35,18 @@ impl Draft {
     /// A commit that replaces the whole space with an empty one.
     pub fn replacing(known: Head, now: Millis) -> Self {
         let head = known.successor(now);
-        Self { change: Change { clear: true, ..Change::default() }, ..Self::of(Arc::new(known), head) }
+        Self { change: StoreChange { clear: true, ..StoreChange::default() }, ..Self::of(Arc::new(known), head) }
     }
 
     fn of(known: Arc<Head>, head: Head) -> Self {
-        Self { known, head, change: Change::default(), entries: Vec::new(), next_expiry: None }
+        Self { known, head, change: StoreChange::default(), entries: Vec::new(), next_expiry: None }
     }
 }
 
 impl Session {
     /// Commits, and then applies. False if another commit came first.
-    pub(crate) async fn commit(&self, draft: Draft) -> Result<bool> {
-        let Draft { known, mut head, mut change, entries, next_expiry } = draft;
+    pub(crate) async fn commit(&self, pending: PendingCommit) -> Result<bool> {
+        let PendingCommit { known, mut head, mut change, entries, next_expiry } = pending;
         (change.expected, change.head, change.due) = (known.bytes.clone(), head.encode(), head.due(next_expiry));
         head.bytes = Some(change.head.clone());
         let clears = change.clear;
@@ -68,7 +69,7 @@ impl Session {
 
     /// A commit that failed may still have been applied, or may be yet. Sending the very same one again is safe, since
     /// only one of them can meet the expected head.
-    async fn send(&self, change: Arc<Change>) -> Result<bool> {
+    async fn send(&self, change: Arc<StoreChange>) -> Result<bool> {
         let mut attempt = 0;
         loop {
             let fault = match self.ask(Effect::Commit { space: self.engine.name.clone(), change: change.clone() }).await
@@ -90,7 +91,7 @@ impl Session {
     }
 
     /// Whether a change is in the store. One with no rows leaves no sign once another follows it, and may be repeated.
-    async fn landed(&self, change: &Change) -> Result<bool> {
+    async fn landed(&self, change: &StoreChange) -> Result<bool> {
         let last = change.rows.last();
         let (head, rows) = self.rows(last.map_or(0, |row| row.0 - 1), last.map_or(0, |_| 1)).await?;
         if change.clear {
@@ -111,19 +112,19 @@ impl Session {
 
     /// Changes what lies beside the log. `edit` sees the very state that its commit is conditional on, so it cannot
     /// write back what was erased. It returns false to commit nothing, and so does this.
-    pub(crate) async fn amend(&self, edit: &(dyn Fn(&State, &mut Draft) -> bool + Sync)) -> Result<bool> {
+    pub(crate) async fn amend(&self, edit: &(dyn Fn(&State, &mut PendingCommit) -> bool + Sync)) -> Result<bool> {
         let attempts = async {
             let mut attempt = 0;
             loop {
                 self.await_turn().await?;
-                let draft = {
+                let pending = {
                     let state = self.engine.state()?;
-                    let mut draft = Draft::on(&state);
-                    edit(&state, &mut draft).then_some(draft)
+                    let mut pending = PendingCommit::on(&state);
+                    edit(&state, &mut pending).then_some(pending)
                 };
-                let Some(draft) = draft else { return Ok(false) };
-                let known = draft.known.clone();
-                if self.commit(draft).await? {
+                let Some(pending) = pending else { return Ok(false) };
+                let known = pending.known.clone();
+                if self.commit(pending).await? {
                     return Ok(true);
                 }
                 self.rebase(&known, attempt).await?;

@@ -3,7 +3,7 @@
 //! Limits differ from one server to the next, are counted in tokens, and are reported under any status: llama.cpp
 //! answers 500 to more than 512. So a refusal is told from an outage by whether one short word still gets a vector.
 
-use super::{Effect, Fault, Reply, Role, Session, Shape};
+use super::{Effect, EmbedAs, Fault, Reply, Session, Shape};
 
 const MAX_DIMENSIONS: usize = 1 << 14;
 /// A text that is refused at this length is refused for something else: no model takes fewer tokens.
@@ -32,7 +32,7 @@ pub(crate) fn clipped(text: &str, bytes: usize) -> &str {
 }
 
 impl Session {
-    async fn ask_embedder(&self, texts: &[String], role: Role) -> Result<Vec<Vec<f32>>, Failure> {
+    async fn ask_embedder(&self, texts: &[String], role: EmbedAs) -> Result<Vec<Vec<f32>>, Failure> {
         match self.ask(Effect::Embed { texts: texts.to_vec(), role }).await {
             Reply::Vectors(vectors) if vectors.len() == texts.len() && are_sound(&vectors) => Ok(vectors),
             Reply::Fault(fault) => Err(Failure::Refused(fault)),
@@ -41,7 +41,7 @@ impl Session {
     }
 
     /// Embeds texts. A batch that is refused is halved, and a single text that is refused is shortened.
-    pub(crate) async fn embed(&self, mut texts: Vec<String>, role: Role) -> Embedded {
+    pub(crate) async fn embed(&self, mut texts: Vec<String>, role: EmbedAs) -> Embedded {
         let mut done = Embedded::default();
         // The sizes of the batches that are still to be sent, the next one last.
         let mut batches = vec![texts.len()];
@@ -58,7 +58,7 @@ impl Session {
                 Err(Failure::Refused(fault)) => fault,
                 _ => return Embedded { fault: Some(Fault::misshapen(Shape::Vectors)), ..done },
             };
-            let is_short_query = role == Role::Query && batch.iter().all(|text| text.len() <= SHORTEST_BYTES);
+            let is_short_query = role == EmbedAs::Query && batch.iter().all(|text| text.len() <= SHORTEST_BYTES);
             if is_short_query || self.ask_embedder(&[PROBE.to_owned()], role).await.is_err() {
                 return Embedded { fault: Some(fault), ..done };
             }

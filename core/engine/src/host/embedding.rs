@@ -1,17 +1,18 @@
 //! Gives records their vectors, in log order. A failing embedder defers the work, and never fails a write.
 
-use super::commit::Draft;
+use stillso_space::log::Ref;
+use stillso_space::space::StoredRecord;
+use stillso_text::search::encode_vector;
+use stillso_types::api::Kind;
+use stillso_types::error::{Code, Error, Result};
+
+use super::commit::PendingCommit;
 use super::embedder::{Embedded, clipped};
 use super::head::{Head, Vectors};
 use super::side::VECTORS;
 use super::state::State;
 use super::writing::is_record;
-use super::{Lock, Role, Session, vectors};
-use crate::api::Kind;
-use crate::error::{Code, Error, Result};
-use crate::log::Ref;
-use crate::search::encode_vector;
-use crate::space::Stored;
+use super::{EmbedAs, Lock, Session, vectors};
 
 /// The texts of one call to the embedder.
 pub(crate) const BATCH_TEXTS: usize = 256;
@@ -26,7 +27,7 @@ pub(crate) struct Progress {
     pub fault: Option<String>,
 }
 
-fn text_of(record: Stored) -> String {
+fn text_of(record: StoredRecord) -> String {
     match record.source().filter(|_| record.kind() == Kind::Episode) {
         Some(speaker) => clipped(&format!("{speaker}: {}", record.text()), TEXT_BYTES).to_owned(),
         None => clipped(&record.text(), TEXT_BYTES).to_owned(),
@@ -69,11 +70,11 @@ impl Session {
 
     /// `None` if the embedder fails.
     pub(crate) async fn embed_query(&self, query: &str) -> Option<Vec<f32>> {
-        self.embed(vec![clipped(query, TEXT_BYTES).to_owned()], Role::Query).await.vectors.pop()?
+        self.embed(vec![clipped(query, TEXT_BYTES).to_owned()], EmbedAs::Query).await.vectors.pop()?
     }
 
     /// The records that await a vector.
-    pub(crate) fn unembedded<'a>(&self, state: &'a State) -> impl Iterator<Item = Stored<'a>> + use<'a> {
+    pub(crate) fn unembedded<'a>(&self, state: &'a State) -> impl Iterator<Item = StoredRecord<'a>> + use<'a> {
         let (embedder, now) = (self.engine.settings.embedder.as_ref(), self.now);
         let sensitive = embedder.is_some_and(|embedder| embedder.sensitive == Some(true));
         let end = state.space.position();
@@ -95,25 +96,25 @@ impl Session {
         Some(Vectors { embedder, dimensions: None, epoch: head.revision, through: 0 })
     }
 
-    /// Keeps the head's account of the vectors true across a draft's entries, so that it shows when work is due.
-    pub(crate) fn note_unembedded(&self, draft: &mut Draft) {
-        if draft.head.vectors.is_none() {
-            draft.head.vectors = self.new_vectors(&draft.head);
+    /// Keeps the head's account of the vectors true across a pending commit's entries, so that it shows when work is due.
+    pub(crate) fn note_unembedded(&self, pending: &mut PendingCommit) {
+        if pending.head.vectors.is_none() {
+            pending.head.vectors = self.new_vectors(&pending.head);
         }
-        if let Some(vectors) = &mut draft.head.vectors
-            && vectors.through == draft.known.tip.position
-            && !draft.entries.iter().any(is_record)
+        if let Some(vectors) = &mut pending.head.vectors
+            && vectors.through == pending.known.tip.position
+            && !pending.entries.iter().any(is_record)
         {
-            vectors.through = draft.head.tip.position;
+            vectors.through = pending.head.tip.position;
         }
     }
 
     /// Drops every vector, so that all records await one from this engine's embedder.
     pub(crate) async fn restart_vectors(&self) -> Result<()> {
-        self.amend(&|_, draft| {
-            draft.head.vectors = self.new_vectors(&draft.head);
-            draft.change.remove.push(VECTORS.all());
-            draft.known.bytes.is_some()
+        self.amend(&|_, pending| {
+            pending.head.vectors = self.new_vectors(&pending.head);
+            pending.change.remove.push(VECTORS.all());
+            pending.known.bytes.is_some()
         })
         .await
         .map(drop)
@@ -143,7 +144,7 @@ impl Session {
         if known.vectors.as_ref().map_or(0, |vectors| vectors.through) == known.tip.position {
             return Ok(false);
         }
-        let Embedded { vectors: embedded, fault } = self.embed(texts, Role::Document).await;
+        let Embedded { vectors: embedded, fault } = self.embed(texts, EmbedAs::Document).await;
         progress.fault = fault.map(|fault| fault.message);
         let through = match positions.iter().take(embedded.len()).next_back() {
             Some(&last) if progress.fault.is_some() || positions.len() == BATCH_TEXTS => last.position(),
@@ -157,17 +158,17 @@ impl Session {
             positions.iter().zip(&embedded).filter_map(|(&at, vector)| Some((at, encode_vector(vector.as_ref()?))));
         let encoded: Vec<_> = encoded.collect();
 
-        let store = |state: &State, draft: &mut Draft| {
-            let Some(new) = self.new_vectors(&draft.head) else { return false };
-            let overtaken = draft.head.generation != known.generation || draft.head.vectors != known.vectors;
-            let vectors = draft.head.vectors.get_or_insert(new.clone());
+        let store = |state: &State, pending: &mut PendingCommit| {
+            let Some(new) = self.new_vectors(&pending.head) else { return false };
+            let overtaken = pending.head.generation != known.generation || pending.head.vectors != known.vectors;
+            let vectors = pending.head.vectors.get_or_insert(new.clone());
             if vectors.dimensions.is_none() {
                 *vectors = Vectors { epoch: vectors.epoch, dimensions, ..new };
             }
             vectors.through = through;
             let items = encoded.iter().map(|(at, vector)| (*at, vector.as_slice()));
             let unerased: Vec<_> = items.filter(|&(at, _)| state.space.erased_by(at).is_none()).collect();
-            draft.change.put = vectors::chunks(&unerased, vectors.epoch);
+            pending.change.put = vectors::chunks(&unerased, vectors.epoch);
             !overtaken
         };
         if !self.amend(&store).await? {

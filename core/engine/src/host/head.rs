@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
+use stillso_space::log::seal::{self, FORMAT, Hash, Tip};
+use stillso_types::api::{Position, Problem, ProblemCode};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::limits;
+use stillso_types::time::Millis;
 
 use super::segments::Segments;
-use crate::api::{Position, Problem, ProblemCode};
-use crate::error::{Code, Error, Result};
-use crate::limits;
-use crate::log::seal::{self, FORMAT, Hash, Tip};
-use crate::time::Millis;
 
 /// A full space can still be erased from, record by record, so its log may grow to this.
 pub(crate) const LONGEST_LOG: Position = 8 * limits::SPACE_ENTRIES as Position;

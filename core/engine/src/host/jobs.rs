@@ -3,22 +3,22 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde_json::Value;
+use stillso_space::log::seal;
+use stillso_types::error::Result;
+use stillso_types::limits;
 
-use super::commit::Draft;
+use super::commit::PendingCommit;
 use super::side::JOBS;
 use super::{Pair, Session};
-use crate::error::Result;
-use crate::limits;
-use crate::log::seal;
 
 impl Session {
     /// Keeps a job for `resume`, and returns its key. Erasure does not look into jobs, so one holds no text or name.
     pub async fn defer(&self, job: &Value) -> Result<String> {
         self.catch_up().await?;
         let number = AtomicU64::default();
-        let keep = |_: &_, draft: &mut Draft| {
-            draft.add_job(job);
-            number.store(draft.head.revision, Relaxed);
+        let keep = |_: &_, pending: &mut PendingCommit| {
+            pending.add_job(job);
+            number.store(pending.head.revision, Relaxed);
             true
         };
         self.amend(&keep).await.map(|_| JOBS.key(number.load(Relaxed)))
@@ -39,16 +39,16 @@ impl Session {
     pub async fn finish(&self, key: &str) -> Result<()> {
         let last = self.engine.head().jobs;
         let alone = self.get(JOBS.all(), 2).await?.iter().all(|Pair(other, _)| other == key);
-        let remove = |_: &_, draft: &mut Draft| {
-            draft.head.jobs.take_if(|newest| alone && Some(*newest) == last);
-            draft.change.remove.push((key.to_owned(), key.to_owned()));
+        let remove = |_: &_, pending: &mut PendingCommit| {
+            pending.head.jobs.take_if(|newest| alone && Some(*newest) == last);
+            pending.change.remove.push((key.to_owned(), key.to_owned()));
             true
         };
         self.amend(&remove).await.map(drop)
     }
 }
 
-impl Draft {
+impl PendingCommit {
     /// A job's number is a revision, so it is never used again.
     pub(crate) fn add_job(&mut self, job: &Value) {
         self.head.revision += 1;

@@ -1,8 +1,9 @@
 //! Cuts the caller's input into numbered lines.
 
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::{self, at_most};
+
 use super::Session;
-use crate::error::{Error, Result};
-use crate::limits::{self, at_most};
 
 /// A reader of the caller's input. It skips blank lines, and a byte order mark.
 #[derive(Default)]

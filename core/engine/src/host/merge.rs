@@ -3,17 +3,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use stillso_rules::ops::{self, Call};
+use stillso_space::log::seal::{self, Hash};
+use stillso_space::log::{Act, Body, Content, Entry, Event, Grant, Header, Ref};
+use stillso_space::space::Space;
+use stillso_types::api::{Erase, Origin, Position, Write};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::limits;
+use stillso_types::time::{Held, Millis, Time};
+
 use super::scratch::Scratch;
 use super::transfer::{File, checked};
 use super::writing::is_record;
-use crate::api::{Erase, Origin, Position, Write};
-use crate::error::{Code, Error, Result};
-use crate::limits;
-use crate::log::seal::{self, Hash};
-use crate::log::{Act, Assertion, Body, Content, Entry, Event, Grant, Ref};
-use crate::ops::{self, Call};
-use crate::space::Space;
-use crate::time::{Held, Millis, Time};
 
 /// What became of the records of a file, and how many here it erased.
 #[derive(Default)]
@@ -86,12 +87,12 @@ impl<'a> Merger<'a> {
         let mut by_id: BTreeMap<&str, Vec<Ref>> = BTreeMap::new();
         for (index, entry) in self.here.entries().enumerate().skip(common).rev() {
             match &entry.act {
-                Act::Assert(assertion) => by_id.entry(&assertion.id).or_default().push(Ref::new(index as Position + 1)),
+                Act::Assert(header) => by_id.entry(&header.id).or_default().push(Ref::new(index as Position + 1)),
                 _ => self.deeds.entry(deed(entry)).or_default().push(Ref::new(index as Position + 1)),
             }
         }
         for ((at, entry), line) in Ref::all().zip(&self.file.entries).zip(&self.file.lines).skip(common) {
-            let Act::Assert(Assertion { id, .. }) = &entry.act else { continue };
+            let Act::Assert(Header { id, .. }) = &entry.act else { continue };
             let Some(place) = by_id.get_mut(&**id).and_then(Vec::pop) else { continue };
             let ours = self.here.entry(place).and_then(|ours| ours.content.as_ref());
             if let (Some(Content::Record(ours)), Some(Content::Record(theirs))) = (ours, &entry.content)
@@ -170,7 +171,7 @@ impl<'a> Merger<'a> {
     /// Pins an entry of the file, if the time that it goes by is another here. A correction goes by its original's.
     fn keep_times(&self, entry: &mut Entry) {
         let original = match &entry.act {
-            Act::Assert(Assertion { links: Some(links), .. }) => links.original,
+            Act::Assert(Header { links: Some(links), .. }) => links.original,
             _ => None,
         };
         let there = original.and_then(|at| self.entry(at)).unwrap_or(entry).time;

@@ -37,6 +37,6 @@ mod vectors;
 mod writing;
 
 pub use lines::Lines;
-pub use protocol::{Change, Effect, Fault, Lock, Pair, Reply, Role, Shape};
+pub use protocol::{Effect, EmbedAs, Fault, Lock, Pair, Reply, Shape, StoreChange};
 pub use session::Session;
 pub use task::Task;

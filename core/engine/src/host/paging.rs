@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use stillso_space::log::Ref;
+use stillso_space::log::seal::{Kept, Row};
+use stillso_space::space::Space;
+use stillso_space::space::segment::{Fetch, PageId};
+use stillso_text::residency::unless_missed;
+use stillso_types::api::Position;
+use stillso_types::error::Result;
+
 use super::segments::{Segments, page_key};
 use super::state::{Reload, State, weight};
 use super::{Effect, Pair, Reply, Session, Shape};
-use crate::api::Position;
-use crate::error::Result;
-use crate::log::Ref;
-use crate::log::seal::{Kept, Row};
-use crate::residency::unless_missed;
-use crate::space::Space;
-use crate::space::segment::{Fetch, PageId};
 
 /// A run that lacks one entry may ask for all that follow it, and need few of them. So a round fetches this many, and
 /// four times more whenever that was not enough, up to the most that one round trip should carry.

@@ -6,11 +6,10 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-
-use crate::api::Position;
-use crate::error::{Code, Error};
-use crate::log::seal::Row;
-use crate::time::Millis;
+use stillso_space::log::seal::Row;
+use stillso_types::api::Position;
+use stillso_types::error::{Code, Error};
+use stillso_types::time::Millis;
 
 /// Something that only the host can do. The first six are the methods of a store.
 #[derive(Debug, Clone, Serialize)]
@@ -39,7 +38,7 @@ pub enum Effect {
     /// Whether the change was applied. It is not, if the head is not the expected one.
     Commit {
         space: Arc<str>,
-        change: Arc<Change>,
+        change: Arc<StoreChange>,
     },
     /// The names and heads of the first `limit` spaces after a name; with `due`, of those with work due by then.
     Spaces {
@@ -62,7 +61,7 @@ pub enum Effect {
     /// A vector for each text.
     Embed {
         texts: Vec<String>,
-        role: Role,
+        role: EmbedAs,
     },
     /// The model's JSON for a prompt and a JSON Schema.
     Model {
@@ -100,14 +99,14 @@ pub enum Lock {
 /// What a text is embedded as.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Role {
+pub enum EmbedAs {
     Query,
     Document,
 }
 
 /// One atomic change to a space. Its parts apply in the order of these fields.
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Change {
+pub struct StoreChange {
     /// The head that the space must have. `None`: it must not exist yet.
     #[serde(with = "serde_bytes")]
     pub expected: Option<Vec<u8>>,

@@ -1,12 +1,13 @@
 //! A read's way: gather what it needs from outside the log, answer, and keep a receipt if asked to.
 
+use stillso_rules::ops::{self, Aids, SharedSpace};
+use stillso_space::log::seal::Hash;
+use stillso_text::residency::unless_missed;
+use stillso_types::api::{Answer, Read};
+use stillso_types::error::Result;
+
 use super::paging::Rounds;
 use super::{Session, sharing};
-use crate::api::{Answer, Read};
-use crate::error::Result;
-use crate::log::seal::Hash;
-use crate::ops::{self, Aids, SharedSpace};
-use crate::residency::unless_missed;
 
 impl Session {
     /// Answers a read from the space as it now is in the store.

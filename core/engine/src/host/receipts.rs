@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::commit::Draft;
+use stillso_space::log::seal;
+use stillso_types::api::{Bundle, Receipt};
+use stillso_types::error::Result;
+use stillso_types::limits;
+
+use super::commit::PendingCommit;
 use super::side::RECEIPTS;
 use super::{Pair, Session};
-use crate::api::{Bundle, Receipt};
-use crate::error::Result;
-use crate::limits;
-use crate::log::seal;
 
 impl Session {
     /// The receipts that `wanted` accepts, oldest first.
@@ -41,9 +42,9 @@ impl Session {
     pub(crate) async fn keep_receipt(&self, bundle: &mut Bundle) -> Result<()> {
         let [id @ .., _, _, _, _, _, _, _, _] = self.draw().0;
         let (receipt, generation) = (Receipt::new(hex::encode(id), self.now, bundle), self.engine.head().generation);
-        self.amend(&|_, draft| {
-            draft.add_receipts(std::slice::from_ref(&receipt));
-            draft.head.generation == generation
+        self.amend(&|_, pending| {
+            pending.add_receipts(std::slice::from_ref(&receipt));
+            pending.head.generation == generation
         })
         .await?;
         bundle.receipt = Some(receipt.id);
@@ -51,7 +52,7 @@ impl Session {
     }
 }
 
-impl Draft {
+impl PendingCommit {
     pub(crate) fn add_receipts(&mut self, receipts: &[Receipt]) {
         for receipt in receipts.iter().skip(receipts.len().saturating_sub(limits::RECEIPTS)) {
             self.head.receipts += 1;

@@ -2,20 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use stillso_space::log::chain::Chain;
+use stillso_space::log::seal::{Remark, Row};
+use stillso_space::log::{Act, Content, Doubt, Entry, Event, Keyed, Ref};
+use stillso_space::space::Space;
+use stillso_types::api::{Position, Problem, ProblemCode, Repaired, Verification};
+use stillso_types::error::Result;
+use stillso_types::names::{fold, fold_attribute};
+use stillso_types::time;
+
 use super::Session;
 use super::catch_up::PAGE_ROWS;
-use super::commit::Draft;
+use super::commit::PendingCommit;
 use super::head::{Head, LONGEST_LOG, replaced};
 use super::scratch::Scratch;
 use super::turns::Contest;
-use crate::api::{Position, Problem, ProblemCode, Repaired, Verification};
-use crate::error::Result;
-use crate::log::chain::Chain;
-use crate::log::seal::{Remark, Row};
-use crate::log::{Act, Content, Doubt, Entry, Event, Keyed, Ref};
-use crate::names::{fold, fold_attribute};
-use crate::space::Space;
-use crate::time;
 
 /// What a pass over the store found.
 struct Survey {
@@ -110,15 +111,18 @@ impl Session {
                 return Ok(Repaired { problems, lost: 0, doubted: vec![], message, position: survey.length });
             }
             let (scratch, lost, doubted) = self.salvage(&mut survey)?;
-            let mut draft = Draft::replacing(survey.head.clone(), self.now);
-            draft.next_expiry = scratch.space.next_expiry();
+            let mut pending = PendingCommit::replacing(survey.head.clone(), self.now);
+            pending.next_expiry = scratch.space.next_expiry();
             let mut entries = scratch.added;
             let remark = entries.pop();
-            draft.seal(entries, self.draw());
+            pending.seal(entries, self.draw());
             let lost_count = lost.len() as u32;
-            draft.change.rows.extend(remark.map(|entry| draft.head.tip.seal_remark(&entry, &Remark::Repair { lost })));
-            let position = draft.head.tip.position;
-            if self.append(draft).await? {
+            pending
+                .change
+                .rows
+                .extend(remark.map(|entry| pending.head.tip.seal_remark(&entry, &Remark::Repair { lost })));
+            let position = pending.head.tip.position;
+            if self.append(pending).await? {
                 let message = match lost_count {
                     0 => "The log was rewritten from all that the store holds.".to_owned(),
                     _ => format!(
@@ -183,7 +187,7 @@ impl Session {
 
 fn scope_of(entry: &Entry) -> Option<Ref> {
     match &entry.act {
-        Act::Assert(assertion) => Some(assertion.scope),
+        Act::Assert(header) => Some(header.scope),
         _ => None,
     }
 }
@@ -193,7 +197,7 @@ fn displaced(space: &Space, cause: Ref, hint: Option<&Content>) -> Vec<(Ref, Str
     let folded = |key: &Keyed| (fold(&key.subject), fold_attribute(&key.attribute));
     let lost = space.entry(cause);
     let mut claims = match lost.map(|entry| &entry.act) {
-        Some(Act::Assert(assertion)) => assertion.links.iter().flat_map(|links| links.replaces.clone()).collect(),
+        Some(Act::Assert(header)) => header.links.iter().flat_map(|links| links.replaces.clone()).collect(),
         _ => BTreeSet::new(),
     };
     if let Some(Content::Record(body)) = hint

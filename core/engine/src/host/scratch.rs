@@ -1,9 +1,9 @@
 //! A private copy of a space, on which a merge or a repair builds its entries before any is committed.
 
-use crate::error::Result;
-use crate::log::{Act, Content, Deletion, Entry, Ref};
-use crate::space::Space;
-use crate::time::{DAWN, Millis};
+use stillso_space::log::{Act, Content, Deletion, Entry, Ref};
+use stillso_space::space::Space;
+use stillso_types::error::Result;
+use stillso_types::time::{DAWN, Millis};
 
 #[derive(Default)]
 pub(crate) struct Scratch {

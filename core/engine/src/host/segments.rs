@@ -7,23 +7,23 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use stillso_space::log::seal::{self, Tip};
+use stillso_space::log::{Entry, Ref};
+use stillso_space::space::Space;
+use stillso_space::space::segment::{Contents, Edits, Encoded, PageId, SEGMENT_LAYOUT, Summary};
+use stillso_text::residency::unless_missed;
+use stillso_text::search::INDEX_LAYOUT;
+use stillso_types::api::Position;
+use stillso_types::error::Result;
 use xxhash_rust::xxh64::xxh64;
 
-use super::commit::Draft;
+use super::commit::PendingCommit;
 use super::head::Head;
 use super::paging::Rounds;
 use super::side::{self, CACHE};
 use super::snapshot::{PADDING_BYTES, RELEASE};
 use super::state::{Reload, State};
 use super::{Lock, Pair, Session};
-use crate::api::Position;
-use crate::error::Result;
-use crate::log::seal::{self, Tip};
-use crate::log::{Entry, Ref};
-use crate::residency::unless_missed;
-use crate::search::INDEX_LAYOUT;
-use crate::space::Space;
-use crate::space::segment::{Contents, Edits, Encoded, PageId, SEGMENT_LAYOUT, Summary};
 
 /// A new segment takes in the one before it if that is at most this many times larger. So few segments are small, and
 /// each entry is rewritten a few times only.
@@ -91,7 +91,7 @@ impl Segments {
     }
 }
 
-impl Draft {
+impl PendingCommit {
     /// Stores a segment's summary and these of its pages, and returns its line for the head.
     fn put_segment(&mut self, Encoded { summary, pages }: &Encoded) -> (Position, u64) {
         let ((after, until), revision) = (summary.range(), self.head.revision);
@@ -176,17 +176,17 @@ impl Session {
             return Ok(false);
         };
         let encoded = contents.encode(sizes.page_bytes, self.secret(known.revision));
-        self.amend(&|_, draft| {
+        self.amend(&|_, pending| {
             if old.list.is_empty() {
-                draft.change.remove.push(CACHE.all());
+                pending.change.remove.push(CACHE.all());
             }
             for (after, until) in (kept..old.list.len()).map(|index| old.range(index)) {
-                draft.change.remove.push((prefix(after, until), prefix(after, until) + "~"));
+                pending.change.remove.push((prefix(after, until), prefix(after, until) + "~"));
             }
-            let list = old.list.iter().take(kept).copied().chain([draft.put_segment(&encoded)]).collect();
-            draft.head.segments = Some(Segments { layout: layout(), tip, list });
-            draft.head.snapshot = None;
-            draft.head.keeps(&known) && draft.known.segments == known.segments
+            let list = old.list.iter().take(kept).copied().chain([pending.put_segment(&encoded)]).collect();
+            pending.head.segments = Some(Segments { layout: layout(), tip, list });
+            pending.head.snapshot = None;
+            pending.head.keeps(&known) && pending.known.segments == known.segments
         })
         .await
     }
@@ -232,9 +232,13 @@ impl Session {
     }
 
     /// Adds to an erasure's commit the rewriting of the pages that it touches. False if the segments must go instead.
-    pub(super) async fn erase_from_segments(&self, erased: &BTreeSet<Ref>, draft: &mut Draft) -> Result<bool> {
-        let known = draft.known.clone();
-        let Some(mut segments) = known.usable_segments().filter(|_| !draft.change.clear).cloned() else {
+    pub(super) async fn erase_from_segments(
+        &self,
+        erased: &BTreeSet<Ref>,
+        pending: &mut PendingCommit,
+    ) -> Result<bool> {
+        let known = pending.known.clone();
+        let Some(mut segments) = known.usable_segments().filter(|_| !pending.change.clear).cloned() else {
             return Ok(false);
         };
         let ends: Vec<Position> = segments.list.iter().map(|&(until, _)| until).collect();
@@ -266,10 +270,10 @@ impl Session {
         }
         for (index, encoded) in rewritten {
             if let Some(line) = segments.list.get_mut(index) {
-                *line = draft.put_segment(&encoded);
+                *line = pending.put_segment(&encoded);
             }
         }
-        draft.head.segments = Some(segments);
+        pending.head.segments = Some(segments);
         Ok(true)
     }
 

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use serde_json::Value;
+use stillso_rules::ops::{Call, Citations};
+use stillso_space::log::seal::{Hash, Row};
+use stillso_space::space::Space;
+use stillso_types::api::Position;
+use stillso_types::error::{Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::time::Millis;
 
 use super::state::Shared;
 use super::task::{Port, Work};
 use super::{Effect, Fault, Lock, Pair, Reply, Shape};
-use crate::api::Position;
-use crate::error::{Error, Result};
-use crate::handle::Handle;
-use crate::log::seal::{Hash, Row};
-use crate::ops::{Call, Citations};
-use crate::space::Space;
-use crate::time::Millis;
 
 /// With the pauses below, a store that keeps failing is given about eleven seconds.
 const RETRIES: u32 = 14;
@@ -40,7 +40,7 @@ impl Session {
     }
 
     /// The options of `open`, with those of its preset.
-    pub fn options(&self) -> Option<&crate::api::Options> {
+    pub fn options(&self) -> Option<&stillso_types::api::Options> {
         self.engine.settings.options.as_ref()
     }
 
@@ -104,15 +104,15 @@ impl Session {
     /// The other spaces that the handle shares, each once.
     pub(crate) fn shared_engines(&self) -> Vec<Arc<Shared>> {
         let mut names = std::collections::BTreeSet::new();
-        let tray = self.port.tray();
-        tray.shared.iter().filter(|it| it.name != self.engine.name && names.insert(&it.name)).cloned().collect()
+        let mailbox = self.port.mailbox();
+        mailbox.shared.iter().filter(|it| it.name != self.engine.name && names.insert(&it.name)).cloned().collect()
     }
 
     /// Random bytes that this task has not drawn before.
     pub(crate) fn draw(&self) -> Hash {
-        let mut tray = self.port.tray();
-        tray.draws += 1;
-        Hash::of(&[&self.seed.0, &tray.draws.to_le_bytes()])
+        let mut mailbox = self.port.mailbox();
+        mailbox.draws += 1;
+        Hash::of(&[&self.seed.0, &mailbox.draws.to_le_bytes()])
     }
 
     pub(crate) fn rules_call<'a>(&'a self, seed: Hash, citations: &'a Citations) -> Call<'a> {
@@ -150,13 +150,13 @@ impl Session {
 
     /// Does `work` under a mutex, which this task may already hold.
     pub(crate) async fn locked<T>(&self, name: Lock, work: Work<'_, T>) -> Result<T> {
-        if self.port.tray().held.contains(&name) {
+        if self.port.mailbox().held.contains(&name) {
             return work.await;
         }
         self.tell(Effect::Lock { name }).await?;
-        self.port.tray().held.push(name);
+        self.port.mailbox().held.push(name);
         let result = work.await;
-        self.port.tray().held.pop();
+        self.port.mailbox().held.pop();
         self.ask(Effect::Unlock { name }).await;
         result
     }

@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, RwLockReadGuard};
 
+use stillso_types::api::{Answer, List, Read, Write};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::limits::{self, at_most};
+
 use super::state::{Shared, State};
 use super::{Lock, Session};
-use crate::api::{Answer, List, Read, Write};
-use crate::error::{Code, Error, Result};
-use crate::limits::{self, at_most};
 
 impl Session {
     /// The shared spaces, as they now are in the store. With `vector`, ready for a search by meaning.

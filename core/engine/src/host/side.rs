@@ -1,21 +1,21 @@
 //! The keys of a space's side table, and the framing of its binary values.
 
+use stillso_types::error::Result;
 use xxhash_rust::xxh64::xxh64;
 
 use super::{Effect, Pair, Session};
-use crate::error::Result;
 
-/// A family of side keys: a prefix, and a number in hexadecimal so that keys sort as the numbers do.
+/// One sort of side keys: a prefix, and a number in hexadecimal so that keys sort as the numbers do.
 #[derive(Clone, Copy)]
-pub(crate) struct Family(&'static str);
+pub(crate) struct KeyPrefix(&'static str);
 
 /// Whatever can be rebuilt from the log. Every erasure removes all that has this prefix, from any release.
-pub(crate) const CACHE: Family = Family("cache/");
-pub(crate) const JOBS: Family = Family("job/");
-pub(crate) const RECEIPTS: Family = Family("receipt/");
-pub(crate) const VECTORS: Family = Family("vector/");
+pub(crate) const CACHE: KeyPrefix = KeyPrefix("cache/");
+pub(crate) const JOBS: KeyPrefix = KeyPrefix("job/");
+pub(crate) const RECEIPTS: KeyPrefix = KeyPrefix("receipt/");
+pub(crate) const VECTORS: KeyPrefix = KeyPrefix("vector/");
 
-impl Family {
+impl KeyPrefix {
     pub fn prefix(self) -> &'static str {
         self.0
     }

@@ -4,19 +4,19 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use stillso_space::log::seal::{self, Tip};
+use stillso_space::log::{Act, Body, Content, Entry, Header, Ref};
+use stillso_space::space::Space;
+use stillso_text::search::INDEX_LAYOUT;
+use stillso_types::api::{Kind, Origin, Position, Standing};
+use stillso_types::error::Result;
+use stillso_types::time::Millis;
 use xxhash_rust::xxh64::xxh64;
 
 use super::head::{Head, Snapshot};
 use super::side::{self, CACHE};
 use super::state::{State, weight};
 use super::{Pair, Session};
-use crate::api::{Kind, Origin, Position, Standing};
-use crate::error::Result;
-use crate::log::seal::{self, Tip};
-use crate::log::{Act, Assertion, Body, Content, Entry, Ref};
-use crate::search::INDEX_LAYOUT;
-use crate::space::Space;
-use crate::time::Millis;
 
 /// A release trusts only its own snapshots, and of those only the ones with its layout of the index.
 pub(super) const RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -66,8 +66,8 @@ enum Form<'a> {
 impl<'a> Packed<'a> {
     fn of(Entry { time, actor, act, content }: &'a Entry) -> Self {
         let form = match (act, content) {
-            (Act::Assert(assertion), Some(Content::Record(body))) => {
-                let Assertion { id, scope, source, standing, sensitive, links } = assertion;
+            (Act::Assert(header), Some(Content::Record(body))) => {
+                let Header { id, scope, source, standing, sensitive, links } = header;
                 let Body { kind, origin, text, stated_at, thread, terms, details } = body;
                 let plain = links.is_none() && terms.is_none() && details.is_none();
                 Form::Record {
@@ -106,7 +106,7 @@ impl<'a> Packed<'a> {
                 let (links, terms, details) = rare.map_or(Some((None, None, None)), |json| seal::parse(&json))?;
                 let (text, thread) = (text.map(Box::from), thread.map(Box::from));
                 (
-                    Act::Assert(Assertion { id: id.into(), scope, source, standing, sensitive, links }),
+                    Act::Assert(Header { id: id.into(), scope, source, standing, sensitive, links }),
                     Some(Content::Record(Body { kind, origin, text, stated_at, thread, terms, details })),
                 )
             }
@@ -231,12 +231,12 @@ impl Session {
                 (0..PIECES_AT_ONCE).map_while(|_| cutter.next(&state.space)).collect()
             };
             let stored = self
-                .amend(&|_, draft| {
-                    draft.change.remove.extend(first.then(|| CACHE.all()));
-                    draft.change.put.clone_from(&pieces);
-                    draft.head.snapshot =
+                .amend(&|_, pending| {
+                    pending.change.remove.extend(first.then(|| CACHE.all()));
+                    pending.change.put.clone_from(&pieces);
+                    pending.head.snapshot =
                         cutter.is_done().then_some(Snapshot { tip: known.tip, pieces: cutter.pieces });
-                    draft.head.keeps(&known) && !pieces.is_empty()
+                    pending.head.keeps(&known) && !pieces.is_empty()
                 })
                 .await?;
             if !stored {

@@ -1,7 +1,8 @@
 //! Has the host read the sources that an operation's records cite.
 
+use stillso_rules::ops::Citations;
+
 use super::{Effect, Reply, Session, Shape};
-use crate::ops::Citations;
 
 impl Session {
     /// What this call knows of its sources, which so far is nothing.

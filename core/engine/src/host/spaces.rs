@@ -2,15 +2,16 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::commit::Draft;
+use stillso_types::api::{DropSpace, Settings, SpaceDropped, SpaceInfo, SpacePage, Spaces};
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::{self, at_most};
+
+use super::commit::PendingCommit;
 use super::head::Head;
 use super::state::Shared;
 use super::state::check_space_name;
 use super::upkeep::SCRUB_PAUSES_MS;
 use super::{Effect, Pair, Session};
-use crate::api::{DropSpace, Settings, SpaceDropped, SpaceInfo, SpacePage, Spaces};
-use crate::error::{Error, Result};
-use crate::limits::{self, at_most};
 
 const SPACES_PER_PAGE: u32 = 1000;
 
@@ -62,7 +63,7 @@ impl Session {
             let found = Head::salvage(&bytes)?;
             let existed = found.as_ref().is_none_or(|head| head.tip.position > 0);
             let known = found.unwrap_or(Head { bytes, ..Head::default() });
-            if target.commit(Draft::replacing(known.clone(), self.now)).await? {
+            if target.commit(PendingCommit::replacing(known.clone(), self.now)).await? {
                 break existed;
             }
             bytes = target.rows(0, 0).await?.0;

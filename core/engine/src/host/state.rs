@@ -3,15 +3,16 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use stillso_space::log::seal::{self, Tip};
+use stillso_space::log::{Act, ClaimTerms, Content, Details, Entry};
+use stillso_space::space::Space;
+use stillso_types::api::{Position, Receipt, Settings};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::names;
+
 use super::head::Head;
 use super::segments::Segments;
 use super::vectors::Loaded;
-use crate::api::{Position, Receipt, Settings};
-use crate::error::{Code, Error, Result};
-use crate::log::seal::{self, Tip};
-use crate::log::{Act, Content, Details, Entry, Terms};
-use crate::names;
-use crate::space::Space;
 
 /// What an entry costs in memory beside its text, with its share of the lookups.
 const ENTRY_BYTES: usize = 400;
@@ -87,7 +88,7 @@ pub(crate) fn weight(entry: &Entry) -> usize {
     }
     let Some(Content::Record(body)) = &entry.content else { return ENTRY_BYTES };
     let text = body.text.as_ref().map_or(0, |text| text.len());
-    let terms = body.terms.as_ref().map_or(0, |_| size_of::<Terms>() + KEY_BYTES);
+    let terms = body.terms.as_ref().map_or(0, |_| size_of::<ClaimTerms>() + KEY_BYTES);
     let details = body.details.as_ref().map_or(0, |details| size_of::<Details>() + 2 * seal::to_json(details).len());
     ENTRY_BYTES + 2 * text + terms + details
 }

@@ -4,18 +4,19 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
+use stillso_types::error::{Code, Error, Result};
+
 use super::state::Shared;
 use super::{Effect, Lock, Reply, Shape};
-use crate::error::{Code, Error, Result};
 
 pub(crate) type Work<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>;
 
 /// Where a task and its host leave things for one another.
 #[derive(Clone, Default)]
-pub(crate) struct Port(Arc<Mutex<Tray>>);
+pub(crate) struct Port(Arc<Mutex<Mailbox>>);
 
 #[derive(Default)]
-pub(crate) struct Tray {
+pub(crate) struct Mailbox {
     effect: Option<Effect>,
     reply: Option<Reply>,
     pub held: Vec<Lock>,
@@ -26,13 +27,13 @@ pub(crate) struct Tray {
 }
 
 impl Port {
-    pub fn tray(&self) -> MutexGuard<'_, Tray> {
+    pub fn mailbox(&self) -> MutexGuard<'_, Mailbox> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn ask(&self, effect: Effect) -> impl Future<Output = Reply> {
-        self.tray().effect = Some(effect);
-        std::future::poll_fn(|_| self.tray().reply.take().map_or(Poll::Pending, Poll::Ready))
+        self.mailbox().effect = Some(effect);
+        std::future::poll_fn(|_| self.mailbox().reply.take().map_or(Poll::Pending, Poll::Ready))
     }
 }
 
@@ -50,7 +51,7 @@ impl Task {
     }
 
     pub(crate) fn share(&self, space: Arc<Shared>) {
-        self.port.tray().shared.push(space);
+        self.port.mailbox().shared.push(space);
     }
 
     /// The shape of the reply that the next step takes.
@@ -62,11 +63,11 @@ impl Task {
     pub fn step(&mut self, reply: Reply) -> Result<Effect> {
         let over = || Error::new(Code::Closed, "this call has already ended");
         let mut work = self.work.take().ok_or_else(over)?;
-        self.port.tray().reply = self.expects.map(|_| reply);
+        self.port.mailbox().reply = self.expects.map(|_| reply);
         if let Poll::Ready(result) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             return result.map(|answer| Effect::Done { answer });
         }
-        let effect = self.port.tray().effect.take().ok_or_else(over)?;
+        let effect = self.port.mailbox().effect.take().ok_or_else(over)?;
         (self.work, self.expects) = (Some(work), Some(effect.expects()));
         Ok(effect)
     }

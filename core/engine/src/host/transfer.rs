@@ -5,24 +5,24 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
+use stillso_rules::ops::{self, Call, Disclosure};
+use stillso_space::log::chain::Chain;
+use stillso_space::log::seal::{self, FORMAT, Hash, Kept, Row, Tip};
+use stillso_space::log::{Act, Entry, Ref};
+use stillso_space::space::Space;
+use stillso_types::api::Imported;
+use stillso_types::api::Receipt;
+use stillso_types::api::{Export, Exported, Position};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::limits::{self, at_most};
 
 use super::catch_up::PAGE_ROWS;
-use super::commit::Draft;
+use super::commit::PendingCommit;
 use super::head::{Head, corrupt};
 use super::merge::{Merger, Tally};
 use super::turns::Contest;
 use super::writing::is_record;
 use super::{Lines, Session};
-use crate::api::Imported;
-use crate::api::Receipt;
-use crate::api::{Export, Exported, Position};
-use crate::error::{Code, Error, Result};
-use crate::limits::{self, at_most};
-use crate::log::chain::Chain;
-use crate::log::seal::{self, FORMAT, Hash, Kept, Row, Tip};
-use crate::log::{Act, Entry, Ref};
-use crate::ops::{self, Call, Disclosure};
-use crate::space::Space;
 
 /// Any line of an export.
 #[derive(Deserialize)]
@@ -163,26 +163,26 @@ impl Session {
             self.await_turn().await?;
             let waiting = self.jobs().await?;
             self.load_whole().await?;
-            let (mut draft, tally) = {
+            let (mut pending, tally) = {
                 let state = self.engine.state()?;
-                let mut draft = Draft::on(&state);
+                let mut pending = PendingCommit::on(&state);
                 let tally = match file.continues(state.head.tip) {
-                    true => file.append_to(&mut draft, &state.space)?,
+                    true => file.append_to(&mut pending, &state.space)?,
                     false => {
                         let (entries, tally) =
                             Merger::merge(&state.space, file, &self.rules_call(rules_seed, &self.citations()))?;
-                        draft.seal(entries, salt_seed);
+                        pending.seal(entries, salt_seed);
                         tally
                     }
                 };
-                (draft, tally)
+                (pending, tally)
             };
-            draft.add_receipts(&file.receipts);
+            pending.add_receipts(&file.receipts);
             for job in file.jobs.iter().filter(|&job| waiting.iter().all(|(_, other)| other != job)) {
-                draft.add_job(job);
+                pending.add_job(job);
             }
-            let known = draft.known.clone();
-            if dry_run || draft.entries.is_empty() || self.append(draft).await? {
+            let known = pending.known.clone();
+            if dry_run || pending.entries.is_empty() || self.append(pending).await? {
                 return Ok(tally);
             }
             self.contend(&known, true, &mut contest).await?;
@@ -216,7 +216,7 @@ impl File {
     }
 
     /// Adds the rest of the file to a log that it continues, byte for byte.
-    fn append_to(&self, draft: &mut Draft, space: &Space) -> Result<Tally> {
+    fn append_to(&self, pending: &mut PendingCommit, space: &Space) -> Result<Tally> {
         let here = space.position();
         let erased: BTreeSet<Ref> = self.entries.iter().flat_map(|entry| entry.act.erases()).copied().collect();
         let mut tally = Tally::default();
@@ -226,12 +226,12 @@ impl File {
                 (true, false) => tally.unchanged += u32::from(is_record(entry)),
                 (false, gone) => {
                     tally.added += u32::from(is_record(entry) && !gone);
-                    draft.entries.push(checked(entry, at, *line)?);
+                    pending.entries.push(checked(entry, at, *line)?);
                 }
             }
         }
-        draft.change.rows.extend(self.rows.iter().skip(here as usize).cloned());
-        draft.head.tip = self.tip;
+        pending.change.rows.extend(self.rows.iter().skip(here as usize).cloned());
+        pending.head.tip = self.tip;
         Ok(tally)
     }
 }

@@ -5,11 +5,12 @@
 //! A turn is only a courtesy: safety comes from the commits. A writer waits for one no longer than it says, and any
 //! commit ends it, so a crash holds the others up once.
 
+use stillso_space::log::{Act, Entry};
+use stillso_types::error::Result;
+
 use super::head::{Head, Turn};
 use super::task::Work;
 use super::{Lock, Session};
-use crate::error::Result;
-use crate::log::{Act, Entry};
 
 /// A write with more entries than this, or one that erases, counts as slow.
 const QUICK_ENTRIES: usize = 100;
@@ -60,8 +61,8 @@ impl Session {
     pub(crate) async fn claim_turn(&self, contest: &mut Contest) -> Result<()> {
         let ms = FIRST_TURN_MS.saturating_mul(2_u32.saturating_pow(contest.turns)).min(LONGEST_TURN_MS);
         contest.turns += 1;
-        self.amend(&|_, draft| {
-            draft.head.turn = Some(Turn { holder: self.task_id(), ms });
+        self.amend(&|_, pending| {
+            pending.head.turn = Some(Turn { holder: self.task_id(), ms });
             true
         })
         .await
@@ -82,7 +83,7 @@ impl Session {
     async fn end_turn(&self) {
         let is_own = |turn: Option<Turn>| turn.is_some_and(|turn| turn.holder == self.task_id());
         if is_own(self.engine.head().turn) {
-            _ = self.impatient().amend(&|_, draft| is_own(draft.known.turn)).await;
+            _ = self.impatient().amend(&|_, pending| is_own(pending.known.turn)).await;
         }
     }
 }

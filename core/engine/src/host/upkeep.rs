@@ -2,14 +2,15 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use stillso_space::log::seal::{self, Tip};
+use stillso_types::api::{Position, Resumed};
+use stillso_types::error::{Code, Error, Result};
+
 use super::catch_up::PAGE_ROWS;
 use super::embedding::BATCH_TEXTS;
 use super::head::replaced;
 use super::task::Work;
 use super::{Effect, Reply, Session};
-use crate::api::{Position, Resumed};
-use crate::error::{Code, Error, Result};
-use crate::log::seal::{self, Tip};
 
 /// An erasure waits this long, in all, for readers to let go of the files.
 pub(crate) const SCRUB_PAUSES_MS: [u32; 5] = [5, 15, 40, 100, 200];
@@ -116,7 +117,7 @@ impl Session {
             _ = self.pause(ms).await;
         }
         // If this fails, the files are only scrubbed once more.
-        _ = self.amend(&|_, draft| std::mem::take(&mut draft.head.unscrubbed) && draft.head.keeps(&known)).await;
+        _ = self.amend(&|_, pending| std::mem::take(&mut pending.head.unscrubbed) && pending.head.keeps(&known)).await;
         true
     }
 

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::commit::Draft;
+use stillso_space::log::Ref;
+use stillso_types::api::Position;
+use stillso_types::error::Result;
+use stillso_types::time::Millis;
+
+use super::commit::PendingCommit;
 use super::head::Head;
 use super::side::{self, VECTORS};
 use super::{Lock, Pair, Session};
-use crate::api::Position;
-use crate::error::Result;
-use crate::log::Ref;
-use crate::time::Millis;
 
 /// No chunk reaches across a multiple of this, so an erasure knows where to look.
 const BLOCK_POSITIONS: Position = 256;
@@ -17,7 +18,7 @@ const BLOCK_POSITIONS: Position = 256;
 const CHUNK_BYTES: usize = 1 << 20;
 const CHUNKS_PER_GET: u32 = 64;
 
-/// A record's position, and the bytes of [`crate::search::encode_vector`].
+/// A record's position, and the bytes of [`stillso_text::search::encode_vector`].
 pub(crate) type Item<'a> = (Ref, &'a [u8]);
 
 /// How far the index holds the side table's vectors.
@@ -109,8 +110,8 @@ impl Session {
     }
 
     /// Makes a draft rewrite the chunks that hold the vectors of `erased`.
-    pub(crate) async fn erase_vectors(&self, erased: &BTreeSet<Ref>, draft: &mut Draft) -> Result<()> {
-        let Some(vectors) = draft.head.vectors.as_ref().filter(|vectors| vectors.dimensions.is_some()) else {
+    pub(crate) async fn erase_vectors(&self, erased: &BTreeSet<Ref>, pending: &mut PendingCommit) -> Result<()> {
+        let Some(vectors) = pending.head.vectors.as_ref().filter(|vectors| vectors.dimensions.is_some()) else {
             return Ok(());
         };
         let blocks: BTreeSet<Position> =
@@ -124,12 +125,12 @@ impl Session {
                 items.retain(|(at, _)| !erased.contains(at));
                 if before == 0 {
                     // It is damaged, and may hold anything. An empty value still tells readers of the damage.
-                    draft.change.put.push(Pair(key, Vec::new()));
+                    pending.change.put.push(Pair(key, Vec::new()));
                 } else if items.len() < before {
                     // The key stays, since other handles go by it to tell what they have loaded.
                     let rest = chunks(&items, vectors.epoch).pop();
-                    draft.change.put.extend(rest.map(|Pair(_, value)| Pair(key.clone(), value)));
-                    draft.change.remove.push((key.clone(), key));
+                    pending.change.put.extend(rest.map(|Pair(_, value)| Pair(key.clone(), value)));
+                    pending.change.remove.push((key.clone(), key));
                 }
             }
         }

@@ -2,20 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use super::commit::Draft;
+use stillso_rules::ops::{self, Call};
+use stillso_space::log::seal::{Hash, Row};
+use stillso_space::log::{Act, Content, Entry, Ref};
+use stillso_space::space::Space;
+use stillso_text::residency::unless_missed;
+use stillso_types::api::{Answer, Write};
+use stillso_types::error::Result;
+use stillso_types::limits::{self, at_most};
+use stillso_types::time::Millis;
+
+use super::commit::PendingCommit;
 use super::paging::Rounds;
 use super::state::unloaded;
 use super::turns::{Contest, is_slow};
 use super::{Session, side};
-use crate::api::{Answer, Write};
-use crate::error::Result;
-use crate::limits::{self, at_most};
-use crate::log::seal::{Hash, Row};
-use crate::log::{Act, Content, Entry, Ref};
-use crate::ops::{self, Call};
-use crate::residency::unless_missed;
-use crate::space::Space;
-use crate::time::Millis;
 
 /// Decides which entries a write appends, and leaves the space as it was.
 type Decision<'a> = dyn FnMut(&mut Space, &Call) -> Result<Vec<Entry>> + Send + 'a;
@@ -90,10 +91,10 @@ impl Session {
         let mut rounds = Rounds::default();
         loop {
             self.await_turn().await?;
-            let (decided, mut draft) = {
+            let (decided, mut pending) = {
                 let mut state = Some(self.engine.state_mut()).filter(|state| state.loaded).ok_or_else(unloaded)?;
                 let decided = unless_missed(|| decide(&mut state.space, &self.rules_call(rules_seed, &citations)));
-                (decided, Draft::on(&state))
+                (decided, PendingCommit::on(&state))
             };
             let Some(decided) = decided else {
                 self.fetch_missed(&mut rounds).await?;
@@ -105,16 +106,16 @@ impl Session {
             let decided = decided.and_then(|entries| {
                 let records = entries.iter().filter(|entry| is_record(entry)).count();
                 if records > 0 {
-                    self.check_embedder(&draft.known)?;
+                    self.check_embedder(&pending.known)?;
                 }
                 Ok((entries, records))
             });
-            let known = draft.known.clone();
+            let known = pending.known.clone();
             match decided {
                 Ok((entries, records)) if !entries.is_empty() => {
                     let is_slow = is_slow(&entries);
-                    draft.seal(entries, salt_seed);
-                    if self.append(draft).await? {
+                    pending.seal(entries, salt_seed);
+                    if self.append(pending).await? {
                         return Ok(records);
                     }
                     self.contend(&known, is_slow, &mut contest).await?;
@@ -133,25 +134,25 @@ impl Session {
         }
     }
 
-    /// Commits a draft's entries, along with the removal of every copy of what they erase.
-    pub(crate) async fn append(&self, mut draft: Draft) -> Result<bool> {
-        let erased: BTreeSet<Ref> = draft.entries.iter().flat_map(|entry| entry.act.erases()).copied().collect();
+    /// Commits a pending commit's entries, along with the removal of every copy of what they erase.
+    pub(crate) async fn append(&self, mut pending: PendingCommit) -> Result<bool> {
+        let erased: BTreeSet<Ref> = pending.entries.iter().flat_map(|entry| entry.act.erases()).copied().collect();
         if erased.is_empty() {
-            at_most("", draft.head.tip.position as usize, limits::SPACE_ENTRIES, "entries in one space")?;
+            at_most("", pending.head.tip.position as usize, limits::SPACE_ENTRIES, "entries in one space")?;
         } else {
-            if !Box::pin(self.erase_from_segments(&erased, &mut draft)).await? {
-                draft.drop_cache();
+            if !Box::pin(self.erase_from_segments(&erased, &mut pending)).await? {
+                pending.drop_cache();
             }
-            draft.erase(&erased);
-            self.erase_vectors(&erased, &mut draft).await?;
+            pending.erase(&erased);
+            self.erase_vectors(&erased, &mut pending).await?;
         }
-        self.note_unembedded(&mut draft);
-        draft.next_expiry = draft.entries.iter().filter_map(expiry).chain(draft.next_expiry).min();
-        self.commit(draft).await
+        self.note_unembedded(&mut pending);
+        pending.next_expiry = pending.entries.iter().filter_map(expiry).chain(pending.next_expiry).min();
+        self.commit(pending).await
     }
 }
 
-impl Draft {
+impl PendingCommit {
     /// Adds entries to the commit.
     pub(crate) fn seal(&mut self, entries: Vec<Entry>, seed: Hash) {
         self.change.rows.extend(entries.iter().map(|entry| self.head.tip.seal(entry, seed)));

@@ -1,18 +1,19 @@
 //! `ingest`: stores each turn of a conversation once, under its author's name, and hands the new ones to a model.
 
-use super::import::Place;
+use stillso_text::statements::forget_request;
+use stillso_types::api::Remember;
+use stillso_types::api::{ForgetRequests, Ingest, Ingested};
+use stillso_types::error::{Code, Result};
+use stillso_types::handle::Handle;
+use stillso_types::limits::{self, at_most};
+use stillso_types::names::{self, HOST, Role};
+
+use super::import::InputLocation;
 use super::messages::{Conversation, Party, Turn};
 use super::model::{self, Work};
 use super::steps::{Steps, counted, together};
 use super::thread::{Placed, Thread};
-use crate::api::Remember;
-use crate::api::{ForgetRequests, Ingest, Ingested};
-use crate::error::{Code, Result};
-use crate::handle::Handle;
 use crate::host::Session;
-use crate::limits::{self, at_most};
-use crate::names::{self, HOST, Role};
-use stillso_text::statements::forget_request;
 
 pub async fn ingest(session: &Session, args: &Ingest) -> Result<Ingested> {
     at_most("messages", args.messages.len(), limits::BATCH_ITEMS, "messages")?;
@@ -21,7 +22,7 @@ pub async fn ingest(session: &Session, args: &Ingest) -> Result<Ingested> {
     let thread = Thread { scope, name: args.thread.as_deref(), caller: &session.handle, caller_speaks: true };
     let mut conversation = Conversation::default();
     for (index, message) in args.messages.iter().enumerate() {
-        conversation.push(Place::Message(index), &message.0)?;
+        conversation.push(InputLocation::Message(index), &message.0)?;
     }
 
     conversation.require_known_format()?;

@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
+use stillso_text::secret;
+use stillso_text::statements::own_words;
+use stillso_types::error::{Error, Result, suggest};
+use stillso_types::handle::Handle;
+use stillso_types::limits::TEXT_BYTES;
+use stillso_types::time::{Millis, Time, WRITABLE};
 
-use super::import::Place;
+use super::import::InputLocation;
 use super::parts::{Parts, ToolResult, has_content, is_known_type};
-use crate::error::{Error, Result, suggest};
-use crate::handle::Handle;
-use crate::limits::TEXT_BYTES;
-use crate::secret;
-use crate::statements::own_words;
-use crate::time::{Millis, Time, WRITABLE};
 
 /// A system prompt shorter than this may be repeated by chance.
 const DISTINCT_PROMPT_BYTES: usize = 24;
@@ -51,7 +51,7 @@ impl Party {
 #[derive(Debug, Clone)]
 pub struct Turn {
     /// Where the message stands in the caller's list or file.
-    pub place: Place,
+    pub place: InputLocation,
     pub party: Party,
     pub name: Option<String>,
     /// The caller's own id for the message.
@@ -80,7 +80,7 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    pub fn push(&mut self, place: Place, message: &Value) -> Result<()> {
+    pub fn push(&mut self, place: InputLocation, message: &Value) -> Result<()> {
         self.read(place, &unwrapped(message)).map_err(|error| place.locate(error))
     }
 
@@ -92,7 +92,7 @@ impl Conversation {
         }
     }
 
-    fn read(&mut self, place: Place, message: &Value) -> Result<()> {
+    fn read(&mut self, place: InputLocation, message: &Value) -> Result<()> {
         let party = party_of(message)?;
         if party.is_some() && !has_content(message) {
             if message.get("role").is_none() {

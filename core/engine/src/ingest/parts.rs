@@ -1,8 +1,7 @@
 //! Finds the words and the tools' results in a message, as each of the common SDKs lays them out.
 
 use serde_json::Value;
-
-use crate::error::{Error, Result};
+use stillso_types::error::{Error, Result};
 
 /// The fields that may hold a message's text or its parts. The last two are LangChain's.
 const CONTENT_FIELDS: [&str; 4] = ["content", "parts", "content_blocks", "contentBlocks"];

@@ -1,20 +1,21 @@
 //! Several ordinary operations, perhaps by several actors, decided one after the other and committed as one.
 
-use crate::api::{
+use stillso_rules::ops::{self, Aids, Call, Forget};
+use stillso_space::space::Space;
+use stillso_types::api::{
     Answer, GetPolicy, Inspect, Inspection, List, Listed, Listing, Policy, Position, Read, Remember, Remembered, Write,
 };
-use crate::error::{Error, Result};
-use crate::handle::Handle;
+use stillso_types::error::{Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::limits::PAGE_ITEMS;
+
 use crate::host::Session;
-use crate::limits::PAGE_ITEMS;
-use crate::ops::{self, Aids, Call, Forget};
-use crate::space::Space;
 
 /// Takes the answer that an operation is known to give out of its `Answer`.
 macro_rules! answer {
     ($type:ident, $answer:expr) => {
         match $answer {
-            $crate::api::Answer::$type(answer) => Ok(*answer),
+            stillso_types::api::Answer::$type(answer) => Ok(*answer),
             _ => Err($crate::ingest::steps::unexpected()),
         }
     };

@@ -4,15 +4,15 @@
 //! is therefore a hash of its content, and then a count. Ids outlast erasure, so an erased turn is known again too.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::messages::{Party, Turn};
-use crate::api::{Kind, Origin, Position, Remember};
-use crate::handle::Handle;
-use crate::log::Ref;
-use crate::names::Role;
-use crate::space::Space;
 use stillso_rules::derived_ids::Copies;
 pub use stillso_rules::derived_ids::digest;
+use stillso_space::log::Ref;
+use stillso_space::space::Space;
+use stillso_types::api::{Kind, Origin, Position, Remember};
+use stillso_types::handle::Handle;
+use stillso_types::names::Role;
+
+use super::messages::{Party, Turn};
 
 /// A turn of this length is unlikely to be said again word for word, so it is known even when it comes out of order.
 const DISTINCT_BYTES: usize = 40;
@@ -51,7 +51,7 @@ impl Thread<'_> {
         let mut placed = Vec::new();
         for ((turn, digest), known) in turns.iter().zip(&digests).zip(known) {
             let id = match known {
-                Some(at) => space.log.assertion(at).map(|head| head.id.to_string()),
+                Some(at) => space.log.header(at).map(|head| head.id.to_string()),
                 None => copies.get_mut(digest.as_str()).map(Copies::next_id),
             };
             let record = Remember {

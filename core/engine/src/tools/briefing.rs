@@ -2,17 +2,17 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use stillso_rules::ops::{name, quote};
+use stillso_text::words::Cue;
+use stillso_types::api::{Bundle, Kind, List, Read, Recall, Record, TaskState};
+use stillso_types::error::Result;
+use stillso_types::limits::BUDGET_TOKENS;
+use stillso_types::time::Time;
 
 use super::Setting;
-use crate::api::{Bundle, Kind, List, Read, Recall, Record, TaskState};
-use crate::error::Result;
 use crate::host::Session;
 use crate::ingest::messages::cut;
 use crate::ingest::steps::{answer, list, list_all};
-use crate::limits::BUDGET_TOKENS;
-use crate::ops::{name, quote};
-use crate::time::Time;
-use crate::words::Cue;
 
 /// How much one answer may hold.
 pub(super) struct Room {

@@ -5,18 +5,20 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use stillso_rules::ops::{name, quote};
+use stillso_text::search::terms_of;
+use stillso_types::api::{
+    self, Diff, Inspection, Kind, List, OPERATIONS, Reason, Record, Remembered, Standing, WriteEffect,
+};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::names::{DEFAULT_SCOPE, within};
 
 use super::briefing::{Briefer, TOOL, ends};
 use super::{Setting, backticked, run};
-use crate::api::{self, Diff, Effect, Inspection, Kind, List, OPERATIONS, Reason, Record, Remembered, Standing};
-use crate::error::{Code, Error, Result};
-use crate::handle::Handle;
 use crate::host::Session;
 use crate::ingest::messages::cut;
 use crate::ingest::steps::{answer, list};
-use crate::names::{DEFAULT_SCOPE, within};
-use crate::ops::{name, quote};
-use crate::search::terms_of;
 
 pub(super) const NAMES: [&str; 5] = ["recall", "remember", "update", "forget", "task"];
 const FILE: &str = "file:";
@@ -216,11 +218,11 @@ impl Tools<'_> {
     async fn save(&self, mut record: Value) -> Result<Reply> {
         record.as_object_mut().into_iter().for_each(|fields| _ = fields.insert("origin".into(), "observed".into()));
         let saved = answer!(Remembered, run(self.whole, "remember", &record).await?)?;
-        if saved.effect == Effect::Supported && self.inspect(&saved.id).await?.standing == Standing::Proposed {
+        if saved.effect == WriteEffect::Supported && self.inspect(&saved.id).await?.standing == Standing::Proposed {
             return said("That is in force already.");
         }
         let (id, advice) = (name(&saved.id), self.what_it_may_change(&saved).await?);
-        if saved.effect == Effect::Proposed {
+        if saved.effect == WriteEffect::Proposed {
             let message = format!("Stored as [{id}], but it has no effect until the user approves it.");
             return Ok(Reply { message, advice, id: Some(saved.id), diff: None });
         }

@@ -1,13 +1,13 @@
 //! The nine tools. Each is the operation of its name, with its advice put in terms of the tools.
 
 use serde_json::{Map, Value, json};
+use stillso_text::search::estimate_tokens;
+use stillso_types::api::{Answer, Bundle, Class, Kind, List, OPERATIONS, Origin, Read, Reason, Request, Write};
+use stillso_types::error::{Code, Error, Result};
 
 use super::{Setting, backticked, perform};
-use crate::api::{Answer, Bundle, Class, Kind, List, OPERATIONS, Origin, Read, Reason, Request, Write};
-use crate::error::{Code, Error, Result};
 use crate::host::Session;
 use crate::ingest::steps::list;
-use crate::search::estimate_tokens;
 
 pub(super) const NAMES: [&str; 9] =
     ["recall", "check", "remember", "propose", "why", "report", "decide", "record_outcome", "reflect"];

@@ -10,9 +10,9 @@ mod full;
 pub(crate) use briefing::briefing;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use stillso_types::api::{Answer, Class, NamedValues, OPERATIONS, Request};
+use stillso_types::error::{Code, Error, Result};
 
-use crate::api::{Answer, Class, NamedValues, OPERATIONS, Request};
-use crate::error::{Code, Error, Result};
 use crate::host::{Session, surrogates};
 
 #[derive(Clone, Copy, Deserialize)]

@@ -1,18 +1,18 @@
 //! Who may do what: the meaning of each permit in the table of operations, and the words of a refusal.
 
 use rustc_hash::FxHashSet;
+use stillso_space::log::{Act, Event};
+use stillso_space::space::StoredRecord;
+use stillso_types::api::Permit;
+use stillso_types::error::{Code, Error};
+use stillso_types::names::{HOST, Role};
 
 use super::own_word::is_own_authority;
-use crate::api::Permit;
-use crate::error::{Code, Error};
 use crate::lens::Lens;
-use crate::log::{Act, Event};
-use crate::names::{HOST, Role};
-use crate::policy::InForce;
-use crate::space::Stored;
+use crate::policy::PolicyInForce;
 
 /// Whether the lens's actor holds a permit under this policy, for the record that the call is about.
-pub(crate) fn allows(lens: &Lens, permit: Permit, policy: &InForce, record: Option<Stored>) -> bool {
+pub(crate) fn allows(lens: &Lens, permit: Permit, policy: &PolicyInForce, record: Option<StoredRecord>) -> bool {
     let (actor, role) = (lens.handle.actor.as_str(), lens.handle.role());
     let own = record.filter(|record| record.writer() == actor);
     let persons_own = role == Role::Person && own.is_some();
@@ -34,9 +34,9 @@ pub(crate) fn allows(lens: &Lens, permit: Permit, policy: &InForce, record: Opti
 }
 
 /// Whether a record is vouched, or a vouched record replaces it or rests on it, directly or not.
-fn is_relied_on(lens: &Lens, record: Stored) -> bool {
+fn is_relied_on(lens: &Lens, record: StoredRecord) -> bool {
     let log = lens.log();
-    let vouched = |at| log.record(at).is_some_and(|other| lens.best_footing(other).is_vouched());
+    let vouched = |at| log.record(at).is_some_and(|other| lens.best_acceptance(other).is_vouched());
     let replaced_by_vouched = record.line().any(|version| {
         log.referrers(version).iter().any(|&at| match log.entry(at).map(|entry| &entry.act) {
             Some(Act::Event { record: holder, event }) => {
@@ -56,7 +56,7 @@ fn is_relied_on(lens: &Lens, record: Stored) -> bool {
 }
 
 /// Says who could do it, and how to propose it.
-pub(crate) fn refusal(actor: &str, action: &str, permit: Permit, policy: &InForce) -> Error {
+pub(crate) fn refusal(actor: &str, action: &str, permit: Permit, policy: &PolicyInForce) -> Error {
     let owners = policy.owners.join(", ");
     let listed = policy.owners.iter().chain(&policy.trusted).copied();
     let authorities = match policy.owners.is_empty() {

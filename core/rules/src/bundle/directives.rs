@@ -3,15 +3,16 @@
 
 use std::collections::BTreeSet;
 
+use stillso_space::log::Ref;
+use stillso_space::space::Lookup;
+use stillso_types::api::{Kind, Reason, Status, WarningCode};
+use stillso_types::conditions::misfit;
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::names::upwards;
+
 use super::page::cost;
 use super::{Item, Selection, lines};
-use crate::api::{Kind, Reason, Status, WarningCode};
-use crate::conditions::misfit;
-use crate::error::{Code, Error, Result};
 use crate::judge::Assessment;
-use crate::log::Ref;
-use crate::names::upwards;
-use crate::space::Lookup;
 use crate::warnings::{self, warning};
 use crate::wording::count;
 use crate::wording::latest;
@@ -34,7 +35,7 @@ impl<'a> Selection<'a> {
         });
         let (optional, required): (Vec<Item>, Vec<Item>) = items.partition(|item| {
             item.found.record.kind() == Kind::Preference
-                || lens.governs_by_quote(item.found.record, &item.found.footing)
+                || lens.governs_by_quote(item.found.record, &item.found.acceptance)
         });
         if !required.is_empty() {
             let needed =
@@ -59,7 +60,7 @@ impl<'a> Selection<'a> {
 
     pub(super) fn admit_optional_directives(&mut self, Waiting { mut optional, disputed }: Waiting<'a>) {
         let lens = self.reader.present.lens.clone();
-        let is_quoted = |item: &Item<'a>| lens.governs_by_quote(item.found.record, &item.found.footing);
+        let is_quoted = |item: &Item<'a>| lens.governs_by_quote(item.found.record, &item.found.acceptance);
         if self.reader.lean {
             self.page.frame_only_preferences();
         }
@@ -99,7 +100,7 @@ impl<'a> Selection<'a> {
         self.directives.sort_by_key(|item| (item.found.record.kind(), item.found.record.at));
         for Item { found, .. } in &self.directives {
             self.decided.insert(found.record.at, Vec::new());
-            let conditions = [found.record.when(), found.footing.grant.and_then(|grant| grant.when)];
+            let conditions = [found.record.when(), found.acceptance.grant.and_then(|grant| grant.when)];
             self.unplaced.extend(
                 conditions.into_iter().find_map(|when| misfit(when, lens.context.as_deref())).map(|_| found.record.at),
             );
@@ -119,7 +120,7 @@ impl<'a> Selection<'a> {
             let found = self.reader.assess(record);
             let in_dispute = matches!(found.status, Status::Conflicted | Status::Challenged)
                 && found.reasons.iter().all(|&reason| reason == Reason::Conflicted);
-            let first = found.case.as_ref().and_then(|(case, _)| Some(case.family.claims.first()?.at()));
+            let first = found.case.as_ref().and_then(|(case, _)| Some(case.claim_set.claims.first()?.at()));
             disputed.extend((in_dispute && keys.insert(first)).then(|| found.clone()));
             match found.reasons.is_empty() {
                 true => governing.push(found),
@@ -134,10 +135,10 @@ impl<'a> Selection<'a> {
                 .case
                 .as_ref()
                 .filter(|_| found.record.key().is_some())
-                .and_then(|(case, claim)| Some((case.family.claims.first()?.at(), claim.value)));
-            let text = if words.is_some() { String::new() } else { crate::names::fold(&found.record.text()) };
+                .and_then(|(case, claim)| Some((case.claim_set.claims.first()?.at(), claim.value)));
+            let text = if words.is_some() { String::new() } else { stillso_types::names::fold(&found.record.text()) };
             let unsure = misfit(found.record.when(), lens.context.as_deref())
-                .map(|_| crate::conditions::canonical(found.record.when()));
+                .map(|_| stillso_types::conditions::canonical(found.record.when()));
             let is_first = said.insert((words, text, unsure));
             (!is_first).then(|| self.leave_out(found.record.at, vec![Reason::Echo]));
             is_first

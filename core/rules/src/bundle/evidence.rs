@@ -2,17 +2,18 @@
 
 use std::cmp::Reverse;
 
+use stillso_space::log::Ref;
+use stillso_space::space::Lookup;
+use stillso_text::residency::has_missed;
+use stillso_types::api::{Reason, Status};
+
 use super::fitting::Bounds;
-use super::kin::place_of;
 use super::later::put_in_order;
+use super::linked::place_of;
 use super::page::cost;
 use super::{Item, LEFT_OUT, Selection, lines};
-use crate::api::{Reason, Status};
 use crate::judge::Assessment;
-use crate::log::Ref;
 use crate::plain::Relation;
-use crate::residency::has_missed;
-use crate::space::Lookup;
 
 /// The search for something that still fits gives up after this many misses.
 const TRIES: usize = 20;
@@ -214,7 +215,7 @@ impl<'a> Selection<'a> {
     /// Puts a record in the place of one with the same text, if it is fresher or better vouched for, and fits.
     fn take_place(&mut self, found: &Assessment<'a>) -> bool {
         let merit = |found: &Assessment| {
-            (found.status == Status::Current, found.footing.is_vouched(), found.record.details().protected.is_some())
+            (found.status == Status::Current, found.acceptance.is_vouched(), found.record.details().protected.is_some())
         };
         let line = lines::evidence(&self.reader, found, &self.relations(found), None);
         let holder = place_of(found)

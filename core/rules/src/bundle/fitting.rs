@@ -1,10 +1,11 @@
 //! Fits evidence into what is left of the budget: whole if it can, and a long record as its best passage.
 
-use super::kin::place_of;
+use stillso_text::statements::best_passage;
+
+use super::linked::place_of;
 use super::page::cost;
 use super::{Item, Selection, lines};
 use crate::judge::Assessment;
-use crate::statements::best_passage;
 
 /// No line is shorter than this, in tokens.
 const SHORTEST_LINE: u32 = 25;

@@ -1,15 +1,15 @@
 //! An older statement does not travel alone: what was said later on its matter comes too, and comes first.
 
 use rustc_hash::FxHashMap;
+use stillso_space::log::Ref;
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Kind, Reason, WarningCode};
 
 use super::fitting::Bounds;
 use super::{Item, Selection};
-use crate::api::{Kind, Reason, WarningCode};
 use crate::judge::Assessment;
-use crate::log::Ref;
 use crate::plain::{Comparer, Related, Relation};
 use crate::quoting::{name, quote};
-use crate::space::Stored;
 use crate::warnings::{quoted_from, safe_id, warning};
 use crate::wording::excerpt;
 
@@ -68,7 +68,7 @@ impl<'a> Selection<'a> {
     }
 
     /// The later statements that bear on a record at least so strongly, or what has since replaced them.
-    fn later_statements(&self, record: Stored<'a>, least: Relation) -> impl Iterator<Item = Assessment<'a>> {
+    fn later_statements(&self, record: StoredRecord<'a>, least: Relation) -> impl Iterator<Item = Assessment<'a>> {
         let later = self.reader.comparer.later(record);
         let bearing: Vec<Ref> = later.iter().filter(|other| bears(other, least)).map(|other| other.record.at).collect();
         bearing.into_iter().filter_map(|at| {

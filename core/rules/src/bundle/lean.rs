@@ -2,15 +2,16 @@
 //!
 //! The ordinary is a fact that holds now, on the word of the user or the application. It needs no note at all.
 
-use crate::api::{Kind, Reason, Standing, Status};
+use stillso_space::space::StoredRecord;
+use stillso_text::search::terms_of;
+use stillso_text::statements::is_about;
+use stillso_types::api::{Kind, Reason, Standing, Status};
+use stillso_types::time::{Duration, NEVER, Timestamp};
+
 use crate::authority::{RECONCILED, USER, speaker_of};
 use crate::judge::Assessment;
 use crate::plain::is_statement;
 use crate::quoting::{name, quote};
-use crate::search::terms_of;
-use crate::space::Stored;
-use crate::statements::is_about;
-use crate::time::{Duration, NEVER, Timestamp};
 use crate::warnings::{shown_id, shown_source};
 
 /// What stands between two parts of a text.
@@ -34,7 +35,7 @@ pub(super) fn marked(passage: &str, whole: &str) -> String {
 }
 
 /// What stands before the text: the day and the speaker of a turn, or the kind of anything but a fact.
-fn label(record: Stored) -> String {
+fn label(record: StoredRecord) -> String {
     match (record.kind(), record.details().state) {
         (Kind::Fact, _) => String::new(),
         (Kind::Episode, _) => {
@@ -110,11 +111,11 @@ fn origin(found: &Assessment) -> Vec<String> {
 /// Whether it is a claim that rests on an agent's word alone.
 pub(super) fn is_agents_note(found: &Assessment) -> bool {
     let record = found.record;
-    record.kind().is_claim() && found.footing.standing == Standing::Reported && !is_users_word(record)
+    record.kind().is_claim() && found.acceptance.standing == Standing::Reported && !is_users_word(record)
 }
 
 /// Whether it quotes a user's turn that it is based on.
-fn is_users_word(record: Stored) -> bool {
+fn is_users_word(record: StoredRecord) -> bool {
     let Some(words) = record.details().quote.as_deref() else { return false };
     if record.details().derived_by.is_none() && terms_of(words).is_disjoint(&terms_of(&record.text())) {
         return false;

@@ -1,15 +1,16 @@
 //! One line for each item: what it is and its status, its quoted text, and where it comes from.
 
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Conditions, Kind, NamedValues, Reason, Standing, Status};
+use stillso_types::names::DEFAULT_SCOPE;
+use stillso_types::time::{Millis, NEVER, Timestamp};
+
 use super::lean;
 use super::reader::Reader;
-use crate::api::{Conditions, Kind, NamedValues, Reason, Standing, Status};
 use crate::judge::Assessment;
-use crate::names::DEFAULT_SCOPE;
 use crate::quoting::{name, quote};
 use crate::reading::exceptions;
 use crate::sharing::OWN;
-use crate::space::Stored;
-use crate::time::{Millis, NEVER, Timestamp};
 use crate::warnings::{shown_id, shown_source};
 use crate::wording::excerpt;
 
@@ -20,7 +21,7 @@ const DRAWN: usize = 64;
 
 /// The actor who declared or approved a directive.
 pub(super) fn authoriser<'a>(found: &Assessment<'a>) -> &'a str {
-    found.footing.grant.map_or(found.record.writer(), |grant| found.record.log.actor(grant.at))
+    found.acceptance.grant.map_or(found.record.writer(), |grant| found.record.log.actor(grant.at))
 }
 
 pub(super) fn directive(reader: &Reader, found: &Assessment) -> String {
@@ -29,7 +30,7 @@ pub(super) fn directive(reader: &Reader, found: &Assessment) -> String {
     if reader.lean {
         return lean::line(found, &found.record.text(), conditions(found).chain(notes).collect());
     }
-    let approval = found.footing.grant.map(|_| format!("approved by {}", name(authoriser(found))));
+    let approval = found.acceptance.grant.map(|_| format!("approved by {}", name(authoriser(found))));
     let status = if found.stale { "stale, but still in force" } else { found.status.word() };
     line(found, None, status, lens.now, approval.into_iter().chain(notes).collect())
 }
@@ -61,7 +62,7 @@ pub(super) fn evidence<'a>(
         Status::Unknown => "unknown (may or may not hold)",
         status => details.state.map_or(status.word(), |state| state.word()),
     };
-    let is_report = record.kind().is_claim() && found.footing.standing == Standing::Reported;
+    let is_report = record.kind().is_claim() && found.acceptance.standing == Standing::Reported;
     let listed = |label: &str, values: &NamedValues| {
         let each: Vec<String> =
             values.iter().map(|(key, value)| format!("{}={}", name(key), name(&value.to_string()))).collect();
@@ -93,7 +94,7 @@ pub(super) fn evidence<'a>(
     let provenance = [
         passage.map(|_| "an excerpt".to_owned()),
         is_report.then(|| "an agent's unreviewed report".to_owned()),
-        found.footing.grant.map(|_| format!("approved by {}", name(authoriser(found)))),
+        found.acceptance.grant.map(|_| format!("approved by {}", name(authoriser(found)))),
     ];
     line(found, passage, status, reader.judge.lens.known_time, provenance.into_iter().flatten().chain(notes).collect())
 }
@@ -138,7 +139,7 @@ fn line(found: &Assessment, passage: Option<&str>, status: &str, now: Millis, no
 }
 
 fn conditions<'a>(found: &Assessment<'a>) -> impl Iterator<Item = String> + use<'a> {
-    [found.record.when(), found.footing.grant.and_then(|grant| grant.when)].into_iter().flatten().map(condition)
+    [found.record.when(), found.acceptance.grant.and_then(|grant| grant.when)].into_iter().flatten().map(condition)
 }
 
 fn condition(when: &Conditions) -> String {
@@ -150,7 +151,7 @@ fn condition(when: &Conditions) -> String {
 }
 
 /// A pattern never comes without the latest of the cases that go against it.
-fn exceptions_to<'a>(reader: &Reader<'a>, record: Stored<'a>) -> Vec<String> {
+fn exceptions_to<'a>(reader: &Reader<'a>, record: StoredRecord<'a>) -> Vec<String> {
     let usable = exceptions(&reader.judge.lens, record).into_iter().rev().filter_map(|at| reader.usable(at));
     let note =
         |found: Assessment| format!("except [{}] {}", name(found.record.id()), quote(&excerpt(&found.record.text())));
@@ -158,7 +159,7 @@ fn exceptions_to<'a>(reader: &Reader<'a>, record: Stored<'a>) -> Vec<String> {
 }
 
 /// What has become of the claims that were drawn from an episode, or from a summary's episodes.
-fn changes_since<'a>(reader: &Reader<'a>, record: Stored<'a>) -> Vec<String> {
+fn changes_since<'a>(reader: &Reader<'a>, record: StoredRecord<'a>) -> Vec<String> {
     let lens = &reader.judge.lens;
     let episodes = match record.kind() {
         Kind::Episode if record.is_referred_to() => vec![record],
@@ -172,11 +173,11 @@ fn changes_since<'a>(reader: &Reader<'a>, record: Stored<'a>) -> Vec<String> {
     let mut notes: Vec<String> = Vec::new();
     for found in claims.map(|claim| reader.assess(claim)) {
         let is_change = |reason: &Reason| matches!(reason, Reason::Superseded | Reason::Ended | Reason::Retracted);
-        let once_counted = found.footing.standing != Standing::Proposed;
+        let once_counted = found.acceptance.standing != Standing::Proposed;
         if !once_counted || !found.reasons.iter().any(is_change) || found.reasons.contains(&Reason::Suppressed) {
             continue;
         }
-        let value = |record: Stored<'a>| record.key().map(|key| &key.value);
+        let value = |record: StoredRecord<'a>| record.key().map(|key| &key.value);
         let note = match reader.heir(&found) {
             Some(heir) if value(heir.record).is_some() && value(heir.record) == value(found.record) => continue,
             Some(heir) => format!(

@@ -3,10 +3,10 @@
 mod directives;
 mod evidence;
 mod fitting;
-mod kin;
 mod later;
 mod lean;
 mod lines;
+mod linked;
 mod notes;
 mod page;
 mod profile;
@@ -18,22 +18,21 @@ mod why;
 
 use std::collections::VecDeque;
 
+use page::Page;
+use reader::Reader;
 use rustc_hash::FxHashMap;
-
 pub(crate) use shared::{recall_shared, why_shared};
+use stillso_space::log::Ref;
+use stillso_types::api::{Bundle, Directive, Evidence, Kind, LeftOut, Reason, Recall, Trace, WarningCode};
+use stillso_types::error::Result;
 pub(crate) use why::why;
 
 use crate::aids::Aids;
-use crate::api::{Bundle, Directive, Evidence, Kind, LeftOut, Reason, Recall, Trace, WarningCode};
-use crate::error::Result;
 use crate::judge::Assessment;
 use crate::lens::Lens;
-use crate::log::Ref;
-use crate::policy::InForce;
+use crate::policy::PolicyInForce;
 use crate::reading::{show, unwritten_work};
 use crate::warnings::{self, warning};
-use page::Page;
-use reader::Reader;
 
 /// The closest misses that a bundle lists.
 const LEFT_OUT: usize = 20;
@@ -69,7 +68,7 @@ struct Selection<'a> {
     misses: Vec<Ref>,
     /// The records that may or may not apply, for want of a context.
     unplaced: Vec<Ref>,
-    places: kin::Places,
+    places: linked::BySameMatter,
 }
 
 impl<'a> Selection<'a> {
@@ -179,7 +178,7 @@ impl<'a> Selection<'a> {
             decisions: ids(&|kind| kind == Kind::Decision),
             lessons: ids(&|kind| kind == Kind::Lesson),
             records: ids(&|_| true),
-            policy_version: InForce::version(lens.space, log.len()),
+            policy_version: PolicyInForce::version(lens.space, log.len()),
         };
         let missed = |&at: &Ref| {
             Some(LeftOut {
@@ -197,7 +196,7 @@ impl<'a> Selection<'a> {
             record: show(lens, found.record),
             status: found.status,
             score: (f64::from(*score) * 1e4).round() / 1e4,
-            standing: found.footing.standing,
+            standing: found.acceptance.standing,
             age_days: found.age_days(lens.known_time),
             changed_by: lens.ids(found.changed_by.iter().copied()),
             excerpt: excerpt.clone(),

@@ -1,11 +1,12 @@
 //! What a line says, in either form, of a record's citation and of a request to remove it.
 
-use crate::api::{Citation, Kind, WriteCall};
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Citation, Kind, WriteCall};
+
 use crate::citations::describe;
 use crate::lens::Lens;
-use crate::space::Stored;
 
-pub(super) fn notes(lens: &Lens, record: Stored) -> impl Iterator<Item = String> + use<> {
+pub(super) fn notes(lens: &Lens, record: StoredRecord) -> impl Iterator<Item = String> + use<> {
     let is_directive = record.kind().is_directive();
     let citation = lens.citation(record).and_then(|citation| match citation.holds() {
         // Every bundle has all the directives, so nothing is said of one that is in order.
@@ -21,7 +22,7 @@ pub(super) fn notes(lens: &Lens, record: Stored) -> impl Iterator<Item = String>
 }
 
 /// A draft is based on each record that it names.
-fn awaits_removal(lens: &Lens, record: Stored) -> bool {
+fn awaits_removal(lens: &Lens, record: StoredRecord) -> bool {
     let removes = |call: &WriteCall| {
         let args = &call.args.0;
         let ids = args.get("ids").and_then(|ids| ids.as_array()).into_iter().flatten().chain(args.get("id"));
@@ -30,7 +31,7 @@ fn awaits_removal(lens: &Lens, record: Stored) -> bool {
     record.linked_from(|links| &links.based_on).any(|draft| {
         draft.kind() == Kind::Draft
             && lens.shown(draft.at).is_some()
-            && lens.footing(draft).is_open()
+            && lens.acceptance(draft).is_open()
             && draft.details().calls.iter().flatten().any(removes)
     })
 }

@@ -1,9 +1,10 @@
 //! The page: the frame of a bundle's text, and how much of the budget is left for lines.
 
-use crate::api::{Warning, WarningCode};
+use stillso_text::search::estimate_tokens;
+use stillso_types::api::{Warning, WarningCode};
+use stillso_types::time::Timestamp;
+
 use crate::lens::Lens;
-use crate::search::estimate_tokens;
-use crate::time::Timestamp;
 use crate::warnings::warning;
 
 const DIRECTIVES: [&str; 2] =

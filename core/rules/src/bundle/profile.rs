@@ -7,21 +7,22 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::fitting::Bounds;
-use super::kin::place_of;
-use super::lean::{self, GAP};
-use super::page::{Page, cost};
-use super::{Item, Selection, lines};
-use crate::api::{Kind, Reason, Status};
-use crate::authority::{USER, may_stand_for_turn, speaker_of};
-use crate::log::{Event, Ref};
-use crate::plain::is_statement;
-use crate::space::{Lookup, Stored};
-use crate::statements::{
+use stillso_space::log::{Event, Ref};
+use stillso_space::space::{Lookup, StoredRecord};
+use stillso_text::statements::{
     LASTING_TERMS, PROFILE_TOPICS, Statement, Weight, bears_on, compare, tellings, weight_of_fact,
 };
-use crate::time::{Duration, Millis};
 use stillso_text::words::Asks;
+use stillso_types::api::{Kind, Reason, Status};
+use stillso_types::time::{Duration, Millis};
+
+use super::fitting::Bounds;
+use super::lean::{self, GAP};
+use super::linked::place_of;
+use super::page::{Page, cost};
+use super::{Item, Selection, lines};
+use crate::authority::{USER, may_stand_for_turn, speaker_of};
+use crate::plain::is_statement;
 
 /// The profile takes one part in this many of the budget at most.
 const SHARE: u32 = 3;
@@ -61,7 +62,7 @@ enum Rank {
 }
 
 pub(super) struct Candidate<'a> {
-    record: Stored<'a>,
+    record: StoredRecord<'a>,
     rank: Rank,
     /// For a turn, the sentences that are quoted.
     parts: Vec<String>,
@@ -171,28 +172,28 @@ impl<'a> Selection<'a> {
     /// Best first.
     fn profile_candidates(&self) -> Vec<Candidate<'a>> {
         let lens = &self.reader.judge.lens;
-        let is_here = |record: &Stored| record.at <= lens.known && self.reader.governed.contains(&record.scope());
+        let is_here = |record: &StoredRecord| record.at <= lens.known && self.reader.governed.contains(&record.scope());
         let protected = lens.space.lookup(Lookup::Protected).iter().filter_map(|&at| lens.shown(at)).filter(is_here);
-        let mut records: BTreeMap<Ref, Stored> =
+        let mut records: BTreeMap<Ref, StoredRecord> =
             protected.rev().take(FACTS).map(|record| (record.at, record)).collect();
         for scope in &self.reader.governed {
             records.extend(self.records_on_user(scope).into_iter().filter(is_here).map(|record| (record.at, record)));
         }
-        let mut records: Vec<Stored> = records.into_values().filter(|record| lens.in_session(*record)).collect();
+        let mut records: Vec<StoredRecord> = records.into_values().filter(|record| lens.in_session(*record)).collect();
         records.retain(|record| record.stated_at() <= lens.valid_at || record.kind() != Kind::Episode);
         records.sort_by_key(|record| Reverse((record.stated_at(), record.at)));
 
         // An agent's own note must not even take a topic's place from what the user said.
-        let has_a_say = |fact: Stored<'a>| {
-            let footing = lens.footing(fact);
-            footing.is_vouched() || (footing.counts() && may_stand_for_turn(fact))
+        let has_a_say = |fact: StoredRecord<'a>| {
+            let acceptance = lens.acceptance(fact);
+            acceptance.is_vouched() || (acceptance.counts() && may_stand_for_turn(fact))
         };
         let (mut candidates, mut said) = (Vec::new(), Said::default());
         for record in records {
             if record.details().protected.is_some() {
                 candidates.push(Candidate { record, rank: Rank::Protected, parts: Vec::new() });
             } else if record.kind() == Kind::Episode {
-                candidates.extend(said.read_turn(record, lens.footing(record).counts()));
+                candidates.extend(said.read_turn(record, lens.acceptance(record).counts()));
             } else if record.text().len() <= FACT_BYTES && has_a_say(record) {
                 let rank = said.read_fact(record, lens.valid_at);
                 candidates.push(Candidate { record, rank, parts: Vec::new() });
@@ -207,17 +208,18 @@ impl<'a> Selection<'a> {
     }
 
     /// The facts and users' turns of a scope that may say who its user is. Their number is bounded.
-    fn records_on_user(&self, scope: &str) -> Vec<Stored<'a>> {
+    fn records_on_user(&self, scope: &str) -> Vec<StoredRecord<'a>> {
         let lens = &self.reader.judge.lens;
         let Some(name) = lens.space.find_name(scope) else { return Vec::new() };
         let facts = lens.space.lookup(Lookup::FactWrites(scope)).iter().rev().filter_map(|&at| lens.shown(at));
-        let outlasts = |fact: &Stored| {
+        let outlasts = |fact: &StoredRecord| {
             fact.terms().fresh_for == Some(Duration::FOREVER) || upcoming(*fact, lens.valid_at).is_some()
         };
-        let mut records: Vec<Stored> = facts.clone().take(FACTS).chain(facts.filter(outlasts).take(FACTS)).collect();
+        let mut records: Vec<StoredRecord> =
+            facts.clone().take(FACTS).chain(facts.filter(outlasts).take(FACTS)).collect();
 
         let all = lens.space.neighbourhood(name, lens.known, |audience| lens.may_search(None, audience));
-        let is_users = |record: &Stored| is_statement(*record) && !is_hearsay(*record);
+        let is_users = |record: &StoredRecord| is_statement(*record) && !is_hearsay(*record);
         for term in LASTING_TERMS.iter().chain(&PROFILE_TOPICS) {
             let mut said = all.holding(term, ON_TOPIC).into_iter().filter_map(|at| lens.shown(at)).filter(is_users);
             records.extend(said.by_ref().rev().take(LATEST));
@@ -239,7 +241,7 @@ struct Said<'a> {
 }
 
 impl<'a> Said<'a> {
-    fn read_fact(&mut self, fact: Stored<'a>, now: Millis) -> Rank {
+    fn read_fact(&mut self, fact: StoredRecord<'a>, now: Millis) -> Rank {
         let (text, speaker) = (fact.text(), speaker(fact));
         let is_of_another =
             fact.key().is_some_and(|key| ![speaker, USER].iter().any(|name| key.subject.eq_ignore_ascii_case(name)));
@@ -278,7 +280,7 @@ impl<'a> Said<'a> {
     }
 
     /// A turn that is hidden, or that facts stand in for, still keeps older turns from being the last word.
-    fn read_turn(&mut self, turn: Stored<'a>, counts: bool) -> Option<Candidate<'a>> {
+    fn read_turn(&mut self, turn: StoredRecord<'a>, counts: bool) -> Option<Candidate<'a>> {
         let (text, speaker) = (turn.text(), speaker(turn));
         let (mut parts, mut rank, mut topics) = (Vec::new(), Rank::Other, Vec::new());
         for telling in tellings(&text).into_iter().filter(|_| counts) {
@@ -318,27 +320,27 @@ fn lasting_rank(weight: Weight) -> Rank {
 }
 
 /// A turn that an agent wrote by itself, and not through `ingest`, is only that agent's word for what a user said.
-fn is_hearsay(record: Stored) -> bool {
+fn is_hearsay(record: StoredRecord) -> bool {
     record.kind() == Kind::Episode && record.is_by_agent() && speaker_of(record).is_none()
 }
 
 /// A quick look at whether a fact has been replaced, ended or hidden, or has run out.
-fn stands(fact: Stored, now: Millis) -> bool {
+fn stands(fact: StoredRecord, now: Millis) -> bool {
     let is_over = |event: &Event| matches!(event, Event::End { .. } | Event::Retract | Event::Availability(_));
     fact.linked_from(|links| &links.replaces).next().is_none()
-        && !fact.events(fact.log.len()).any(|happening| is_over(happening.event))
+        && !fact.events(fact.log.len()).any(|logged| is_over(logged.event))
         && fact.terms().valid_to.is_none_or(|end| end.start > now)
         && fact.terms().fresh_for.is_none_or(|period| fact.stated_at().saturating_add(period.0) > now)
 }
 
 /// When a fact starts or ends, if that is still to come.
-fn upcoming(fact: Stored, now: Millis) -> Option<Millis> {
+fn upcoming(fact: StoredRecord, now: Millis) -> Option<Millis> {
     let terms = fact.terms();
     terms.valid_from.iter().chain(&terms.valid_to).map(|time| time.start).find(|&time| time > now)
 }
 
 /// The user whose word a record is. The source of a fact that the application wrote is no speaker.
-fn speaker(record: Stored<'_>) -> &str {
+fn speaker(record: StoredRecord<'_>) -> &str {
     let is_spoken = record.kind() == Kind::Episode || record.details().quote.is_some();
     record.source().filter(|_| is_spoken).or(record.writer().strip_prefix("person:")).unwrap_or(USER)
 }

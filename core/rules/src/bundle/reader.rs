@@ -3,27 +3,27 @@
 use std::{cell::OnceCell, cell::RefCell, collections::BTreeSet};
 
 use rustc_hash::FxHashMap;
+use stillso_space::log::Ref;
+use stillso_space::space::StoredRecord;
+use stillso_text::search::{Query, terms_of};
+use stillso_text::statements::is_about;
+use stillso_text::words::Asks;
+use stillso_types::api::{Kind, Reason, Recall, Status, Warning};
+use stillso_types::error::Result;
+use stillso_types::limits::{self, at_most};
+use stillso_types::names::{DEFAULT_SCOPE, within};
 
 use super::shared::Among;
-use crate::api::{Kind, Reason, Recall, Status, Warning};
 use crate::authority::USER;
-use crate::error::Result;
 use crate::judge::{Assessment, Judge};
 use crate::lens::Lens;
-use crate::limits::{self, at_most};
-use crate::log::Ref;
 use crate::metadata;
-use crate::names::{DEFAULT_SCOPE, within};
 use crate::plain::{Comparer, is_statement};
-use crate::search::{Query, terms_of};
-use crate::space::Stored;
-use crate::statements::is_about;
-use stillso_text::words::Asks;
 
 const DEFAULT_BUDGET: u32 = 2000;
 
 /// Whether it is a turn of the assistant's. A tool's result is not.
-fn is_reply(record: Stored) -> bool {
+fn is_reply(record: StoredRecord) -> bool {
     record.kind() == Kind::Episode
         && !is_statement(record)
         && record.writer() != "agent:tool"
@@ -99,11 +99,11 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub fn comparer_of(&self, record: Stored) -> &Comparer<'a> {
+    pub fn comparer_of(&self, record: StoredRecord) -> &Comparer<'a> {
         if record.kind().is_directive() { &self.present_comparer } else { &self.comparer }
     }
 
-    pub fn reaches(&self, record: Stored) -> bool {
+    pub fn reaches(&self, record: StoredRecord) -> bool {
         match record.kind().is_directive() {
             true => self.governed.iter().any(|scope| within(scope, record.scope())),
             false => self.scopes.is_none_or(|scopes| self.judge.lens.reaches(scopes, record)),
@@ -111,7 +111,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Judges a record in its own space, and then beside any others that are read.
-    pub fn assess(&self, record: Stored<'a>) -> Assessment<'a> {
+    pub fn assess(&self, record: StoredRecord<'a>) -> Assessment<'a> {
         let mut found = self.assess_in_its_space(record);
         if let Some(among) = &self.among {
             among.spaces.adjust(among.place, &mut found);
@@ -120,13 +120,13 @@ impl<'a> Reader<'a> {
     }
 
     /// The warning that a record of another space goes against this one.
-    pub fn warning_across_spaces(&self, record: Stored<'a>) -> Option<Warning> {
+    pub fn warning_across_spaces(&self, record: StoredRecord<'a>) -> Option<Warning> {
         let among = self.among.as_ref().filter(|_| record.key().is_some())?;
         among.spaces.adjust(among.place, &mut self.assess_in_its_space(record))
     }
 
     /// Evidence is judged in its own scope. A fact that is shared from above is judged where it is lent.
-    fn assess_in_its_space(&self, record: Stored<'a>) -> Assessment<'a> {
+    fn assess_in_its_space(&self, record: StoredRecord<'a>) -> Assessment<'a> {
         let home = record.scope();
         if record.kind().is_directive() {
             return self
@@ -153,7 +153,7 @@ impl<'a> Reader<'a> {
         Some(self.assess(record)).filter(|found| found.is_admissible(self.history))
     }
 
-    pub fn is_filtered(&self, record: Stored) -> bool {
+    pub fn is_filtered(&self, record: StoredRecord) -> bool {
         let Recall { kinds, since, until, exclude_thread, .. } = self.request;
         kinds.as_ref().is_some_and(|kinds| !kinds.contains(&record.kind()))
             || !metadata::passes(record, self.request.metadata.as_ref())
@@ -164,7 +164,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether the query asks about a reply by its content, as "what is Ao 26?" does, and not about the user.
-    fn names_only(&self, reply: Stored) -> bool {
+    fn names_only(&self, reply: StoredRecord) -> bool {
         let query = self.request.query.as_deref().unwrap_or_default();
         let asked = terms_of(query);
         asked.len() > 1 && !is_about(query, USER) && asked.is_subset(&terms_of(&reply.text()))
@@ -187,7 +187,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The words of the query that a record holds.
-    pub fn matches(&self, record: Stored) -> BTreeSet<String> {
+    pub fn matches(&self, record: StoredRecord) -> BTreeSet<String> {
         &terms_of(self.request.query.as_deref().unwrap_or_default()) & &terms_of(&record.text())
     }
 

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
+use stillso_types::api::{Bundle, Evidence, Explanation, Recall, WarningCode, Why};
+use stillso_types::error::Result;
+
 use super::page::{Page, cost};
 use super::{Item, LEFT_OUT, Selection, why};
 use crate::aids::Aids;
-use crate::api::{Bundle, Evidence, Explanation, Recall, WarningCode, Why};
-use crate::error::Result;
 use crate::quoting::quote;
 use crate::sharing::{Member, OWN, Spaces, holder, own, shared_known_at, shared_scopes};
 use crate::warnings::warning;

@@ -1,13 +1,14 @@
 //! In a lean bundle, a turn does not repeat the facts that were drawn from it, nor its sentences in the profile.
 
+use stillso_text::search::terms_of;
+use stillso_text::statements::{Statement, bears_on, matter_of, sentences};
+use stillso_types::api::{Kind, Reason, Standing};
+
 use super::Selection;
 use super::fitting::Bounds;
 use super::lean::GAP;
-use crate::api::{Kind, Reason, Standing};
 use crate::authority::may_stand_for_turn;
 use crate::judge::Assessment;
-use crate::search::terms_of;
-use crate::statements::{Statement, bears_on, matter_of, sentences};
 
 /// This many of the records drawn from a turn are looked at.
 const DRAWN: usize = 64;
@@ -37,7 +38,7 @@ impl<'a> Selection<'a> {
         });
         let mut drawn: Vec<Assessment> = drawn.take(DRAWN).map(|fact| reader.assess(fact)).collect();
         drawn.retain(|fact| {
-            fact.footing.standing != Standing::Proposed && !fact.reasons.contains(&Reason::NotYetRecorded)
+            fact.acceptance.standing != Standing::Proposed && !fact.reasons.contains(&Reason::NotYetRecorded)
         });
         let in_profile = self.profile.iter().find(|item| item.found.record.at == turn.at);
         let mut said: Vec<&str> =

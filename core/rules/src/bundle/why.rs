@@ -1,14 +1,15 @@
 //! `why`: runs a recall, or reads its receipt, and says what became of one record.
 
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Explanation, Kind, Reason, Recall, Receipt, Why};
+use stillso_types::error::{Code, Error, Result};
+
 use super::Selection;
 use super::reader::Reader;
 use crate::aids::Aids;
-use crate::api::{Explanation, Kind, Reason, Recall, Receipt, Why};
-use crate::error::{Code, Error, Result};
 use crate::lens::Lens;
 use crate::plain::explain_change;
 use crate::reasons::explain;
-use crate::space::Stored;
 
 pub(crate) fn why(lens: Lens, request: &Why, aids: &Aids) -> Result<Explanation> {
     let recall = request.recall();
@@ -46,7 +47,7 @@ pub(super) fn explain_record<'a>(
 }
 
 /// The ids of the later statements that change a record, and the words that decided it.
-fn changes<'a>(lens: Lens<'a>, request: &'a Recall, record: Stored<'a>) -> Result<(Vec<String>, Option<String>)> {
+fn changes<'a>(lens: Lens<'a>, request: &'a Recall, record: StoredRecord<'a>) -> Result<(Vec<String>, Option<String>)> {
     let reader = Reader::new(lens, request, None)?;
     let comparer = reader.comparer_of(record);
     let found = comparer.with_changes(reader.assess(record));
@@ -54,7 +55,7 @@ fn changes<'a>(lens: Lens<'a>, request: &'a Recall, record: Stored<'a>) -> Resul
 }
 
 /// A receipt lists only the closest misses. For any other record, it says no more than that it was not among them.
-fn by_receipt(lens: &Lens, record: Stored, id: &str, receipts: &[Receipt]) -> Result<Vec<Reason>> {
+fn by_receipt(lens: &Lens, record: StoredRecord, id: &str, receipts: &[Receipt]) -> Result<Vec<Reason>> {
     let receipt = receipts.iter().find(|receipt| receipt.id == id).ok_or_else(|| {
         Error::new(Code::NotFound, "no logged recall has that receipt")
             .at("receipt")
@@ -72,7 +73,7 @@ fn by_receipt(lens: &Lens, record: Stored, id: &str, receipts: &[Receipt]) -> Re
     })
 }
 
-fn by_recall<'a>(selection: &Selection<'a>, record: Stored<'a>) -> Vec<Reason> {
+fn by_recall<'a>(selection: &Selection<'a>, record: StoredRecord<'a>) -> Vec<Reason> {
     let (reader, is_directive) = (&selection.reader, record.kind().is_directive());
     if selection.is_in(record.at) || selection.profile.iter().any(|item| item.found.record.at == record.at) {
         return vec![if is_directive { Reason::Governs } else { Reason::Relevant }];

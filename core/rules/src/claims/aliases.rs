@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::api::Position;
-use crate::log::{Act, Content, Ref};
-use crate::names::upwards;
-use crate::policy::InForce;
-use crate::space::{Key, Space};
+use stillso_space::log::{Act, Content, Ref};
+use stillso_space::space::{Key, Space};
+use stillso_types::api::Position;
+use stillso_types::names::upwards;
+
+use crate::policy::PolicyInForce;
 
 /// Looks up only the names that it is asked about, so that a scope may have any number of aliases.
 pub(crate) struct Aliases<'a> {
@@ -45,8 +46,9 @@ impl<'a> Aliases<'a> {
                 else {
                     continue;
                 };
-                let reaches =
-                    |scope: &String| InForce::at(self.space, Some(scope), at.position()).is_authority(log.actor(at));
+                let reaches = |scope: &String| {
+                    PolicyInForce::at(self.space, Some(scope), at.position()).is_authority(log.actor(at))
+                };
                 if joined.attribute == attribute && self.scopes.iter().any(reaches) {
                     for other in joined.names.iter().map(String::as_str).filter(|&other| other != name) {
                         _ = if *undo { partners.remove(other) } else { partners.insert(other) };

@@ -1,13 +1,14 @@
-//! One claim within its family: the period that is left to it, and the layer in which it competes.
+//! One claim within its claim set: the period that is left to it, and the layer in which it competes.
+
+use stillso_space::log::{Doubt, Ref};
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Conditions, Kind, Origin, Standing};
+use stillso_types::conditions::strictly_includes;
+use stillso_types::names::{Role, within};
+use stillso_types::time::{Millis, NEVER, Time};
 
 use super::Times;
-use crate::api::{Conditions, Kind, Origin, Standing};
-use crate::authority::Footing;
-use crate::conditions::strictly_includes;
-use crate::log::{Doubt, Ref};
-use crate::names::{Role, within};
-use crate::space::Stored;
-use crate::time::{Millis, NEVER, Time};
+use crate::authority::Acceptance;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Cause {
@@ -53,7 +54,7 @@ impl Stop {
 /// on it is outranked in staging, and holds elsewhere.
 #[derive(Clone, Copy)]
 pub(crate) struct Layer<'a> {
-    /// Equal within a family for equal layers.
+    /// Equal within a claim set for equal layers.
     pub number: u32,
     pub scope: &'a str,
     pub when: Option<&'a Conditions>,
@@ -74,7 +75,7 @@ pub(crate) enum Rank {
 }
 
 impl<'a> Layer<'a> {
-    pub fn of(record: Stored<'a>) -> Self {
+    pub fn of(record: StoredRecord<'a>) -> Self {
         let rank = match (record.kind(), record.body.origin) {
             (Kind::Constraint, _) => Rank::Constraint,
             (kind, _) if !kind.is_directive() => Rank::Evidence,
@@ -123,11 +124,11 @@ pub(super) type Voice<'a> = (&'a str, &'a str);
 /// A record on a key, with all that the rules of time have worked out for it.
 #[derive(Clone)]
 pub(crate) struct Claim<'a> {
-    pub record: Stored<'a>,
-    pub footing: Footing<'a>,
+    pub record: StoredRecord<'a>,
+    pub acceptance: Acceptance<'a>,
     pub times: Times,
     pub layer: Layer<'a>,
-    /// Equal within a family for equal values.
+    /// Equal within a claim set for equal values.
     pub value: u32,
     /// The handle cannot read it.
     pub hidden: bool,
@@ -140,7 +141,7 @@ pub(crate) struct Claim<'a> {
     /// The `temporary` records that name it in `replaces`. It gives way to each while that lasts.
     pub paused_by: Vec<Ref>,
     /// The records that only repeat it, and are based on it.
-    pub echoes: Vec<Stored<'a>>,
+    pub echoes: Vec<StoredRecord<'a>>,
 }
 
 impl<'a> Claim<'a> {
@@ -176,12 +177,12 @@ impl<'a> Claim<'a> {
     }
 
     pub fn is_vouched(&self) -> bool {
-        self.footing.standing == Standing::Vouched
+        self.acceptance.standing == Standing::Vouched
     }
 
     /// Whether it counts for any time at all, other claims' revisions aside.
     pub fn counts(&self) -> bool {
-        self.footing.counts() && self.start() < self.first_vouched.0
+        self.acceptance.counts() && self.start() < self.first_vouched.0
     }
 
     /// Whether it is only a proposal at `time`.
@@ -203,7 +204,7 @@ impl<'a> Claim<'a> {
     }
 
     pub fn approved_until(&self) -> Option<Millis> {
-        self.footing.grant?.end_of(self.record)
+        self.acceptance.grant?.end_of(self.record)
     }
 
     /// Whether the two cannot both be so.

@@ -1,12 +1,12 @@
-//! Finds the claims of a family that may apply in a context, without testing each. A key such as a discount may have
+//! Finds the claims of a claim set that may apply in a context, without testing each. A key such as a discount may have
 //! one set of conditions for every customer.
 
 use rustc_hash::FxHashMap;
+use stillso_types::api::{NamedValues, Scalar};
 
 use super::claim::{Claim, Rank};
-use crate::api::{NamedValues, Scalar};
 
-/// A family's claims by their places in it. One with conditions is filed under just one of their names: the one whose
+/// A claim set's claims by their places in it. One with conditions is filed under just one of their names: the one whose
 /// values the fewest claims share.
 #[derive(Default)]
 pub(super) struct ByContext<'a> {

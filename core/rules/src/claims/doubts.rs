@@ -3,14 +3,15 @@
 //! "Berlin" from 1 March superseded "Paris", and is then erased. Paris does not become current again: it gets a
 //! [`Doubt`] from 1 March on, which makes it stale until someone confirms it. The doubt holds no word of Berlin.
 
-use super::claim::{Claim, Rank};
-use crate::conditions::{compatible, includes};
-use crate::lens::Lens;
-use crate::log::{Doubt, Ref};
-use crate::names::within;
-use crate::time::{Millis, NEVER};
+use stillso_space::log::{Doubt, Ref};
+use stillso_types::conditions::{compatible, includes};
+use stillso_types::names::within;
+use stillso_types::time::{Millis, NEVER};
 
-/// Compares one family `before` and `after` some records go, and returns the doubts that fall on the survivors.
+use super::claim::{Claim, Rank};
+use crate::lens::Lens;
+
+/// Compares one claim set `before` and `after` some records go, and returns the doubts that fall on the survivors.
 pub(crate) fn displaced(
     lens: &Lens,
     before: &[&Claim],
@@ -20,7 +21,7 @@ pub(crate) fn displaced(
     let gone: Vec<&Claim> = before.iter().copied().filter(|claim| is_gone(claim.at()) && claim.counts()).collect();
     let periods = Periods::of(&gone, after);
     let mut doubts = Vec::new();
-    for survivor in after.iter().filter(|claim| claim.footing.counts()) {
+    for survivor in after.iter().filter(|claim| claim.acceptance.counts()) {
         let place = before.binary_search_by_key(&survivor.at(), |claim| claim.at());
         let Some(was) = place.ok().and_then(|place| before.get(place)) else { continue };
         let stopped = stopped(was, survivor, is_gone, gone.first().map(|claim| claim.at()));
@@ -99,7 +100,7 @@ fn rivalled(survivor: &Claim, lasts: Millis, gone: &Claim) -> Option<Doubt> {
     let kept_it_out = is_below && theirs.rank == Rank::Evidence && gone.is_vouched() && !gone.is_temporary();
     let from = survivor.start().max(gone.start());
     let mut until = if kept_it_out { NEVER } else { gone.until() };
-    if let Some(approval_ends) = gone.footing.grant.and_then(|grant| grant.terms.expires_at) {
+    if let Some(approval_ends) = gone.acceptance.grant.and_then(|grant| grant.terms.expires_at) {
         until = until.min(approval_ends);
     }
     let were_rivals = from < until.min(lasts)
@@ -118,7 +119,7 @@ fn rivalled(survivor: &Claim, lasts: Millis, gone: &Claim) -> Option<Doubt> {
     // that it conflicts with in production would become current.
     let lost_everywhere = (theirs.outranks(own) || gone.stands_above(survivor))
         && includes(own.when, theirs.when)
-        && gone.footing.grant.is_none_or(|grant| grant.when.is_none());
+        && gone.acceptance.grant.is_none_or(|grant| grant.when.is_none());
     let scope = is_below.then_some(gone.record.head.scope);
     Some(Doubt { cause: gone.at(), from, until, yields: lost_everywhere, scope })
 }

@@ -1,14 +1,15 @@
 //! The records that explicitly replace one: by `replaces`, by a ruling, or by an approval.
 
+use stillso_space::log::{Act, Event, Ref};
+use stillso_space::space::{Key, StoredRecord};
+use stillso_types::api::Reason;
+
 use super::Times;
-use crate::api::Reason;
-use crate::authority::Footing;
+use crate::authority::Acceptance;
 use crate::lens::Lens;
-use crate::log::{Act, Event, Ref};
-use crate::space::{Key, Stored};
 
 pub(crate) struct Replacement<'a> {
-    pub by: Stored<'a>,
+    pub by: StoredRecord<'a>,
     pub vouched: bool,
     /// It stands above the record for a while, and does not end it.
     pub temporary: bool,
@@ -16,7 +17,10 @@ pub(crate) struct Replacement<'a> {
 }
 
 /// The records that name this one, or a version that it corrects, each with the entry that does so.
-fn links<'a>(lens: &Lens<'a>, record: Stored<'a>) -> impl Iterator<Item = (Stored<'a>, Footing<'a>, Ref)> {
+fn links<'a>(
+    lens: &Lens<'a>,
+    record: StoredRecord<'a>,
+) -> impl Iterator<Item = (StoredRecord<'a>, Acceptance<'a>, Ref)> {
     let log = lens.log();
     let entries = record.line().flat_map(move |version| log.referrers(version).iter().map(move |&at| (version, at)));
     entries.filter(|&(_, at)| at <= lens.known).filter_map(move |(version, at)| {
@@ -29,8 +33,8 @@ fn links<'a>(lens: &Lens<'a>, record: Stored<'a>) -> impl Iterator<Item = (Store
             _ => (log.links(at).replaces.contains(&version).then_some(at)?, false),
         };
         let holder = log.record(holder).filter(|holder| holder.at != record.at)?;
-        let footing = lens.footing(holder);
-        (!needs_grant || footing.grant.is_some_and(|grant| grant.at == at)).then_some((holder, footing, at))
+        let acceptance = lens.acceptance(holder);
+        (!needs_grant || acceptance.grant.is_some_and(|grant| grant.at == at)).then_some((holder, acceptance, at))
     })
 }
 
@@ -38,11 +42,15 @@ fn links<'a>(lens: &Lens<'a>, record: Stored<'a>) -> impl Iterator<Item = (Store
 ///
 /// A report never replaces a vouched record, nor an agent's report a person's words. Of two records that name each
 /// other, the later word holds: if B replaced A in March, and a conflict was resolved for A in April, A stands.
-pub(crate) fn replaced_by<'a>(lens: &Lens<'a>, record: Stored<'a>, footing: &Footing) -> Vec<Replacement<'a>> {
+pub(crate) fn replaced_by<'a>(
+    lens: &Lens<'a>,
+    record: StoredRecord<'a>,
+    acceptance: &Acceptance,
+) -> Vec<Replacement<'a>> {
     let mut found = Vec::new();
     for (by, theirs, link) in links(lens, record) {
         let is_agent_over_other = by.is_by_agent() && !record.is_by_agent();
-        let has_authority = theirs.is_vouched() || (!footing.is_vouched() && !is_agent_over_other);
+        let has_authority = theirs.is_vouched() || (!acceptance.is_vouched() && !is_agent_over_other);
         let is_in_session = by.session().is_none() || by.session() == record.session() || by.session() == lens.session;
         if !theirs.counts() || !has_authority || !is_in_session || lens.ignores(by) {
             continue;
@@ -65,6 +73,6 @@ pub(crate) fn replaced_by<'a>(lens: &Lens<'a>, record: Stored<'a>, footing: &Foo
 }
 
 /// Whether something that named this record has expired.
-pub(super) fn lost_a_replacement<'a>(lens: &Lens<'a>, record: Stored<'a>) -> bool {
-    links(lens, record).any(|(_, footing, _)| footing.out == Some(Reason::Expired))
+pub(super) fn lost_a_replacement<'a>(lens: &Lens<'a>, record: StoredRecord<'a>) -> bool {
+    links(lens, record).any(|(_, acceptance, _)| acceptance.excluded == Some(Reason::Expired))
 }

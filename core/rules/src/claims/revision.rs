@@ -20,14 +20,15 @@
 
 use std::collections::BTreeMap;
 
+use stillso_space::log::Ref;
+use stillso_types::api::Standing;
+use stillso_types::names::within;
+use stillso_types::time::{Millis, NEVER, Time};
+
 use super::claim::{Cause, Claim, Stop, ValueInLayer};
 use super::takeovers::{Takeover, Takeovers};
 use super::times::{Ending, Moment};
-use crate::api::Standing;
 use crate::lens::Lens;
-use crate::log::Ref;
-use crate::names::within;
-use crate::time::{Millis, NEVER, Time};
 
 /// Sets `first_vouched`, `stop` and `paused_by` on each claim. They are in log order.
 pub(super) fn revise<'a>(lens: &Lens<'a>, claims: &mut [Claim<'a>]) {
@@ -49,7 +50,7 @@ fn limit_reports(claims: &mut [Claim]) {
         let first = first_by_scope_and_session.entry(setting).or_insert((NEVER, Ref::NONE));
         *first = (*first).min((claim.start(), claim.at()));
     }
-    for report in claims.iter_mut().filter(|claim| claim.footing.standing == Standing::Reported) {
+    for report in claims.iter_mut().filter(|claim| claim.acceptance.standing == Standing::Reported) {
         for (&(scope, session), &first) in &first_by_scope_and_session {
             let is_same_session = session.is_none() || session == report.layer.session;
             if is_same_session && within(report.layer.scope, scope) {

@@ -4,10 +4,10 @@
 //! walk over all pairs, in tests/src/properties/naive.rs.
 
 use rustc_hash::FxHashMap;
+use stillso_types::time::{DAY, Millis, NEVER};
 
 use super::claim::{Claim, Voice};
 use super::times::Moment;
-use crate::time::{DAY, Millis, NEVER};
 
 /// Longer than the longest period that a date can stand for, which is a leap year.
 const LONGEST_VAGUE_DATE: Millis = 367 * DAY;

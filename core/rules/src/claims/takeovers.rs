@@ -5,14 +5,14 @@
 use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use stillso_space::log::Ref;
+use stillso_types::time::{Millis, NEVER};
 
 use super::claim::{Claim, Rank, ValueInLayer};
 use super::replacing::{Replacement, replaced_by};
 use super::successors::Successors;
 use super::times::Times;
 use crate::lens::Lens;
-use crate::log::Ref;
-use crate::time::{Millis, NEVER};
 
 /// One record taking over from one claim.
 #[derive(Clone, Copy)]
@@ -51,7 +51,7 @@ impl Takeovers {
     pub fn find<'a>(lens: &Lens<'a>, claims: &mut [Claim<'a>]) -> Self {
         let mut named = Vec::new();
         for (index, claim) in claims.iter_mut().enumerate().filter(|(_, claim)| claim.record.is_referred_to()) {
-            for replacement in replaced_by(lens, claim.record, &claim.footing) {
+            for replacement in replaced_by(lens, claim.record, &claim.acceptance) {
                 if replacement.temporary {
                     claim.paused_by.push(replacement.by.at);
                 } else {

@@ -1,11 +1,12 @@
 //! The times that one record gives for itself, with what was later confirmed or ended.
 
-use crate::api::Origin;
-use crate::authority::Footing;
+use stillso_space::log::{Doubt, Event, Ref};
+use stillso_space::space::StoredRecord;
+use stillso_types::api::Origin;
+use stillso_types::time::{DAWN, Held, Millis, Time};
+
+use crate::authority::Acceptance;
 use crate::lens::Lens;
-use crate::log::{Doubt, Event, Ref};
-use crate::space::Stored;
-use crate::time::{DAWN, Held, Millis, Time};
 
 /// A time, with its place in the log if the engine supplied it. Two given times that are equal are simply equal, so
 /// that the order of arrival never matters to them.
@@ -67,13 +68,13 @@ pub(crate) struct Times {
 impl Times {
     /// A claim with no start gets one from its first confirmation or approval: an import with no date that is confirmed
     /// on 1 May holds from 1 May.
-    pub fn of(lens: &Lens, record: Stored, footing: &Footing) -> Self {
+    pub fn of(lens: &Lens, record: StoredRecord, acceptance: &Acceptance) -> Self {
         let mut times = Self::given(record);
         let first_confirmed = times.read_events(lens, record);
-        if let Some(grant) = footing.grant.filter(|grant| grant.at > times.renewed) {
+        if let Some(grant) = acceptance.grant.filter(|grant| grant.at > times.renewed) {
             times.renewed = grant.at;
         }
-        let approved = footing.grant.map(|grant| Moment { time: grant.time, order: grant.at });
+        let approved = acceptance.grant.map(|grant| Moment { time: grant.time, order: grant.at });
         let in_time = |moment: &Moment| record.terms().valid_to.is_none_or(|end| moment.time < end.start);
         if let Some(first) =
             first_confirmed.into_iter().chain(approved).filter(in_time).min().filter(|_| times.has_no_start)
@@ -85,7 +86,7 @@ impl Times {
     }
 
     /// By the record alone.
-    pub fn given(record: Stored) -> Self {
+    pub fn given(record: StoredRecord) -> Self {
         let terms = record.terms();
         let order = if record.body.stated_at.is_some() { Ref::NONE } else { record.original() };
         let stated = Moment { time: record.stated_at(), order };
@@ -126,29 +127,29 @@ impl Times {
     /// Takes in what was done to the record and to the versions that it corrects, and returns its first confirmation.
     ///
     /// A confirmation was of one value, and an end is overruled by a corrected `valid_to`.
-    fn read_events(&mut self, lens: &Lens, record: Stored) -> Option<Moment> {
+    fn read_events(&mut self, lens: &Lens, record: StoredRecord) -> Option<Moment> {
         let log = lens.log();
         let (mut first_confirmed, mut doubts) = (None, Vec::new());
-        let value = |record: Stored<'_>| record.key().map(|key| key.value.clone());
+        let value = |record: StoredRecord<'_>| record.key().map(|key| key.value.clone());
         for version in record.line() {
             let earlier = log.record(version).filter(|_| version != record.at);
             let same_value = earlier.is_none_or(|earlier| value(earlier) == value(record));
             let same_end = earlier.is_none_or(|earlier| earlier.terms().valid_to == record.terms().valid_to);
-            for happening in log.events(version, lens.known) {
-                match *happening.event {
+            for logged in log.events(version, lens.known) {
+                match *logged.event {
                     Event::Confirm { at } if same_value => {
-                        let unstated = Moment { time: happening.time, order: happening.at };
-                        let moment = at.filter(|&at| at <= happening.time).map_or(unstated, Moment::given);
+                        let unstated = Moment { time: logged.time, order: logged.at };
+                        let moment = at.filter(|&at| at <= logged.time).map_or(unstated, Moment::given);
                         self.sight(moment);
-                        self.renewed = self.renewed.max(happening.at);
+                        self.renewed = self.renewed.max(logged.at);
                         first_confirmed = first_confirmed.into_iter().chain([moment]).min();
                     }
                     Event::End { at, authority } if same_end => {
-                        let when = at.unwrap_or(Time::exact(happening.time));
-                        self.ends.push(Ending { when, at: happening.at, authority });
+                        let when = at.unwrap_or(Time::exact(logged.time));
+                        self.ends.push(Ending { when, at: logged.at, authority });
                     }
-                    Event::Grant(_) => doubts.retain(|&(at, _)| at > happening.at),
-                    Event::Doubt(doubt) if same_value => doubts.push((happening.at, doubt)),
+                    Event::Grant(_) => doubts.retain(|&(at, _)| at > logged.at),
+                    Event::Doubt(doubt) if same_value => doubts.push((logged.at, doubt)),
                     _ => {}
                 }
             }

@@ -3,20 +3,20 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
+use stillso_space::log::Ref;
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Availability, Kind, Reason, Standing, Status};
+use stillso_types::time::{Millis, age_days};
 
 use super::{Case, Judge, Support};
-use crate::api::{Availability, Kind, Reason, Standing, Status};
-use crate::authority::Footing;
+use crate::authority::Acceptance;
 use crate::claims::{Cause, Claim, Phase};
 use crate::judge::Side;
-use crate::log::Ref;
-use crate::space::Stored;
-use crate::time::{Millis, age_days};
 
 #[derive(Clone)]
 pub(crate) struct Assessment<'a> {
-    pub record: Stored<'a>,
-    pub footing: Footing<'a>,
+    pub record: StoredRecord<'a>,
+    pub acceptance: Acceptance<'a>,
     pub status: Status,
     /// In the order of [`Reason`].
     pub reasons: Vec<Reason>,
@@ -28,7 +28,7 @@ pub(crate) struct Assessment<'a> {
     /// The later plain statements that clearly change it, latest first. `plain` works them out where they are shown.
     pub changed_by: Vec<Ref>,
     pub support: Option<Rc<Support>>,
-    /// Its family's verdict, and the claim that it is or echoes.
+    /// Its claim set's verdict, and the claim that it is or echoes.
     pub case: Option<(Rc<Case<'a>>, Rc<Claim<'a>>)>,
 }
 
@@ -76,7 +76,7 @@ impl<'a> Assessment<'a> {
     }
 
     pub fn under_review(&self) -> bool {
-        self.footing.counts() && self.support.as_ref().is_some_and(|support| support.needs_review())
+        self.acceptance.counts() && self.support.as_ref().is_some_and(|support| support.needs_review())
     }
 
     fn bar(&mut self, reason: Reason, status: Status) {
@@ -89,7 +89,7 @@ impl<'a> Assessment<'a> {
         self.last_known = claim.last_known();
         self.successor = claim.successor(time);
         if claim.is_proposal(time) {
-            self.reasons.push(self.footing.closed.unwrap_or(Reason::AwaitingReview));
+            self.reasons.push(self.acceptance.closed.unwrap_or(Reason::AwaitingReview));
         }
         match claim.phase(time) {
             _ if !claim.counts() => self.successor = None,
@@ -129,12 +129,12 @@ impl<'a> Assessment<'a> {
 
 impl<'a> Judge<'a> {
     /// Assesses a record where it applies: in its own scope, session and context.
-    pub fn assess_alone(&self, record: Stored<'a>) -> Assessment<'a> {
+    pub fn assess_alone(&self, record: StoredRecord<'a>) -> Assessment<'a> {
         self.beside(record).assess(&[record.scope()], record)
     }
 
     /// Assesses a record for a reader of `scopes`.
-    pub fn assess(&self, scopes: &[&'a str], record: Stored<'a>) -> Assessment<'a> {
+    pub fn assess(&self, scopes: &[&'a str], record: StoredRecord<'a>) -> Assessment<'a> {
         let mut found = self.assess_own(scopes, record);
         if record.kind() == Kind::Summary && found.status == Status::Current {
             found.status = self.worst_source(record);
@@ -146,15 +146,15 @@ impl<'a> Judge<'a> {
         found
     }
 
-    fn assess_own(&self, scopes: &[&'a str], record: Stored<'a>) -> Assessment<'a> {
+    fn assess_own(&self, scopes: &[&'a str], record: StoredRecord<'a>) -> Assessment<'a> {
         let (lens, kind) = (&self.lens, record.kind());
         let is_history = matches!(kind, Kind::Episode | Kind::Decision | Kind::Outcome);
-        let footing = lens.footing(record);
+        let acceptance = lens.acceptance(record);
         let mut found = Assessment {
             record,
-            footing,
+            acceptance,
             status: Status::Unknown,
-            reasons: footing.out.into_iter().collect(),
+            reasons: acceptance.excluded.into_iter().collect(),
             stale: false,
             last_known: Some(record.stated_at()),
             successor: lens.log().correction(record.at, lens.known),
@@ -167,9 +167,9 @@ impl<'a> Judge<'a> {
         }
         let misfit = lens.misfit(record, record.when());
         found.reasons.extend(misfit.into_iter().chain(self.obstacles(&found)).collect::<Vec<_>>());
-        if footing.out.is_none() && lens.in_session(record) {
+        if acceptance.excluded.is_none() && lens.in_session(record) {
             let case = self.case_of(scopes, record);
-            if let Some(claim) = case.family.holder(record).cloned() {
+            if let Some(claim) = case.claim_set.holder(record).cloned() {
                 if found.place_in_time(&claim, lens.valid_at) && misfit.is_none() {
                     found.place_in_verdict(&case, &claim);
                 }
@@ -180,10 +180,10 @@ impl<'a> Judge<'a> {
                 }
                 found.case = Some((case, claim));
             }
-        } else if footing.out.is_none() && footing.standing == Standing::Proposed {
-            found.reasons.push(footing.closed.unwrap_or(Reason::AwaitingReview));
+        } else if acceptance.excluded.is_none() && acceptance.standing == Standing::Proposed {
+            found.reasons.push(acceptance.closed.unwrap_or(Reason::AwaitingReview));
         }
-        if found.successor.is_some() && footing.out.is_some() {
+        if found.successor.is_some() && acceptance.excluded.is_some() {
             found.status = Status::Superseded;
             found.reasons.extend((kind == Kind::Lesson).then_some(Reason::Superseded));
         }
@@ -208,7 +208,7 @@ impl<'a> Judge<'a> {
     }
 
     /// A summary shows the worst status among the claims whose content it holds, and is unknown if one is only proposed.
-    fn worst_source(&self, summary: Stored<'a>) -> Status {
+    fn worst_source(&self, summary: StoredRecord<'a>) -> Status {
         let (mut open, mut seen, mut worst) = (vec![summary], FxHashSet::default(), Status::Current);
         let mut unreviewed = false;
         while let Some(next) = open.pop() {
@@ -220,7 +220,7 @@ impl<'a> Judge<'a> {
                     let found = self.beside(source).assess_own(&[source.scope()], source);
                     worst = worst.min(found.status);
                     unreviewed |=
-                        found.footing.standing == Standing::Proposed && found.record.links().repeats.is_none();
+                        found.acceptance.standing == Standing::Proposed && found.record.links().repeats.is_none();
                 }
             }
         }

@@ -8,35 +8,34 @@ mod versions;
 
 use std::{cell::RefCell, rc::Rc};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 pub(crate) use assessment::Assessment;
+use rustc_hash::{FxHashMap, FxHashSet};
+use stillso_space::log::Ref;
+use stillso_space::space::{Key, StoredRecord};
+use stillso_types::api::{Conditions, NamedValues, Position, Reason};
+use stillso_types::conditions::{canonical, example};
+use stillso_types::names::upwards;
+use stillso_types::time::Millis;
 pub(crate) use support::Support;
-pub(crate) use verdict::{Scene, Side, Verdict};
+pub(crate) use verdict::{ClaimsAtTime, Side, Verdict};
 
-use crate::api::{Conditions, NamedValues, Position, Reason};
-use crate::claims::{Aliases, Claim, Family};
-use crate::conditions::{canonical, example};
+use crate::claims::{Aliases, Claim, ClaimSet};
 use crate::lens::Lens;
-use crate::log::Ref;
-use crate::names::upwards;
-use crate::policy::InForce;
-use crate::space::{Key, Stored};
-use crate::time::Millis;
+use crate::policy::PolicyInForce;
 
-/// A glance takes in this many claims on either side of a record, so that a write to a busy key stays quick.
-const GLANCE: usize = 32;
-/// A smaller family is cheaper to build again than to keep.
+/// A judge that is `nearby_only` takes in this many claims on either side of a record, so that a write to a busy key stays quick.
+const NEARBY_CLAIMS: usize = 32;
+/// A smaller claim set is cheaper to build again than to keep.
 const WORTH_KEEPING: usize = 4;
 
-/// A family, with its verdict at the time asked about.
+/// A claim set, with its verdict at the time asked about.
 pub(crate) struct Case<'a> {
-    pub family: Rc<Family<'a>>,
+    pub claim_set: Rc<ClaimSet<'a>>,
     pub verdict: Verdict<'a>,
 }
 
 /// A key as a reader of some scopes meets it, in some session, with or without expired records.
-type Place<'a> = (Vec<&'a str>, Key, Option<&'a str>, bool);
+type KeyInSetting<'a> = (Vec<&'a str>, Key, Option<&'a str>, bool);
 
 /// For each set of conditions on a key, in canonical form, the last entry about it.
 pub(crate) type LastTouches = FxHashMap<String, Position>;
@@ -44,39 +43,39 @@ pub(crate) type LastTouches = FxHashMap<String, Position>;
 /// What one operation has worked out so far.
 #[derive(Default)]
 struct Notes<'a> {
-    policies: FxHashMap<&'a str, Rc<InForce<'a>>>,
+    policies: FxHashMap<&'a str, Rc<PolicyInForce<'a>>>,
     aliases: FxHashMap<Vec<&'a str>, Rc<Aliases<'a>>>,
-    /// A family depends on the context only by which of its approvals' conditions are met there.
-    families: FxHashMap<(Place<'a>, Vec<Option<Reason>>), Rc<Family<'a>>>,
-    /// For each place that has a family here, its approvals that have conditions.
-    limited_grants: FxHashMap<Place<'a>, Vec<(Stored<'a>, &'a Conditions)>>,
-    cases: FxHashMap<(Place<'a>, Option<Rc<NamedValues>>), Rc<Case<'a>>>,
+    /// A claim set depends on the context only by which of its approvals' conditions are met there.
+    claim_sets: FxHashMap<(KeyInSetting<'a>, Vec<Option<Reason>>), Rc<ClaimSet<'a>>>,
+    /// For each place that has a claim set here, its approvals that have conditions.
+    limited_grants: FxHashMap<KeyInSetting<'a>, Vec<(StoredRecord<'a>, &'a Conditions)>>,
+    cases: FxHashMap<(KeyInSetting<'a>, Option<Rc<NamedValues>>), Rc<Case<'a>>>,
     last_touches: FxHashMap<(&'a str, Key), Rc<LastTouches>>,
     support: FxHashMap<Ref, Rc<Support>>,
     versions: FxHashMap<Ref, Rc<FxHashSet<&'a str>>>,
-    fates: FxHashMap<Ref, support::Fate>,
+    source_states: FxHashMap<Ref, support::SourceState>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Judge<'a> {
     pub lens: Lens<'a>,
-    glancing: bool,
+    nearby_only: bool,
     notes: Rc<RefCell<Notes<'a>>>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(lens: Lens<'a>) -> Self {
-        Self { lens, glancing: false, notes: Rc::default() }
+        Self { lens, nearby_only: false, notes: Rc::default() }
     }
 
     /// A judge that looks only at a record's neighbours in time. It words answers, and decides nothing that lasts.
-    pub fn glancing(lens: Lens<'a>) -> Self {
-        Self { glancing: true, ..Self::new(lens) }
+    pub fn nearby_only(lens: Lens<'a>) -> Self {
+        Self { nearby_only: true, ..Self::new(lens) }
     }
 
     /// The same judge in the session and context where a record applies.
-    pub fn beside(&self, record: Stored<'a>) -> Self {
-        let granted = record.has_conditional_grant().then(|| self.lens.best_footing(record).grant?.when).flatten();
+    pub fn beside(&self, record: StoredRecord<'a>) -> Self {
+        let granted = record.has_conditional_grant().then(|| self.lens.best_acceptance(record).grant?.when).flatten();
         let mut judge = self.in_context(example([record.when(), granted]));
         judge.lens.session = record.session();
         judge
@@ -92,8 +91,8 @@ impl<'a> Judge<'a> {
         Self { lens: Lens { context, ..self.lens.clone() }, ..self.clone() }
     }
 
-    pub fn policy(&self, scope: &'a str) -> Rc<InForce<'a>> {
-        let in_force = || Rc::new(InForce::at(self.lens.space, Some(scope), self.lens.known));
+    pub fn policy(&self, scope: &'a str) -> Rc<PolicyInForce<'a>> {
+        let in_force = || Rc::new(PolicyInForce::at(self.lens.space, Some(scope), self.lens.known));
         self.notes.borrow_mut().policies.entry(scope).or_insert_with(in_force).clone()
     }
 
@@ -104,13 +103,13 @@ impl<'a> Judge<'a> {
 
     /// Keeps what `find` returns for a key, since an inbox asks once for each of the key's sets of conditions.
     pub fn last_touches(&self, scope: &'a str, key: &Key, find: impl FnOnce() -> LastTouches) -> Rc<LastTouches> {
-        let place = (scope, key.clone());
-        if let Some(kept) = self.notes.borrow().last_touches.get(&place) {
+        let key_in_setting = (scope, key.clone());
+        if let Some(kept) = self.notes.borrow().last_touches.get(&key_in_setting) {
             return kept.clone();
         }
         let found = Rc::new(find());
         if found.len() > 1 {
-            self.notes.borrow_mut().last_touches.insert(place, found.clone());
+            self.notes.borrow_mut().last_touches.insert(key_in_setting, found.clone());
         }
         found
     }
@@ -121,8 +120,8 @@ impl<'a> Judge<'a> {
     }
 
     /// The records on a key that a reader of `scopes` could meet, in log order.
-    pub fn gather(&self, scopes: &[&'a str], key: &Key, around: Option<Stored<'a>>) -> Vec<Stored<'a>> {
-        let (space, around) = (self.lens.space, around.filter(|_| self.glancing));
+    pub fn gather(&self, scopes: &[&'a str], key: &Key, around: Option<StoredRecord<'a>>) -> Vec<StoredRecord<'a>> {
+        let (space, around) = (self.lens.space, around.filter(|_| self.nearby_only));
         let spellings = self.aliases(scopes).spellings(key.clone());
         let reaches = |home: &&'a str| key.directive || scopes.contains(home) || self.policy(home).share;
         let homes = scopes.iter().flat_map(|scope| upwards(scope)).filter(reaches);
@@ -132,7 +131,7 @@ impl<'a> Judge<'a> {
                 let middle =
                     around.map(|record| list.partition_point(|&entry| entry < (record.nominal_start(), record.at)));
                 let (from, count) =
-                    middle.map_or((0, usize::MAX), |middle| (middle.saturating_sub(GLANCE), 2 * GLANCE));
+                    middle.map_or((0, usize::MAX), |middle| (middle.saturating_sub(NEARBY_CLAIMS), 2 * NEARBY_CLAIMS));
                 found.extend(list.first().into_iter().chain(list.iter().skip(from).take(count)).map(|&(_, at)| at));
             }
         }
@@ -149,71 +148,71 @@ impl<'a> Judge<'a> {
         found.into_iter().take_while(|&at| at <= self.lens.known).filter_map(|at| space.record(at)).collect()
     }
 
-    fn place(&self, scopes: &[&'a str], key: Key) -> Place<'a> {
+    fn key_in_setting(&self, scopes: &[&'a str], key: Key) -> KeyInSetting<'a> {
         (scopes.to_vec(), self.canonical(scopes, key), self.lens.session, self.lens.counts_expired())
     }
 
-    fn family_at(&self, place: &Place<'a>, around: Option<Stored<'a>>) -> Rc<Family<'a>> {
-        let misfits = |grants: &[(Stored<'a>, &'a Conditions)]| -> Vec<Option<Reason>> {
+    fn claim_set_at(&self, key_in_setting: &KeyInSetting<'a>, around: Option<StoredRecord<'a>>) -> Rc<ClaimSet<'a>> {
+        let misfits = |grants: &[(StoredRecord<'a>, &'a Conditions)]| -> Vec<Option<Reason>> {
             grants.iter().map(|&(record, when)| self.lens.misfit(record, Some(when))).collect()
         };
         let notes = self.notes.borrow();
-        if let Some(grants) = notes.limited_grants.get(place)
-            && let Some(family) = notes.families.get(&(place.clone(), misfits(grants)))
+        if let Some(grants) = notes.limited_grants.get(key_in_setting)
+            && let Some(claim_set) = notes.claim_sets.get(&(key_in_setting.clone(), misfits(grants)))
         {
-            return family.clone();
+            return claim_set.clone();
         }
         drop(notes);
-        let records = self.gather(&place.0, &place.1, around);
-        let family = Rc::new(Family::new(&self.lens, &place.0, &records));
-        if records.len() > WORTH_KEEPING && !self.glancing {
+        let records = self.gather(&key_in_setting.0, &key_in_setting.1, around);
+        let claim_set = Rc::new(ClaimSet::new(&self.lens, &key_in_setting.0, &records));
+        if records.len() > WORTH_KEEPING && !self.nearby_only {
             let mut grants: Vec<_> =
                 records.iter().flat_map(|&record| record.grant_conditions().map(move |when| (record, when))).collect();
             let mut seen = FxHashSet::default();
             grants.retain(|&(record, when)| seen.insert((record.kind(), canonical(Some(when)))));
             let mut notes = self.notes.borrow_mut();
-            notes.families.insert((place.clone(), misfits(&grants)), family.clone());
-            notes.limited_grants.insert(place.clone(), grants);
+            notes.claim_sets.insert((key_in_setting.clone(), misfits(&grants)), claim_set.clone());
+            notes.limited_grants.insert(key_in_setting.clone(), grants);
         }
-        family
+        claim_set
     }
 
-    pub fn family(&self, scopes: &[&'a str], key: Key) -> Rc<Family<'a>> {
-        self.family_at(&self.place(scopes, key), None)
+    pub fn claim_set(&self, scopes: &[&'a str], key: Key) -> Rc<ClaimSet<'a>> {
+        self.claim_set_at(&self.key_in_setting(scopes, key), None)
     }
 
-    pub fn family_of(&self, scopes: &[&'a str], record: Stored<'a>) -> Rc<Family<'a>> {
+    pub fn claim_set_of(&self, scopes: &[&'a str], record: StoredRecord<'a>) -> Rc<ClaimSet<'a>> {
         match Key::of(record) {
-            Some(key) => self.family_at(&self.place(scopes, key), Some(record)),
-            None => Rc::new(Family::new(&self.lens, scopes, &[record])),
+            Some(key) => self.claim_set_at(&self.key_in_setting(scopes, key), Some(record)),
+            None => Rc::new(ClaimSet::new(&self.lens, scopes, &[record])),
         }
     }
 
-    /// Reads a family at one time.
-    pub fn rule(&self, family: Rc<Family<'a>>, time: Millis) -> Case<'a> {
-        Case { verdict: Verdict::new(self, &family, &Scene::at(self, &family, time), time), family }
+    /// Reads a claim set at one time.
+    pub fn rule(&self, claim_set: Rc<ClaimSet<'a>>, time: Millis) -> Case<'a> {
+        Case { verdict: Verdict::new(self, &claim_set, &ClaimsAtTime::at(self, &claim_set, time), time), claim_set }
     }
 
-    fn case_at(&self, place: Place<'a>, around: Option<Stored<'a>>) -> Rc<Case<'a>> {
-        let setting = (place, self.lens.context.clone());
+    fn case_at(&self, key_in_setting: KeyInSetting<'a>, around: Option<StoredRecord<'a>>) -> Rc<Case<'a>> {
+        let setting = (key_in_setting, self.lens.context.clone());
         if let Some(case) = self.notes.borrow().cases.get(&setting) {
             return case.clone();
         }
-        let case = Rc::new(self.rule(self.family_at(&setting.0, around), self.lens.valid_at));
-        if case.family.claims.len() > WORTH_KEEPING && !self.glancing {
+        let case = Rc::new(self.rule(self.claim_set_at(&setting.0, around), self.lens.valid_at));
+        if case.claim_set.claims.len() > WORTH_KEEPING && !self.nearby_only {
             self.notes.borrow_mut().cases.insert(setting, case.clone());
         }
         case
     }
 
     pub fn case(&self, scopes: &[&'a str], key: Key) -> Rc<Case<'a>> {
-        self.case_at(self.place(scopes, key), None)
+        self.case_at(self.key_in_setting(scopes, key), None)
     }
 
-    pub fn case_of(&self, scopes: &[&'a str], record: Stored<'a>) -> Rc<Case<'a>> {
+    pub fn case_of(&self, scopes: &[&'a str], record: StoredRecord<'a>) -> Rc<Case<'a>> {
         match Key::of(record) {
-            Some(key) => self.case_at(self.place(scopes, key), Some(record)),
-            None => Rc::new(self.rule(self.family_of(scopes, record), self.lens.valid_at)),
+            Some(key) => self.case_at(self.key_in_setting(scopes, key), Some(record)),
+            None => Rc::new(self.rule(self.claim_set_of(scopes, record), self.lens.valid_at)),
         }
     }
 
@@ -230,7 +229,7 @@ impl<'a> Judge<'a> {
             && self.support(claim.record).is_none_or(|support| time < support.out_from)
     }
 
-    pub fn fresh_for(&self, record: Stored<'a>) -> Millis {
+    pub fn fresh_for(&self, record: StoredRecord<'a>) -> Millis {
         record.terms().fresh_for.unwrap_or_else(|| self.policy(record.scope()).freshness(record.kind())).0
     }
 }

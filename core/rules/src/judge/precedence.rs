@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use stillso_space::log::Ref;
+use stillso_types::names::within;
+use stillso_types::time::Millis;
 
 use crate::claims::{Claim, Phase, Rank};
-use crate::log::Ref;
-use crate::names::within;
-use crate::time::Millis;
 
 /// Each claim that loses, with the claim that it loses to. `live` cover the time, and `lapsed` is the last that stopped.
 pub(super) fn outranked(live: &[&Rc<Claim>], lapsed: Option<&Rc<Claim>>, time: Millis) -> FxHashMap<Ref, Ref> {

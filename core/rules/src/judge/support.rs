@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use stillso_space::log::{Act, Event, Grant, Ref};
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Kind, Origin, Reason};
+use stillso_types::names::Role;
+use stillso_types::time::{DAWN, Millis, NEVER};
+
 use super::Judge;
-use crate::api::{Kind, Origin, Reason};
 use crate::claims::{Cause, Claim};
-use crate::log::{Act, Event, Grant, Ref};
-use crate::names::Role;
-use crate::space::Stored;
-use crate::time::{DAWN, Millis, NEVER};
 
 /// What has become of a record's sources.
 pub(crate) struct Support {
@@ -32,21 +33,21 @@ impl Support {
 
 /// When a source stopped being one to rest on: [`DAWN`] if it was withdrawn.
 #[derive(Clone, Copy)]
-pub(super) struct Fate {
+pub(super) struct SourceState {
     from: Millis,
     firm_from: Millis,
     /// The record that took over from it, or 0.
     by: Ref,
 }
 
-impl Fate {
+impl SourceState {
     const STANDS: Self = Self { from: NEVER, firm_from: NEVER, by: Ref::NONE };
     const WITHDRAWN: Self = Self { from: DAWN, firm_from: DAWN, by: Ref::NONE };
 }
 
 impl<'a> Judge<'a> {
     /// `None` for a record that rests on nothing.
-    pub fn support(&self, record: Stored<'a>) -> Option<Rc<Support>> {
+    pub fn support(&self, record: StoredRecord<'a>) -> Option<Rc<Support>> {
         let noted = |at: Ref| self.notes.borrow().support.get(&at).cloned();
         if !self.has_support(record) {
             return None;
@@ -61,7 +62,7 @@ impl<'a> Judge<'a> {
                 if open.len() > waiting {
                     continue;
                 }
-                let support = Rc::new(self.weigh_sources(next));
+                let support = Rc::new(self.assess_sources(next));
                 self.notes.borrow_mut().support.insert(next.at, support);
             }
             open.pop();
@@ -69,13 +70,12 @@ impl<'a> Judge<'a> {
         noted(record.at)
     }
 
-    fn has_support(&self, record: Stored) -> bool {
-        let excepted =
-            || record.events(self.lens.known).any(|happening| matches!(happening.event, Event::Exception(_)));
+    fn has_support(&self, record: StoredRecord) -> bool {
+        let excepted = || record.events(self.lens.known).any(|logged| matches!(logged.event, Event::Exception(_)));
         record.kind() != Kind::Draft && (record.sources().next().is_some() || excepted())
     }
 
-    fn weigh_sources(&self, record: Stored<'a>) -> Support {
+    fn assess_sources(&self, record: StoredRecord<'a>) -> Support {
         let (log, kind) = (self.lens.log(), record.kind());
         let mut support = Support {
             out_from: NEVER,
@@ -85,8 +85,8 @@ impl<'a> Judge<'a> {
             exceptions: Vec::new(),
         };
         let mut accepted = &Grant::default();
-        for happening in record.events(self.lens.known) {
-            match happening.event {
+        for logged in record.events(self.lens.known) {
+            match logged.event {
                 Event::Grant(grant) => (accepted, support.exceptions) = (grant, Vec::new()),
                 Event::Exception(other) => support.exceptions.push(*other),
                 _ => {}
@@ -97,73 +97,75 @@ impl<'a> Judge<'a> {
         let inferred = record.body.origin == Origin::Inferred;
         let follows = (kind == Kind::Summary || inferred || record.links().echoes.is_some()) && !kind.is_directive();
         // An agent's later word must not unseat what a person has vouched for.
-        let guarded = (kind.is_claim() || kind == Kind::Lesson) && self.lens.best_footing(record).is_vouched();
+        let guarded = (kind.is_claim() || kind == Kind::Lesson) && self.lens.best_acceptance(record).is_vouched();
         let versions: Vec<Ref> = log.versions(record.at).collect();
         for (place, source) in record.sources().enumerate() {
             let holds_content = place < record.links().based_on.len();
-            let fate = self.fate(source);
-            let withdrawn = fate.from == DAWN;
+            let source_state = self.source_state(source);
+            let withdrawn = source_state.from == DAWN;
             let known = if withdrawn { &accepted.withdrawn } else { &accepted.outdated };
-            let its_own_doing = versions.contains(&source) || versions.contains(&fate.by);
-            if fate.from == NEVER || known.contains(&source) || its_own_doing {
+            let its_own_doing = versions.contains(&source) || versions.contains(&source_state.by);
+            if source_state.from == NEVER || known.contains(&source) || its_own_doing {
                 continue;
             }
             if withdrawn {
                 support.withdrawn.push(source);
-            } else if fate.from <= self.lens.known_time {
+            } else if source_state.from <= self.lens.known_time {
                 support.outdated.push(source);
             }
             if !stays && if withdrawn { holds_content || inferred } else { holds_content && follows } {
-                support.out_from = support.out_from.min(if guarded { fate.firm_from } else { fate.from });
-                support.firm_from = support.firm_from.min(fate.firm_from);
+                support.out_from =
+                    support.out_from.min(if guarded { source_state.firm_from } else { source_state.from });
+                support.firm_from = support.firm_from.min(source_state.firm_from);
             }
         }
         support
     }
 
-    /// A source's own fate, or that of its sources if they have put it out of use.
-    fn fate(&self, source: Ref) -> Fate {
-        if let Some(&fate) = self.notes.borrow().fates.get(&source) {
-            return fate;
+    /// A source's own state, or that of its sources if they have put it out of use.
+    fn source_state(&self, source: Ref) -> SourceState {
+        if let Some(&source_state) = self.notes.borrow().source_states.get(&source) {
+            return source_state;
         }
-        let mut fate = self.own_fate(source);
+        let mut source_state = self.own_source_state(source);
         let mut notes = self.notes.borrow_mut();
         if let Some(support) = notes.support.get(&source) {
-            (fate.from, fate.firm_from) = (fate.from.min(support.out_from), fate.firm_from.min(support.firm_from));
+            (source_state.from, source_state.firm_from) =
+                (source_state.from.min(support.out_from), source_state.firm_from.min(support.firm_from));
         }
-        notes.fates.insert(source, fate);
-        fate
+        notes.source_states.insert(source, source_state);
+        source_state
     }
 
-    fn own_fate(&self, at: Ref) -> Fate {
+    fn own_source_state(&self, at: Ref) -> SourceState {
         let log = self.lens.log();
         let Some(source) = log.record(at) else {
             let erasure = log.erased_by(at).and_then(|by| log.entry(by)).map(|entry| &entry.act);
             return if matches!(erasure, Some(Act::Erase(deletion)) if deletion.expired) {
-                Fate::STANDS
+                SourceState::STANDS
             } else {
-                Fate::WITHDRAWN
+                SourceState::WITHDRAWN
             };
         };
         if source.kind() == Kind::Task || (source.body.terms.is_none() && !source.is_referred_to()) {
-            return Fate::STANDS;
+            return SourceState::STANDS;
         }
         let mut judge = self.beside(source);
         judge.lens = judge.lens.with_expired(source.is_expired(self.lens.now));
-        let footing = judge.lens.footing(source);
-        if footing.out.is_some() {
-            return Fate::WITHDRAWN;
+        let acceptance = judge.lens.acceptance(source);
+        if acceptance.excluded.is_some() {
+            return SourceState::WITHDRAWN;
         }
-        if !footing.counts() && footing.closed == Some(Reason::ApprovalEnded) {
-            return Fate { from: self.lens.known_time, firm_from: self.lens.known_time, by: Ref::NONE };
+        if !acceptance.counts() && acceptance.closed == Some(Reason::ApprovalEnded) {
+            return SourceState { from: self.lens.known_time, firm_from: self.lens.known_time, by: Ref::NONE };
         }
-        let family = judge.family_of(&[source.scope()], source);
-        let Some(claim) = family.holder(source).filter(|claim| claim.counts()) else { return Fate::STANDS };
+        let claim_set = judge.claim_set_of(&[source.scope()], source);
+        let Some(claim) = claim_set.holder(source).filter(|claim| claim.counts()) else { return SourceState::STANDS };
         // Its value may live on in other claims after it has stopped itself.
         let same = |other: &&Rc<Claim>| other.value == claim.value && other.layer.number == claim.layer.number;
         let mut last = claim;
         if claim.until() < NEVER {
-            let mut others: Vec<_> = family.claims.iter().filter(same).filter(|other| other.counts()).collect();
+            let mut others: Vec<_> = claim_set.claims.iter().filter(same).filter(|other| other.counts()).collect();
             others.sort_by_key(|other| other.start());
             last = others.into_iter().fold(claim, |last, other| {
                 if other.start() <= last.until() && other.until() > last.until() { other } else { last }
@@ -173,6 +175,6 @@ impl<'a> Judge<'a> {
         let firm = lost.map(|doubt| doubt.from).fold(last.first_vouched.0, Millis::min).max(DAWN + 1);
         let stop = last.stop.sure.max(DAWN + 1);
         let by = if last.stop.cause == Cause::Superseded { last.stop.by } else { last.first_vouched.1 };
-        Fate { from: firm.min(stop), firm_from: if last.stop.vouched { firm.min(stop) } else { firm }, by }
+        SourceState { from: firm.min(stop), firm_from: if last.stop.vouched { firm.min(stop) } else { firm }, by }
     }
 }

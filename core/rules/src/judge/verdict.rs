@@ -1,30 +1,30 @@
-//! A verdict: what a family's claims add up to at one time.
+//! A verdict: what a claim set's claims add up to at one time.
 
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use stillso_space::log::Ref;
+use stillso_types::api::{Origin, Reason, Status};
+use stillso_types::time::{Millis, NEVER};
 
 use super::Judge;
 use super::precedence::outranked;
-use crate::api::{Origin, Reason, Status};
-use crate::claims::{Cause, Claim, Family, Phase, Rank};
-use crate::log::Ref;
-use crate::time::{Millis, NEVER};
+use crate::claims::{Cause, Claim, ClaimSet, Phase, Rank};
 
 /// The claims that bear on a time, gathered one by one so that a timeline can move it along.
 #[derive(Default)]
-pub(crate) struct Scene<'a> {
+pub(crate) struct ClaimsAtTime<'a> {
     /// Those whose own period covers the time, proposals included.
     pub present: Vec<Rc<Claim<'a>>>,
     /// Of those that have stopped, the one that has the last word.
     lapsed: Option<Rc<Claim<'a>>>,
 }
 
-impl<'a> Scene<'a> {
-    pub fn at(judge: &Judge<'a>, family: &Family<'a>, time: Millis) -> Self {
-        let mut scene = Self::default();
-        family.applying(&judge.lens).into_iter().for_each(|claim| scene.add(claim, time));
-        scene
+impl<'a> ClaimsAtTime<'a> {
+    pub fn at(judge: &Judge<'a>, claim_set: &ClaimSet<'a>, time: Millis) -> Self {
+        let mut at_time = Self::default();
+        claim_set.applying(&judge.lens).into_iter().for_each(|claim| at_time.add(claim, time));
+        at_time
     }
 
     pub fn add(&mut self, claim: &Rc<Claim<'a>>, time: Millis) {
@@ -105,12 +105,12 @@ impl<'a> Side<'a> {
     }
 
     /// Silence is not evidence: a value that still stands goes stale once it has gone unconfirmed for too long.
-    fn weigh(&mut self, judge: &Judge<'a>, family: &Family<'a>, time: Millis) {
+    fn find_staleness(&mut self, judge: &Judge<'a>, claim_set: &ClaimSet<'a>, time: Millis) {
         let sound: Vec<_> = self.claims.iter().filter(|claim| judge.is_sound(claim, time)).collect();
         let weighed = if sound.is_empty() { self.claims.iter().collect() } else { sound.clone() };
         let all_sound = sound.len() == self.claims.len();
         let known =
-            weighed.iter().flat_map(|claim| [claim.last_known(), family.last_seen(claim).filter(|_| all_sound)]);
+            weighed.iter().flat_map(|claim| [claim.last_known(), claim_set.last_seen(claim).filter(|_| all_sound)]);
         self.last_known = known.flatten().max();
         self.fresh_for = weighed.iter().map(|claim| judge.fresh_for(claim.record)).max().unwrap_or(NEVER);
         let stands = self.claims.iter().any(|claim| claim.until() > judge.lens.known_time);
@@ -157,28 +157,28 @@ pub(crate) struct Verdict<'a> {
 }
 
 impl<'a> Verdict<'a> {
-    pub fn new(judge: &Judge<'a>, family: &Family<'a>, scene: &Scene<'a>, time: Millis) -> Self {
-        let (proposals, mut live): (Vec<_>, Vec<_>) = scene.present.iter().partition(|claim| claim.is_proposal(time));
-        let outranked = outranked(&live, scene.lapsed.as_ref(), time);
+    pub fn new(judge: &Judge<'a>, claim_set: &ClaimSet<'a>, at_time: &ClaimsAtTime<'a>, time: Millis) -> Self {
+        let (proposals, mut live): (Vec<_>, Vec<_>) = at_time.present.iter().partition(|claim| claim.is_proposal(time));
+        let outranked = outranked(&live, at_time.lapsed.as_ref(), time);
         live.retain(|claim| !outranked.contains_key(&claim.at()));
-        let mut sides = contend(family, &live, time);
+        let mut sides = contend(claim_set, &live, time);
         // A value that only hidden claims give makes the whole unknown, unless it merely stands beside the others.
-        let veiled = sides.iter().any(|side| side.claims.iter().all(|claim| claim.hidden) && !side.is_many());
+        let has_hidden_value = sides.iter().any(|side| side.claims.iter().all(|claim| claim.hidden) && !side.is_many());
         sides.retain_mut(|side| {
             side.claims.retain(|claim| !claim.hidden);
-            side.weigh(judge, family, time);
+            side.find_staleness(judge, claim_set, time);
             side.status = match side.status {
-                _ if veiled => Status::Unknown,
+                _ if has_hidden_value => Status::Unknown,
                 Status::Current if side.stale => Status::Stale,
                 status => status,
             };
             !side.claims.is_empty()
         });
-        let lapsed = scene.lapsed.iter().filter(|claim| live.is_empty() && !claim.hidden);
+        let lapsed = at_time.lapsed.iter().filter(|claim| live.is_empty() && !claim.hidden);
         sides.extend(lapsed.map(|claim| Side::new(vec![claim.clone()], Status::Ended)));
         let places = sides.iter().enumerate().map(|(place, side)| (side.value, place)).collect();
         let mut verdict = Self { status: Status::Unknown, sides, challengers: Vec::new(), outranked, places };
-        verdict.hear(judge, &proposals);
+        verdict.apply_proposals(judge, &proposals);
         // Sides differ in status only on a key with `many`, which is current if any one of its values is.
         let best_first = [Status::Conflicted, Status::Current, Status::Challenged, Status::Stale, Status::Ended];
         let given = |status: &Status| verdict.sides.iter().any(|side| side.status == *status);
@@ -199,10 +199,10 @@ impl<'a> Verdict<'a> {
     }
 
     /// Notes the proposals that repeat a value, and finds those that challenge one.
-    fn hear(&mut self, judge: &Judge<'a>, proposals: &[&Rc<Claim<'a>>]) {
+    fn apply_proposals(&mut self, judge: &Judge<'a>, proposals: &[&Rc<Claim<'a>>]) {
         let mut contrary = Vec::new();
         for &proposal in proposals.iter().filter(|claim| !claim.hidden) {
-            let is_support = proposal.footing.closed.is_none_or(|reason| reason == Reason::Superseded);
+            let is_support = proposal.acceptance.closed.is_none_or(|reason| reason == Reason::Superseded);
             match self.places.get(&proposal.value).and_then(|&place| self.sides.get_mut(place)) {
                 Some(side) if is_support && side.status != Status::Ended => side.noted.push(proposal.clone()),
                 None if can_challenge(proposal) => contrary.push(proposal),
@@ -233,7 +233,7 @@ impl<'a> Verdict<'a> {
 
 /// An observation can challenge. An inference, an echo and a claim with no start cannot.
 fn can_challenge(proposal: &Claim) -> bool {
-    proposal.footing.is_open()
+    proposal.acceptance.is_open()
         && proposal.record.body.origin != Origin::Inferred
         && !proposal.has_no_start
         && proposal.record.links().echoes.is_none()
@@ -243,7 +243,7 @@ fn can_challenge(proposal: &Claim) -> bool {
 ///
 /// Two values that both surely hold are in conflict. A claim that may or may not hold, such as "Berlin from March" read on
 /// 10 March, makes the answer unknown.
-fn contend<'a>(family: &Family<'a>, live: &[&Rc<Claim<'a>>], time: Millis) -> Vec<Side<'a>> {
+fn contend<'a>(claim_set: &ClaimSet<'a>, live: &[&Rc<Claim<'a>>], time: Millis) -> Vec<Side<'a>> {
     let (firm, unsure): (Vec<_>, Vec<_>) =
         live.iter().copied().cloned().partition(|claim| claim.phase(time) == Phase::Firm);
     let mut sides = Side::group(firm, Status::Current);
@@ -256,7 +256,7 @@ fn contend<'a>(family: &Family<'a>, live: &[&Rc<Claim<'a>>], time: Millis) -> Ve
     let all_many = sides.iter().all(Side::is_many);
     let (mut possible, mut status) = (Vec::new(), Status::Current);
     for claim in unsure.into_iter().filter(|claim| !held.contains(&claim.value)) {
-        let next = claim.successor(time).and_then(|by| family.get(by)).cloned();
+        let next = claim.successor(time).and_then(|by| claim_set.get(by)).cloned();
         let stands_beside = all_many && claim.is_many();
         if !sides.is_empty() && !stands_beside {
             let status_with_it = match &next {

@@ -7,13 +7,13 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
+use stillso_space::log::{Act, Entry, Ref};
+use stillso_space::space::{Lookup, StoredRecord};
+use stillso_types::api::Kind;
+use stillso_types::time::Millis;
 
 use super::Judge;
-use crate::api::Kind;
 use crate::claims::Claim;
-use crate::log::{Act, Entry, Ref};
-use crate::space::{Lookup, Stored};
-use crate::time::Millis;
 
 /// What stands before the numbers of a version such as `v1.10` or `2026-03-01T09:30Z`, and those numbers.
 fn numbered(version: &str) -> Option<(&str, Vec<u64>)> {
@@ -49,7 +49,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether the entry at `at` gives the version of a record's source, for its scope.
-    fn announces(&self, at: Ref, record: Stored) -> bool {
+    fn announces(&self, at: Ref, record: StoredRecord) -> bool {
         match self.lens.log().entry(at) {
             Some(Entry { act: Act::Version { scopes, .. }, .. }) => {
                 scopes.is_empty() || scopes.contains(&record.head.scope)
@@ -59,7 +59,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The versions of a record's source that other records had been read from, before an announcement.
-    fn versions_read_before(&self, announcement: Ref, record: Stored) -> Rc<FxHashSet<&'a str>> {
+    fn versions_read_before(&self, announcement: Ref, record: StoredRecord) -> Rc<FxHashSet<&'a str>> {
         let (lens, source) = (&self.lens, record.head.source);
         let versions = || {
             let earlier = lens.space.lookup(Lookup::Using(source)).iter().take_while(|&&at| at < announcement);

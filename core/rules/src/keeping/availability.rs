@@ -1,8 +1,9 @@
 //! The reversible steps: `set_availability` and `add_exception`.
 
-use crate::api::{AddException, Availability, Changed, Kind, SetAvailability};
-use crate::error::{Code, Error, Result};
-use crate::log::Event;
+use stillso_space::log::Event;
+use stillso_types::api::{AddException, Availability, Changed, Kind, SetAvailability};
+use stillso_types::error::{Code, Error, Result};
+
 use crate::writing::{Mode, Writer};
 
 impl Writer<'_> {
@@ -46,7 +47,7 @@ impl Writer<'_> {
         if exception.at == at || [record, exception].iter().any(|one| one.kind() == Kind::Draft) {
             return Err(Error::invalid("exception", "an exception is another record, and neither is a draft"));
         }
-        let mut noted = record.events(self.space.position()).map(|happening| happening.event);
+        let mut noted = record.events(self.space.position()).map(|logged| logged.event);
         let is_new = !noted.any(|event| *event == Event::Exception(exception.at))
             && !record.links().exceptions.contains(&exception.at);
         let exception = exception.at;

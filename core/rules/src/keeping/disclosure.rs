@@ -2,18 +2,18 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use stillso_space::log::{Act, Content, Ref};
+use stillso_types::api::{Change, Erase, Export, ExportFormat, Record, Status};
+use stillso_types::error::{Error, Result};
+use stillso_types::time::Timestamp;
 
 use super::reach::{Reach, concerns};
 use super::selection::select;
 use super::traces::Traces;
-use crate::api::{Change, Erase, Export, ExportFormat, Record, Status};
-use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::lens::Lens;
-use crate::log::{Act, Content, Ref};
 use crate::quoting::quote;
 use crate::reading::{changes, show};
-use crate::time::Timestamp;
 use crate::wording::count;
 
 /// The lines of an export, and how many records they hold.

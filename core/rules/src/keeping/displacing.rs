@@ -3,20 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
+use stillso_space::log::{Doubt, Event, Ref};
+use stillso_space::space::{Key, StoredRecord};
+use stillso_types::handle::Handle;
+use stillso_types::time::NEVER;
 
-use crate::claims::{Claim, Family, displaced};
-use crate::handle::Handle;
+use crate::claims::{Claim, ClaimSet, displaced};
 use crate::judge::Judge;
 use crate::lens::Lens;
-use crate::log::{Doubt, Event, Ref};
 use crate::plain::doubts_from_changes;
-use crate::space::{Key, Stored};
-use crate::time::NEVER;
 
 /// What the survivors must remember of the records that go, once nothing else says it.
 pub(super) fn doubts<'a>(
     lens: &Lens<'a>,
-    gone: &[Stored<'a>],
+    gone: &[StoredRecord<'a>],
     positions: &FxHashSet<Ref>,
     is_sweep: bool,
 ) -> Vec<(Ref, Doubt)> {
@@ -28,7 +28,7 @@ pub(super) fn doubts<'a>(
         let own = found.entry(at).or_default();
         own.extend((!own.contains(&doubt)).then_some(doubt));
     };
-    for (scope, records) in families(&judge, gone) {
+    for (scope, records) in claim_sets(&judge, gone) {
         if records.iter().all(|record| positions.contains(&record.at)) {
             continue;
         }
@@ -36,9 +36,9 @@ pub(super) fn doubts<'a>(
         let some_expired = records.iter().any(|record| record.is_expired(lens.now));
         for expired in [true, false].into_iter().filter(|&expired| expired || some_expired) {
             let [was, is] =
-                [&whole, &after].map(|lens| Family::new(&lens.clone().with_expired(expired), &[scope], &records));
+                [&whole, &after].map(|lens| ClaimSet::new(&lens.clone().with_expired(expired), &[scope], &records));
             let [was, is] =
-                [&was, &is].map(|family| family.claims.iter().map(|claim| &**claim).collect::<Vec<&Claim>>());
+                [&was, &is].map(|claim_set| claim_set.claims.iter().map(|claim| &**claim).collect::<Vec<&Claim>>());
             displaced(&whole, &was, &is, &|at| positions.contains(&at)).into_iter().for_each(&mut note);
         }
     }
@@ -62,18 +62,18 @@ pub(super) fn doubts<'a>(
     found.into_iter().flat_map(|(at, doubts)| doubts.into_iter().map(move |doubt| (at, doubt))).collect()
 }
 
-/// The records of each family in which those that go had a say, with the scope that it is read from.
-fn families<'a>(judge: &Judge<'a>, gone: &[Stored<'a>]) -> Vec<(&'a str, Vec<Stored<'a>>)> {
+/// The records of each claim set in which those that go had a say, with the scope that it is read from.
+fn claim_sets<'a>(judge: &Judge<'a>, gone: &[StoredRecord<'a>]) -> Vec<(&'a str, Vec<StoredRecord<'a>>)> {
     let (space, log) = (judge.lens.space, judge.lens.log());
     let replaced = gone.iter().flat_map(|record| {
-        let rulings = record.events(log.len()).flat_map(|happening| match happening.event {
+        let rulings = record.events(log.len()).flat_map(|logged| match logged.event {
             Event::Replace { others } => others.as_slice(),
             Event::Grant(grant) => &grant.replaces,
             _ => &[],
         });
         record.links().replaces.iter().chain(rulings).filter_map(|&at| log.record(at))
     });
-    let (mut keys, mut loose): (BTreeMap<&str, BTreeSet<Key>>, BTreeMap<Ref, Stored>) = Default::default();
+    let (mut keys, mut loose): (BTreeMap<&str, BTreeSet<Key>>, BTreeMap<Ref, StoredRecord>) = Default::default();
     for (record, is_gone) in gone.iter().map(|&record| (record, true)).chain(replaced.map(|record| (record, false))) {
         match Key::of(record) {
             Some(key) => _ = keys.entry(record.scope()).or_default().insert(key),

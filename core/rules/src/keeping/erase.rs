@@ -2,20 +2,21 @@
 
 use std::collections::BTreeSet;
 
+use stillso_space::log::{Act, Content, Deletion, Event, Ref};
+use stillso_space::space::{Lookup, StoredRecord, markers_of};
+use stillso_types::api::{Erase, Erasure, Kind, Sweep};
+use stillso_types::error::Result;
+use stillso_types::names::{Role, fold, within};
+use stillso_types::time::NEVER;
+
 use super::displacing::doubts;
 use super::reach::Reach;
 use super::repeats::repeating;
 use super::selection::select;
 use super::traces::Traces;
-use crate::api::{Erase, Erasure, Kind, Sweep};
 use crate::authority::{allows, refusal};
-use crate::error::Result;
 use crate::lens::Lens;
-use crate::log::{Act, Content, Deletion, Event, Ref};
-use crate::names::{Role, fold, within};
-use crate::policy::InForce;
-use crate::space::{Lookup, Stored, markers_of};
-use crate::time::NEVER;
+use crate::policy::PolicyInForce;
 use crate::wording::count;
 use crate::writing::{Mode, Writer};
 
@@ -26,7 +27,7 @@ impl Writer<'_> {
         for at in select(&self.lens(), request)? {
             // A swept record's scope may have lost its name, and with it any policy of its own.
             let scope =
-                log.assertion(at).and_then(|head| log.text(head.scope)).map_or_else(|| self.handle.scope(None), Ok)?;
+                log.header(at).and_then(|head| log.text(head.scope)).map_or_else(|| self.handle.scope(None), Ok)?;
             if self.is_approved_in(scope) {
                 named.push((at, scope.to_owned(), log.actor(at) == self.handle.actor));
             }
@@ -63,9 +64,10 @@ impl Writer<'_> {
         let due = filed
             .filter_map(|(_, at)| self.space.record(at))
             .filter(|record| record.is_expired(self.clock) || record.closed_at().is_some());
-        let (allowed, denied): (Vec<Stored>, Vec<Stored>) = due
-            .filter(|&record| self.handle.covers(record.scope()) && lens.reads(record))
-            .partition(|&record| allows(&lens, Sweep::PERMIT, &InForce::now(self.space, record.scope()), Some(record)));
+        let (allowed, denied): (Vec<StoredRecord>, Vec<StoredRecord>) =
+            due.filter(|&record| self.handle.covers(record.scope()) && lens.reads(record)).partition(|&record| {
+                allows(&lens, Sweep::PERMIT, &PolicyInForce::now(self.space, record.scope()), Some(record))
+            });
         let reach = Reach { gone: allowed.iter().map(|record| record.at).collect(), ..Reach::default() };
         if let Some(scope) = denied.first().filter(|_| allowed.is_empty()).map(|record| record.scope().to_owned()) {
             self.permit(Sweep::PERMIT, "sweep", &scope, None)?;
@@ -78,7 +80,7 @@ impl Writer<'_> {
         if self.handle.role() != Role::Agent || matches!(self.mode, Mode::Rehearsal(_)) {
             return Ok(());
         }
-        let policy = InForce::now(self.space, scope.map_or_else(|| self.handle.scope(None), Ok)?);
+        let policy = PolicyInForce::now(self.space, scope.map_or_else(|| self.handle.scope(None), Ok)?);
         Err(refusal(&self.handle.actor, action, Erase::PERMIT, &policy))
     }
 
@@ -115,8 +117,8 @@ impl Writer<'_> {
         Erasure { erased, unseen, review, dry_run, complete: true, message, position: self.position() }
     }
 
-    fn in_order(&self, reach: &Reach) -> Vec<Stored<'_>> {
-        let mut gone: Vec<Stored> = reach.gone.iter().filter_map(|&at| self.space.record(at)).collect();
+    fn in_order(&self, reach: &Reach) -> Vec<StoredRecord<'_>> {
+        let mut gone: Vec<StoredRecord> = reach.gone.iter().filter_map(|&at| self.space.record(at)).collect();
         gone.sort_by_key(|record| record.at);
         gone
     }
@@ -129,7 +131,7 @@ impl Writer<'_> {
         let may_erase_in = |scope: &str| {
             self.handle.covers(scope)
                 && self.is_approved_in(scope)
-                && allows(&lens, Erase::PERMIT, &InForce::now(self.space, scope), None)
+                && allows(&lens, Erase::PERMIT, &PolicyInForce::now(self.space, scope), None)
         };
         let mut traces = Traces::new(self.space, reach, request);
         let mut entries = traces.find(&self.handle.actor, &may_erase_in);
@@ -175,7 +177,7 @@ fn to_review(lens: &Lens, reach: &Reach, request: &Erase) -> Vec<Ref> {
     // Some stores have swept records that kept no names, so nothing says whether they were this actor's or source's.
     if request.actor.is_some() || request.source.is_some() {
         let lacks_a_name = |at: Ref| {
-            let (actor, source) = (log.entry(at).map(|entry| entry.actor), log.assertion(at).map(|head| head.source));
+            let (actor, source) = (log.entry(at).map(|entry| entry.actor), log.header(at).map(|head| head.source));
             actor.into_iter().chain(source).any(|name| name != Ref::NONE && log.text(name).is_none())
         };
         let nameless = lens.space.lookup(Lookup::Erased).iter().filter(|&&at| log.is_swept(at) && lacks_a_name(at));

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
+use stillso_space::log::{Act, Ref};
+use stillso_space::space::{Log, Lookup, StoredRecord};
+use stillso_types::api::{Erase, Kind, Standing};
+use stillso_types::names::{fold, within};
 
 use super::said::{Said, Suspects, text_of, value_of};
-use crate::api::{Erase, Kind, Standing};
 use crate::lens::Lens;
-use crate::log::{Act, Ref};
-use crate::names::{fold, within};
-use crate::space::{Log, Lookup, Stored};
 
 /// All that goes, and the surviving records that say the same.
 #[derive(Default)]
@@ -44,7 +44,7 @@ impl Reach {
         let mut open = selected.to_vec();
         if let Some(scope) = &request.scope {
             let drafts = space.lookup(Lookup::OfKind(Kind::Draft)).iter().filter_map(|&at| log.record(at));
-            let touches = |draft: &Stored| draft.details().scopes.iter().flatten().any(|own| within(own, scope));
+            let touches = |draft: &StoredRecord| draft.details().scopes.iter().flatten().any(|own| within(own, scope));
             open.extend(drafts.filter(touches).filter(|&draft| lens.reads(draft)).map(|draft| draft.at));
         }
         let mut reasons = BTreeSet::new();
@@ -62,9 +62,9 @@ impl Reach {
                         open.push(at);
                     }
                 } else if said.is_repeated_by(record) {
-                    let footing = lens.best_footing(record);
-                    if !footing.is_vouched()
-                        && (footing.standing == Standing::Proposed || record.links().repeats.is_some())
+                    let acceptance = lens.best_acceptance(record);
+                    if !acceptance.is_vouched()
+                        && (acceptance.standing == Standing::Proposed || record.links().repeats.is_some())
                     {
                         open.push(at);
                     } else {
@@ -85,7 +85,7 @@ impl Reach {
 
     /// Takes records with what they corrected, the corrections that still hold their content, and what is based on them,
     /// even by way of a record that was swept. Returns those that are new.
-    fn follow<'a>(&mut self, log: &'a Log, mut open: Vec<Ref>) -> Vec<Stored<'a>> {
+    fn follow<'a>(&mut self, log: &'a Log, mut open: Vec<Ref>) -> Vec<StoredRecord<'a>> {
         let mut taken = Vec::new();
         while let Some(at) = open.pop() {
             let record = log.record(at);

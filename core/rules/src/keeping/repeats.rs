@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use stillso_space::log::Ref;
+use stillso_space::space::StoredRecord;
+use stillso_text::words::{Cut, each_word, is_stop_word};
+use stillso_types::api::Kind;
 
-use crate::api::Kind;
 use crate::lens::Lens;
-use crate::log::Ref;
-use crate::space::Stored;
-use crate::words::{Cut, each_word, is_stop_word};
 
 /// A preview is for a person to read, so it looks for repeats of only this many records.
 const COMPARED: usize = 100;
@@ -24,7 +24,7 @@ fn words_of(text: &str) -> FxHashSet<String> {
 }
 
 /// A record's words, its key and value among them.
-fn all_words(record: Stored) -> FxHashSet<String> {
+fn all_words(record: StoredRecord) -> FxHashSet<String> {
     let key = record.key().map(|key| format!("{} {}", key.subject, key.value)).unwrap_or_default();
     words_of(&format!("{} {key}", record.text()))
 }
@@ -44,7 +44,7 @@ pub(super) fn repeating(lens: &Lens, gone: &FxHashSet<Ref>) -> BTreeSet<Ref> {
         words.into_iter().for_each(|word| holders.entry(word).or_default().push(needed.len()));
         needed.push(enough);
     }
-    let repeats = |record: &Stored| {
+    let repeats = |record: &StoredRecord| {
         let mut missing = needed.clone();
         for &index in all_words(*record).iter().filter_map(|word| holders.get(word)).flatten() {
             if let Some(count) = missing.get_mut(index) {

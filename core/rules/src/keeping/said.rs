@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::ops::Bound;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::api::Kind;
-use crate::log::Ref;
-use crate::names::fold;
-use crate::space::{Key, Lookup, Space, Stored};
+use stillso_space::log::Ref;
+use stillso_space::space::{Key, Lookup, Space, StoredRecord};
+use stillso_types::api::Kind;
+use stillso_types::names::fold;
 
 /// Folded texts, which can be looked for in another all at once.
 #[derive(Default)]
@@ -56,11 +55,11 @@ struct InScope {
 #[derive(Default)]
 pub(super) struct Said(FxHashMap<Ref, InScope>);
 
-pub(super) fn text_of(record: Stored) -> Option<String> {
+pub(super) fn text_of(record: StoredRecord) -> Option<String> {
     record.body.text.as_deref().filter(|_| record.kind() != Kind::Draft).map(fold)
 }
 
-pub(super) fn value_of(record: Stored) -> Option<String> {
+pub(super) fn value_of(record: StoredRecord) -> Option<String> {
     record.key().map(|key| fold(&key.value.to_string()))
 }
 
@@ -82,7 +81,7 @@ impl Suspects {
 
 impl Said {
     /// Notes what a record says, and where else that may be said.
-    pub fn add(&mut self, space: &Space, record: Stored, suspects: &mut Suspects) {
+    pub fn add(&mut self, space: &Space, record: StoredRecord, suspects: &mut Suspects) {
         let said = self.0.entry(record.head.scope).or_default();
         if let Some(text) = text_of(record) {
             for lookup in [Lookup::SameText(record), Lookup::Argument(&text), Lookup::Quoting(&text)] {
@@ -104,7 +103,7 @@ impl Said {
         said.values_by_key.entry(key).or_default().0.insert(value);
     }
 
-    pub fn is_repeated_by(&self, record: Stored) -> bool {
+    pub fn is_repeated_by(&self, record: StoredRecord) -> bool {
         let Some(said) = self.0.get(&record.head.scope) else { return false };
         let values = Key::of(record).and_then(|key| said.values_by_key.get(&key));
         values.zip(value_of(record)).is_some_and(|(values, value)| values.0.contains(&value))
@@ -112,7 +111,7 @@ impl Said {
     }
 
     /// Whether a draft's calls or reason give an erased text, an erased value with its subject, or the `named` thing.
-    pub fn is_held_by(&self, space: &Space, draft: Stored, named: Option<&str>) -> bool {
+    pub fn is_held_by(&self, space: &Space, draft: StoredRecord, named: Option<&str>) -> bool {
         let others = draft.details().scopes.iter().flatten().filter_map(|scope| space.find_name(scope));
         let touched: Vec<&InScope> = others.chain([draft.head.scope]).filter_map(|scope| self.0.get(&scope)).collect();
         if touched.is_empty() && named.is_none() {
@@ -131,7 +130,7 @@ impl Said {
 
     /// Whether a reason about a surviving record quotes an erased text of its scope, an erased value of its key, or an
     /// erased value with its subject.
-    pub fn is_quoted_by(&self, reason: &str, about: Stored) -> bool {
+    pub fn is_quoted_by(&self, reason: &str, about: StoredRecord) -> bool {
         let Some(said) = self.0.get(&about.head.scope) else { return false };
         let reason = fold(reason);
         let subjects: BTreeSet<&str> = said.subjects.quoted_by(&reason).into_iter().collect();

@@ -2,20 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use crate::api::Erase;
-use crate::error::{Error, Result};
+use stillso_space::log::Ref;
+use stillso_space::space::Lookup;
+use stillso_types::api::Erase;
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::{self, at_most};
+use stillso_types::names::{self, check_name, fold, within};
+
 use crate::judge::Judge;
 use crate::lens::Lens;
-use crate::limits::{self, at_most};
-use crate::log::Ref;
-use crate::names::{self, check_name, fold, within};
-use crate::space::Lookup;
 
 /// The positions of the records that an erasure names, ascending: those that are stored, expired or not, and those
 /// that a sweep has taken.
 pub(crate) fn select(lens: &Lens, request: &Erase) -> Result<Vec<Ref>> {
     let (space, log) = (lens.space, lens.log());
-    let scope_of = |at: Ref| log.assertion(at).and_then(|head| log.text(head.scope));
+    let scope_of = |at: Ref| log.header(at).and_then(|head| log.text(head.scope));
     let users =
         |name: &str| lens.space.find_name(name).into_iter().flat_map(|name| space.lookup(Lookup::Using(name))).copied();
     let Erase { ids, scope, subject, source, actor, .. } = request;
@@ -50,7 +51,7 @@ pub(crate) fn select(lens: &Lens, request: &Erase) -> Result<Vec<Ref>> {
         (None, None, None, Some(source), None) => {
             check_name("source", source)?;
             let name = lens.space.find_name(source);
-            found.extend(users(source).filter(|&at| log.assertion(at).map(|head| head.source) == name));
+            found.extend(users(source).filter(|&at| log.header(at).map(|head| head.source) == name));
         }
         (None, None, None, None, Some(actor)) => {
             names::check_actor("actor", actor)?;

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
+use stillso_space::log::{Act, Content, Ref};
+use stillso_space::space::{Key, Lookup, Space, StoredRecord};
+use stillso_types::api::Erase;
+use stillso_types::names::{fold, fold_attribute, within};
 
 use super::reach::{Reach, concerns};
-use crate::api::Erase;
-use crate::log::{Act, Content, Ref};
-use crate::names::{fold, fold_attribute, within};
-use crate::space::{Key, Lookup, Space, Stored};
 
 /// A search for the entries whose content goes with some records.
 pub(super) struct Traces<'a> {
@@ -77,7 +77,7 @@ impl<'a> Traces<'a> {
     fn take_record(&mut self, record: Ref) {
         let log = &self.space.log;
         let frees_scope = self.request.is_some_and(|request| request.ids.is_none());
-        let scope = log.assertion(record).map(|head| head.scope).filter(|_| !frees_scope);
+        let scope = log.header(record).map(|head| head.scope).filter(|_| !frees_scope);
         log.each_name(record, &mut |name| {
             if Some(name) != scope {
                 self.freed.insert(name);
@@ -171,7 +171,7 @@ impl<'a> Traces<'a> {
         for at in suspects {
             let Some((scope, alias)) = self.alias(at) else { continue };
             let is_in_erased_scope = request.scope.as_ref().is_some_and(|erased| within(scope, erased));
-            let needs_it = |record: Stored| {
+            let needs_it = |record: StoredRecord| {
                 within(record.scope(), scope) || (!is_in_erased_scope && within(scope, record.scope()))
             };
             let [name, _] = &alias.names;
@@ -182,7 +182,7 @@ impl<'a> Traces<'a> {
         }
     }
 
-    fn alias(&self, at: Ref) -> Option<(&'a str, &'a crate::log::Joined)> {
+    fn alias(&self, at: Ref) -> Option<(&'a str, &'a stillso_space::log::Joined)> {
         match (&self.space.entry(at)?.act, self.space.log.content(at)?) {
             (Act::Alias { scope, .. }, Content::Alias(joined)) => Some((self.space.log.name(*scope), joined)),
             _ => None,
@@ -190,12 +190,12 @@ impl<'a> Traces<'a> {
     }
 
     /// Whether a surviving record that `counts` has this folded subject or attribute.
-    fn is_used(&self, is_attribute: bool, name: &str, counts: &dyn Fn(Stored) -> bool) -> bool {
+    fn is_used(&self, is_attribute: bool, name: &str, counts: &dyn Fn(StoredRecord) -> bool) -> bool {
         let (space, log) = (self.space, &self.space.log);
         let listed =
             if is_attribute { space.lookup(Lookup::Attribute(name)) } else { space.lookup(Lookup::Subject(name)) };
         let records = listed.iter().rev().filter(|&&at| self.stays(at)).filter_map(|&at| log.record(at));
-        let mut keys = records.filter(|&record| counts(record)).filter_map(Stored::key);
+        let mut keys = records.filter(|&record| counts(record)).filter_map(StoredRecord::key);
         keys.any(|key| name == if is_attribute { fold_attribute(&key.attribute) } else { fold(&key.subject) })
     }
 }

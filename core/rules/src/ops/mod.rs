@@ -2,21 +2,22 @@
 
 mod shared;
 
+use stillso_space::log::Entry;
+use stillso_space::space::Space;
+use stillso_types::api::{Answer, Batched, Export, Inbox, Read, RememberedMany, SetPolicy, Write};
+use stillso_types::error::Result;
+use stillso_types::handle::Handle;
+use stillso_types::limits::{self, at_most};
+use stillso_types::time::Millis;
+
 pub use self::shared::reads_shared_spaces;
 pub use crate::aids::{Aids, SharedSpace};
-use crate::api::{Answer, Batched, Export, Inbox, Read, RememberedMany, SetPolicy, Write};
 pub use crate::authority::RECONCILED;
 pub use crate::citations::Citations;
-use crate::error::Result;
-use crate::handle::Handle;
 pub use crate::keeping::Disclosure;
 pub use crate::keeping::{Forget, id_of_rest};
 use crate::lens::Lens;
-use crate::limits::{self, at_most};
-use crate::log::Entry;
 pub use crate::quoting::{name, quote};
-use crate::space::Space;
-use crate::time::Millis;
 use crate::writing::{Mode, Writer};
 use crate::{bundle, keeping, reading, review};
 
@@ -107,8 +108,8 @@ pub fn is_users_own(space: &Space, call: &Call, name: &str, id: &str) -> bool {
 /// The name of the user who speaks in the turn with this id, if the policy makes them the authority on themselves.
 pub fn own_word_of(space: &Space, call: &Call, turn: &str) -> Option<String> {
     let lens = Lens::new(space, call.handle, call.now);
-    let turn = lens.find("id", turn).ok().filter(|turn| turn.body.origin != crate::api::Origin::Imported)?;
-    let has_say = crate::policy::InForce::now(space, turn.scope()).own_word;
+    let turn = lens.find("id", turn).ok().filter(|turn| turn.body.origin != stillso_types::api::Origin::Imported)?;
+    let has_say = crate::policy::PolicyInForce::now(space, turn.scope()).own_word;
     crate::authority::user_of(&lens, turn).filter(|_| has_say).map(str::to_owned)
 }
 
@@ -140,14 +141,14 @@ fn begin<'w>(space: &'w mut Space, call: &Call<'w>) -> Result<Writer<'w>> {
         seed: call.seed,
         space_name: call.space.to_owned(),
         base,
-        primed: base,
+        after_defaults: base,
         mode: Mode::Direct,
         bulk: false,
         derived_ids: false,
         citations: call.citations,
     };
     call.defaults.filter(|_| base == 0).into_iter().try_for_each(|defaults| writer.set_policy(defaults).map(drop))?;
-    Ok(Writer { handle: call.handle.clone(), primed: writer.space.position(), ..writer })
+    Ok(Writer { handle: call.handle.clone(), after_defaults: writer.space.position(), ..writer })
 }
 
 impl Writer<'_> {

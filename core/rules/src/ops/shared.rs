@@ -1,12 +1,13 @@
 //! The reads that also draw on shared spaces. Every other read, and every write, concerns the handle's own space alone.
 
+use stillso_space::space::Space;
+use stillso_types::api::{Answer, Read};
+use stillso_types::error::Result;
+
 use super::Call;
 use crate::aids::Aids;
-use crate::api::{Answer, Read};
-use crate::error::Result;
 use crate::lens::Lens;
 use crate::sharing::{Member, holder, shared_handle};
-use crate::space::Space;
 use crate::{bundle, reading};
 
 /// Whether a read looks into the spaces that its handle shares.

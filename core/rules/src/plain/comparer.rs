@@ -4,19 +4,19 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use stillso_space::log::Ref;
+use stillso_space::space::{Lookup, StoredRecord};
+use stillso_text::search::day_of;
+use stillso_text::statements::{CLEAR, Comparison, Focus, Statement, best_sentence, compare};
+use stillso_types::api::{Kind, Status};
+use stillso_types::conditions;
+use stillso_types::time::Millis;
 
 use super::speaker::{Authority, Speakers, authority, is_statement, speakers};
-use crate::api::{Kind, Status};
 use crate::authority::{RECONCILED, may_stand_for_turn};
 use crate::claims::Times;
-use crate::conditions;
 use crate::judge::{Assessment, Judge};
 use crate::lens::Lens;
-use crate::log::Ref;
-use crate::search::day_of;
-use crate::space::{Lookup, Stored};
-use crate::statements::{CLEAR, Comparison, Focus, Statement, best_sentence, compare};
-use crate::time::Millis;
 
 /// This many of the index's candidates are read for each statement.
 const SHORTLIST: usize = 8;
@@ -57,7 +57,7 @@ pub(crate) enum Relation {
 /// The other statement of a pair.
 #[derive(Clone)]
 pub(crate) struct Related<'a> {
-    pub record: Stored<'a>,
+    pub record: StoredRecord<'a>,
     pub relation: Relation,
     /// The later of the two lacks the authority to change the earlier.
     pub is_dispute: bool,
@@ -85,7 +85,7 @@ enum Among<'t> {
 }
 
 impl<'t> Among<'t> {
-    fn its_like(record: Stored, text: &'t str) -> Self {
+    fn its_like(record: StoredRecord, text: &'t str) -> Self {
         if record.kind().is_directive() { Self::Directives } else { Self::Evidence(text) }
     }
 }
@@ -123,7 +123,7 @@ impl<'a> Comparer<'a> {
             return found;
         }
         let later = self.later(found.record);
-        let mut clear: Vec<Stored> =
+        let mut clear: Vec<StoredRecord> =
             later.iter().filter(|other| other.relation == Relation::Clear).map(|other| other.record).collect();
         clear.sort_by_key(|&record| std::cmp::Reverse(said_at(record)));
         if !clear.is_empty() && found.record.kind() == Kind::Fact {
@@ -138,7 +138,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// The statements since a record was last known to hold that have something in common with it, likeliest first.
-    pub fn later(&self, earlier: Stored<'a>) -> Rc<[Related<'a>]> {
+    pub fn later(&self, earlier: StoredRecord<'a>) -> Rc<[Related<'a>]> {
         if let Some(known) = self.later.borrow().get(&earlier.at) {
             return known.clone();
         }
@@ -161,17 +161,17 @@ impl<'a> Comparer<'a> {
     }
 
     /// Whether a later statement is likely enough to change a record that the two should be read together.
-    pub fn may_have_changed(&self, record: Stored<'a>) -> bool {
+    pub fn may_have_changed(&self, record: StoredRecord<'a>) -> bool {
         self.later(record).iter().any(|later| later.is_worth_a_warning() && !later.is_dispute)
     }
 
     /// The earlier statements that a record may change, likeliest first. None is judged clear.
-    pub fn earlier(&self, later: Stored<'a>) -> Vec<Related<'a>> {
+    pub fn earlier(&self, later: StoredRecord<'a>) -> Vec<Related<'a>> {
         if !is_statement(later) {
             return Vec::new();
         }
         let shortlist = self.shortlist(later, Among::its_like(later, &later.text()), false).into_iter();
-        let counted = shortlist.filter(|&earlier| self.judge.lens.footing(earlier).counts());
+        let counted = shortlist.filter(|&earlier| self.judge.lens.acceptance(earlier).counts());
         let mut found: Vec<Related> =
             counted.filter_map(|earlier| Some(Related { record: earlier, ..self.relate(earlier, later)?.0 })).collect();
         sort(&mut found);
@@ -179,7 +179,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// The earlier statements that a record lacks the authority to change, and may dispute.
-    pub fn disputed_by(&self, record: Stored<'a>) -> Vec<Related<'a>> {
+    pub fn disputed_by(&self, record: StoredRecord<'a>) -> Vec<Related<'a>> {
         if authority(&self.judge.lens, record) >= Authority::Vouched {
             return Vec::new();
         }
@@ -187,18 +187,23 @@ impl<'a> Comparer<'a> {
     }
 
     /// The later facts and turns that go clearly against a directive. They do not change it: only a directive can.
-    pub fn said_against(&self, directive: Stored<'a>) -> Vec<Stored<'a>> {
+    pub fn said_against(&self, directive: StoredRecord<'a>) -> Vec<StoredRecord<'a>> {
         let said = self.shortlist(directive, Among::Evidence(&directive.text()), true).into_iter();
         let related = said.filter_map(|later| self.judge_later(directive, later, true));
         related.filter(|later| later.relation == Relation::Clear).map(|later| later.record).collect()
     }
 
     /// Of two statements that bear on one another, the greater goes first: by authority, and then by time.
-    pub fn precedence(&self, record: Stored<'a>) -> impl Ord + use<> {
+    pub fn precedence(&self, record: StoredRecord<'a>) -> impl Ord + use<> {
         (authority(&self.judge.lens, record), said_at(record))
     }
 
-    fn judge_later(&self, earlier: Stored<'a>, later: Stored<'a>, may_be_clear: bool) -> Option<Related<'a>> {
+    fn judge_later(
+        &self,
+        earlier: StoredRecord<'a>,
+        later: StoredRecord<'a>,
+        may_be_clear: bool,
+    ) -> Option<Related<'a>> {
         let (mut related, speakers) = self.relate(earlier, later)?;
         let is_clear = may_be_clear
             && speakers == Speakers::Same
@@ -213,13 +218,13 @@ impl<'a> Comparer<'a> {
     }
 
     /// How `later` bears on `earlier`, if it is later, and if the two can be about one thing.
-    fn relate(&self, earlier: Stored<'a>, later: Stored<'a>) -> Option<(Related<'a>, Speakers)> {
+    fn relate(&self, earlier: StoredRecord<'a>, later: StoredRecord<'a>) -> Option<(Related<'a>, Speakers)> {
         let lens = &self.with_expired;
         if said_at(later) <= said_at(earlier) || (is_reconciled(earlier) && is_reconciled(later)) {
             return None;
         }
         let (old, new) = (self.statement(earlier), self.statement(later));
-        if !old.may_overlap(&new) || !self.is_news_of(later, earlier) || lens.footing(later).out.is_some() {
+        if !old.may_overlap(&new) || !self.is_news_of(later, earlier) || lens.acceptance(later).excluded.is_some() {
             return None;
         }
         let speakers = speakers((earlier, &old), (later, &new));
@@ -240,9 +245,9 @@ impl<'a> Comparer<'a> {
     }
 
     /// What was said before a record was last confirmed is no news of it.
-    fn is_news_of(&self, later: Stored<'a>, earlier: Stored<'a>) -> bool {
+    fn is_news_of(&self, later: StoredRecord<'a>, earlier: StoredRecord<'a>) -> bool {
         let lens = &self.judge.lens;
-        let times = Times::of(lens, earlier, &lens.footing(earlier));
+        let times = Times::of(lens, earlier, &lens.acceptance(earlier));
         let sighted =
             times.sighted.map(|moment| (moment.time, moment.order.max(times.renewed).max(earlier.original())));
         let is_news = later.terms().valid_from.is_some() || later.stated_at() >= earlier.stated_at();
@@ -250,7 +255,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// Whether `later` holds by the time asked about, wherever `earlier` does.
-    fn can_take_over(&self, earlier: Stored<'a>, later: Stored<'a>) -> bool {
+    fn can_take_over(&self, earlier: StoredRecord<'a>, later: StoredRecord<'a>) -> bool {
         let valid_at = self.judge.lens.valid_at;
         said_at(later).0 <= valid_at
             && !later.terms().temporary
@@ -260,7 +265,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// "The rent went up to 720" shares words with the phone bill too. It changes what it fits best.
-    fn is_what_changed(&self, earlier: Stored<'a>, later: Stored<'a>, comparison: &Comparison) -> bool {
+    fn is_what_changed(&self, earlier: StoredRecord<'a>, later: StoredRecord<'a>, comparison: &Comparison) -> bool {
         // A weaker statement is no rival, or an agent could write one to keep a person's from being marked.
         let least = authority(&self.judge.lens, earlier).min(Authority::Vouched);
         let mut rivals = self.earlier(later);
@@ -275,11 +280,11 @@ impl<'a> Comparer<'a> {
     }
 
     /// However many statements dispute a record, they do not crowd out those that may change it.
-    fn later_shortlist(&self, earlier: Stored<'a>, text: &str) -> Vec<Stored<'a>> {
+    fn later_shortlist(&self, earlier: StoredRecord<'a>, text: &str) -> Vec<StoredRecord<'a>> {
         let (lens, among) = (&self.with_expired, Among::its_like(earlier, text));
         let mut found = self.shortlist(earlier, among, true);
         let least = authority(lens, earlier).max(Authority::AgentsReport);
-        let may_change = |other: Stored<'a>| authority(lens, other) >= least;
+        let may_change = |other: StoredRecord<'a>| authority(lens, other) >= least;
         if earlier.is_searchable() && found.len() >= SHORTLIST && !found.iter().all(|&other| may_change(other)) {
             found.retain(|&other| !may_change(other));
             found.extend(self.shortlist_where(earlier, among, true, &may_change));
@@ -288,19 +293,19 @@ impl<'a> Comparer<'a> {
     }
 
     /// The readable statements of a record's scope that may speak of its matter, on one side of it in time.
-    fn shortlist(&self, record: Stored<'a>, among: Among, later: bool) -> Vec<Stored<'a>> {
+    fn shortlist(&self, record: StoredRecord<'a>, among: Among, later: bool) -> Vec<StoredRecord<'a>> {
         self.shortlist_where(record, among, later, &|_| true)
     }
 
     fn shortlist_where(
         &self,
-        record: Stored<'a>,
+        record: StoredRecord<'a>,
         among: Among,
         later: bool,
-        is_wanted: &dyn Fn(Stored<'a>) -> bool,
-    ) -> Vec<Stored<'a>> {
+        is_wanted: &dyn Fn(StoredRecord<'a>) -> bool,
+    ) -> Vec<StoredRecord<'a>> {
         let (lens, log) = (&self.judge.lens, self.judge.lens.log());
-        let is_comparable = |other: Stored<'a>| {
+        let is_comparable = |other: StoredRecord<'a>| {
             other.at != record.at
                 && is_statement(other)
                 && !(record.key().is_some() && other.key().is_some())
@@ -325,7 +330,7 @@ impl<'a> Comparer<'a> {
             positions.extend(lens.neighbourhood(record).related(text, later, SHORTLIST, &accepts));
             // The records of this very write are not in the index yet.
             let staged = Ref::between(lens.space.indexed(), lens.known).rev().take(4 * SHORTLIST);
-            let is_evidence_here = |other: Stored| other.is_searchable() && other.head.scope == record.head.scope;
+            let is_evidence_here = |other: StoredRecord| other.is_searchable() && other.head.scope == record.head.scope;
             positions.extend(staged.filter(|&at| log.record(at).is_some_and(is_evidence_here)));
         } else {
             let directives = lens.space.lookup(Lookup::Directives(record.scope())).iter();
@@ -335,7 +340,7 @@ impl<'a> Comparer<'a> {
         positions.into_iter().filter_map(|at| log.record(at)).filter(|&other| is_comparable(other)).collect()
     }
 
-    pub(super) fn statement(&self, record: Stored<'a>) -> Rc<Statement> {
+    pub(super) fn statement(&self, record: StoredRecord<'a>) -> Rc<Statement> {
         let lens = &self.judge.lens;
         let read = || {
             let neighbourhood = lens.neighbourhood(record);
@@ -346,19 +351,19 @@ impl<'a> Comparer<'a> {
 }
 
 /// When a statement began to hold, and its place in the log to order those of one instant.
-pub(super) fn said_at(record: Stored) -> (Millis, Ref) {
+pub(super) fn said_at(record: StoredRecord) -> (Millis, Ref) {
     (Times::given(record).takeover().0.time, record.original())
 }
 
 /// Whether a model has said what this fact or turn changes. Its word then stands, and the word lists add none.
-fn is_reconciled(record: Stored) -> bool {
+fn is_reconciled(record: StoredRecord) -> bool {
     let is_marked =
-        |record: Stored| record.details().derived_by.as_deref() == Some(RECONCILED) && may_stand_for_turn(record);
+        |record: StoredRecord| record.details().derived_by.as_deref() == Some(RECONCILED) && may_stand_for_turn(record);
     is_marked(record) || (record.kind() == Kind::Episode && record.linked_from(|links| &links.based_on).any(is_marked))
 }
 
 /// A fact and the turn that it was drawn from do not change one another, nor do two facts from one turn.
-fn is_same_saying(one: Stored, other: Stored) -> bool {
+fn is_same_saying(one: StoredRecord, other: StoredRecord) -> bool {
     let (own, theirs) = (&one.links().based_on, &other.links().based_on);
     own.contains(&other.at) || theirs.contains(&one.at) || own.first().is_some_and(|source| theirs.contains(source))
 }

@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
+use stillso_space::log::{Doubt, Ref};
+use stillso_space::space::{Lookup, StoredRecord};
+use stillso_text::statements::CLEAR;
+use stillso_types::api::Kind;
+use stillso_types::time::NEVER;
 
 use super::comparer::said_at;
 use super::speaker::is_statement;
 use super::{Comparer, Relation};
-use crate::api::Kind;
 use crate::judge::Judge;
-use crate::log::{Doubt, Ref};
-use crate::space::{Lookup, Stored};
-use crate::statements::CLEAR;
-use crate::time::NEVER;
 
 /// So few facts are all looked at, however few statements go.
 const FEW_FACTS: usize = 64;
@@ -23,12 +23,13 @@ const FEW_FACTS: usize = 64;
 /// sensitive too: the doubt would show to those who could not read its cause.
 pub(crate) fn doubts_from_changes<'a>(
     judge: &Judge<'a>,
-    gone: &[Stored<'a>],
+    gone: &[StoredRecord<'a>],
     positions: &FxHashSet<Ref>,
 ) -> Vec<(Ref, Doubt)> {
-    let statements: Vec<Stored> =
+    let statements: Vec<StoredRecord> =
         gone.iter().copied().filter(|&record| is_statement(record) && !record.kind().is_directive()).collect();
-    let survives = |fact: Stored| fact.kind() == Kind::Fact && fact.key().is_none() && !positions.contains(&fact.at);
+    let survives =
+        |fact: StoredRecord| fact.kind() == Kind::Fact && fact.key().is_none() && !positions.contains(&fact.at);
     let mut doubts = Vec::new();
     for fact in candidates(judge, &statements, &survives).into_iter().filter_map(|at| judge.lens.log().record(at)) {
         let later = Comparer::new(&judge.beside(fact), None).later(fact);
@@ -47,7 +48,11 @@ pub(crate) fn doubts_from_changes<'a>(
 }
 
 /// The surviving facts that these statements may have changed, found from whichever side has fewer records.
-fn candidates<'a>(judge: &Judge<'a>, statements: &[Stored<'a>], survives: &dyn Fn(Stored) -> bool) -> BTreeSet<Ref> {
+fn candidates<'a>(
+    judge: &Judge<'a>,
+    statements: &[StoredRecord<'a>],
+    survives: &dyn Fn(StoredRecord) -> bool,
+) -> BTreeSet<Ref> {
     let (space, latest) = (judge.lens.space, statements.iter().map(|&record| said_at(record)).max());
     let scopes: BTreeSet<&str> = statements.iter().map(|record| record.scope()).collect();
     let facts = scopes.into_iter().flat_map(|scope| space.lookup(Lookup::PlainFacts(scope)));

@@ -1,9 +1,9 @@
 //! How long a plain fact stays fresh, when neither its writer nor the policy says.
 
-use crate::api::Kind;
-use crate::log::Body;
-use crate::statements::{Lifetime, lifetime};
-use crate::time::{DAY, Duration};
+use stillso_space::log::Body;
+use stillso_text::statements::{Lifetime, lifetime};
+use stillso_types::api::Kind;
+use stillso_types::time::{DAY, Duration};
 
 /// "This week" may be said on its first day, and be asked about the week after.
 const PASSING: Duration = Duration(14 * DAY);

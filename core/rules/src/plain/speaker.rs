@@ -1,10 +1,11 @@
 //! Which records are statements, who "I" is in one, and whose word outweighs whose.
 
-use crate::api::Kind;
+use stillso_space::space::StoredRecord;
+use stillso_text::statements::Statement;
+use stillso_types::api::Kind;
+use stillso_types::names::{HOST, Role};
+
 use crate::lens::Lens;
-use crate::names::{HOST, Role};
-use crate::space::Stored;
-use crate::statements::Statement;
 
 /// The sources of turns that no user spoke.
 const NOT_USERS: [&str; 4] = ["assistant", "tool", "system", "model"];
@@ -12,7 +13,7 @@ const NOT_USERS: [&str; 4] = ["assistant", "tool", "system", "model"];
 const USER: &str = "user";
 
 /// Facts, directives and users' turns. An assistant's turn may only repeat what it recalled.
-pub(crate) fn is_statement(record: Stored) -> bool {
+pub(crate) fn is_statement(record: StoredRecord) -> bool {
     if record.kind() != Kind::Episode {
         return record.kind().is_claim();
     }
@@ -32,13 +33,13 @@ pub(super) enum Authority {
     Constraint,
 }
 
-pub(super) fn authority<'a>(lens: &Lens<'a>, record: Stored<'a>) -> Authority {
-    let footing = lens.footing(record);
-    if !footing.counts() {
+pub(super) fn authority<'a>(lens: &Lens<'a>, record: StoredRecord<'a>) -> Authority {
+    let acceptance = lens.acceptance(record);
+    if !acceptance.counts() {
         Authority::Proposed
     } else if record.kind() == Kind::Constraint {
         Authority::Constraint
-    } else if footing.is_vouched() {
+    } else if acceptance.is_vouched() {
         Authority::Vouched
     } else if Role::of(record.writer()) == Role::Person {
         Authority::PersonsWord
@@ -56,7 +57,7 @@ pub(super) enum Speakers {
 }
 
 /// Ann's "I live in Paris" and Bob's "I moved to Berlin" are about two people. Their words on "the office" are not.
-pub(super) fn speakers(one: (Stored, &Statement), other: (Stored, &Statement)) -> Speakers {
+pub(super) fn speakers(one: (StoredRecord, &Statement), other: (StoredRecord, &Statement)) -> Speakers {
     let names = [speaker(one.0), speaker(other.0)];
     if names[0] == names[1] || !(one.1.is_about_its_speaker() || other.1.is_about_its_speaker()) {
         return Speakers::Same;
@@ -67,13 +68,13 @@ pub(super) fn speakers(one: (Stored, &Statement), other: (Stored, &Statement)) -
 }
 
 /// Who "I" is: the speaker of a turn, the person who wrote the record, or else its source.
-fn speaker(record: Stored<'_>) -> &str {
+fn speaker(record: StoredRecord<'_>) -> &str {
     let person = record.writer().strip_prefix("person:");
     let name = if record.kind() == Kind::Episode { record.source().or(person) } else { person.or(record.source()) };
     name.map(|name| name.strip_prefix("person:").unwrap_or(name)).filter(|&name| name != HOST).unwrap_or(USER)
 }
 
 /// Whether the speaker is surely a person. The source of a fact may as well be "chat" or "email".
-fn is_own_voice(record: Stored) -> bool {
+fn is_own_voice(record: StoredRecord) -> bool {
     Role::of(record.writer()) == Role::Person || (record.kind() == Kind::Episode && record.source().is_some())
 }

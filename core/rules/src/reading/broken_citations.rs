@@ -1,14 +1,15 @@
 //! The warnings of `report` about records whose quotes are no longer in their sources.
 
-use crate::api::{Warning, WarningCode};
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Warning, WarningCode};
+
 use crate::citations::describe;
 use crate::judge::Judge;
 use crate::quoting::name;
-use crate::space::Stored;
 use crate::warnings::{quoted_from, warning};
 
 /// One warning for each of these records that still counts, and whose citation is broken.
-pub(super) fn broken_citations<'a>(judge: &Judge<'a>, records: impl Iterator<Item = Stored<'a>>) -> Vec<Warning> {
+pub(super) fn broken_citations<'a>(judge: &Judge<'a>, records: impl Iterator<Item = StoredRecord<'a>>) -> Vec<Warning> {
     let lens = &judge.lens;
     let mut warnings = Vec::new();
     for record in records {

@@ -1,15 +1,16 @@
 //! `check`: whether one subject's attribute has a value that can be acted on.
 
+use stillso_space::space::{Key, KeyLists, Lookup};
+use stillso_types::api::{Candidate, Check, Checked, Reason, Status, Warning};
+use stillso_types::error::Result;
+use stillso_types::limits;
+use stillso_types::names::check_name;
+
 use super::show::{candidates, safe_value};
-use crate::api::{Candidate, Check, Checked, Reason, Status, Warning};
-use crate::error::Result;
 use crate::judge::Side;
 use crate::judge::Verdict;
 use crate::judge::{Case, Judge};
 use crate::lens::Lens;
-use crate::limits;
-use crate::names::check_name;
-use crate::space::{Key, KeyLists, Lookup};
 use crate::warnings;
 use crate::wording::{self, capitalised, count};
 
@@ -54,9 +55,9 @@ fn warnings<'a>(judge: &Judge<'a>, case: &Case<'a>) -> Vec<Warning> {
     let stale = sides
         .filter(|side| side.stale && matches!(side.status, Status::Stale | Status::Challenged))
         .filter_map(|side| Some(side.latest()?.record));
-    let unplaced = case.family.claims.iter().filter(|claim| {
+    let unplaced = case.claim_set.claims.iter().filter(|claim| {
         let own = lens.misfit(claim.record, claim.layer.when);
-        let by_grant = claim.footing.closed == Some(Reason::ContextUnknown) && own != Some(Reason::ContextMismatch);
+        let by_grant = claim.acceptance.closed == Some(Reason::ContextUnknown) && own != Some(Reason::ContextMismatch);
         !claim.hidden
             && (claim.start()..claim.until()).contains(&lens.valid_at)
             && (by_grant || (claim.counts() && own == Some(Reason::ContextUnknown)))
@@ -72,7 +73,7 @@ fn warnings<'a>(judge: &Judge<'a>, case: &Case<'a>) -> Vec<Warning> {
 /// Where to look when nothing is known.
 fn hint(judge: &Judge, case: &Case, warnings: &[Warning], scope: &str, key: &Key) -> String {
     let lens = &judge.lens;
-    if case.family.claims.iter().any(|claim| !claim.hidden && !claim.counts() && claim.footing.is_open()) {
+    if case.claim_set.claims.iter().any(|claim| !claim.hidden && !claim.counts() && claim.acceptance.is_open()) {
         return " A proposal awaits review.".to_owned();
     }
     if !warnings.is_empty() {

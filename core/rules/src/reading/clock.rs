@@ -1,10 +1,11 @@
 //! The warning that a space was written to with a wrong clock.
 
-use crate::api::{Warning, WarningCode};
+use stillso_space::log::Ref;
+use stillso_space::space::is_far_ahead;
+use stillso_types::api::{Warning, WarningCode};
+use stillso_types::time::{DAY, Millis, Timestamp};
+
 use crate::lens::Lens;
-use crate::log::Ref;
-use crate::space::is_far_ahead;
-use crate::time::{DAY, Millis, Timestamp};
 use crate::warnings::warning;
 
 /// A recovery is reported for as long as a fact that it dated stays fresh by default.

@@ -3,18 +3,18 @@
 use std::{collections::BTreeMap, ops::Range, rc::Rc};
 
 use rustc_hash::FxHashSet;
+use stillso_types::api::{History, Period, Reason, Status, Timeline};
+use stillso_types::error::Result;
+use stillso_types::time::{DAWN, Millis, NEVER, Timestamp, WRITABLE};
 
 use super::check::key_of;
 use super::show::{candidates, changes, safe_value, values};
-use crate::api::{History, Period, Reason, Status, Timeline};
-use crate::claims::{Claim, Family, Phase};
-use crate::error::Result;
+use crate::claims::{Claim, ClaimSet, Phase};
+use crate::judge::ClaimsAtTime;
 use crate::judge::Judge;
-use crate::judge::Scene;
 use crate::judge::Side;
 use crate::judge::Verdict;
 use crate::lens::Lens;
-use crate::time::{DAWN, Millis, NEVER, Timestamp, WRITABLE};
 use crate::wording::LISTED_IDS;
 
 pub(crate) fn history<'a>(lens: Lens<'a>, request: &'a History) -> Result<Timeline> {
@@ -28,7 +28,7 @@ pub(crate) fn history<'a>(lens: Lens<'a>, request: &'a History) -> Result<Timeli
     });
     let mut changes: Vec<_> = records.flat_map(|record| changes(lens, record)).collect();
     changes.sort_by_key(|change| change.position);
-    Ok(Timeline { periods: periods(&judge, &judge.family(&[scope], key)), changes, position: lens.log().len() })
+    Ok(Timeline { periods: periods(&judge, &judge.claim_set(&[scope], key)), changes, position: lens.log().len() })
 }
 
 /// What happens at one time.
@@ -39,9 +39,9 @@ struct Turn<'f, 'a> {
     shifts: bool,
 }
 
-fn turns<'f, 'a>(judge: &Judge<'a>, family: &'f Family<'a>) -> BTreeMap<Millis, Turn<'f, 'a>> {
+fn turns<'f, 'a>(judge: &Judge<'a>, claim_set: &'f ClaimSet<'a>) -> BTreeMap<Millis, Turn<'f, 'a>> {
     let mut turns: BTreeMap<Millis, Turn> = BTreeMap::new();
-    for claim in family.claims.iter().filter(|claim| claim.counts() && judge.applies(claim)) {
+    for claim in claim_set.claims.iter().filter(|claim| claim.counts() && judge.applies(claim)) {
         turns.entry(claim.start()).or_default().starting.push(claim);
         let doubts = claim.times.doubts.iter().flat_map(|doubt| [doubt.from, doubt.until]);
         for time in [claim.times.started_by, claim.stop.sure, claim.until()].into_iter().chain(doubts) {
@@ -54,10 +54,10 @@ fn turns<'f, 'a>(judge: &Judge<'a>, family: &'f Family<'a>) -> BTreeMap<Millis, 
 }
 
 /// Sweeps through time once. A claim that only repeats what holds, or joins a crowded conflict, begins no new period.
-pub(crate) fn periods<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>) -> Vec<Period> {
-    let (mut scene, mut periods) = (Scene::default(), Vec::new());
+pub(crate) fn periods<'a>(judge: &Judge<'a>, claim_set: &Rc<ClaimSet<'a>>) -> Vec<Period> {
+    let (mut at_time, mut periods) = (ClaimsAtTime::default(), Vec::new());
     let (mut from, mut held) = (None, FxHashSet::default());
-    for (time, turn) in turns(judge, family) {
+    for (time, turn) in turns(judge, claim_set) {
         let is_crowd = held.len() > LISTED_IDS;
         let repeats = |claim: &&Rc<Claim>| {
             let is_plain = !claim.is_temporary() && claim.phase(time) == Phase::Firm;
@@ -65,24 +65,24 @@ pub(crate) fn periods<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>) -> Vec<Per
         };
         let is_new = turn.shifts || !turn.starting.iter().all(repeats);
         if is_new {
-            from.into_iter().for_each(|from| add(&mut periods, judge, family, &scene, from..time));
-            scene.advance(time);
+            from.into_iter().for_each(|from| add(&mut periods, judge, claim_set, &at_time, from..time));
+            at_time.advance(time);
             from = Some(time);
         }
-        turn.starting.iter().for_each(|claim| scene.add(claim, time));
+        turn.starting.iter().for_each(|claim| at_time.add(claim, time));
         if is_new {
-            let firm = scene
+            let firm = at_time
                 .present
                 .iter()
                 .filter(|claim| claim.phase(time) == Phase::Firm && !claim.hidden && !claim.yields(time));
             held = firm.map(|claim| (claim.layer.number, claim.value)).collect();
             // An exception may stand above one claim of a value and not above the next, so nothing is a mere repeat.
-            if held.len() <= LISTED_IDS && scene.present.iter().any(|claim| claim.is_temporary()) {
+            if held.len() <= LISTED_IDS && at_time.present.iter().any(|claim| claim.is_temporary()) {
                 held.clear();
             }
         }
     }
-    from.into_iter().for_each(|from| add(&mut periods, judge, family, &scene, from..NEVER));
+    from.into_iter().for_each(|from| add(&mut periods, judge, claim_set, &at_time, from..NEVER));
     periods
 }
 
@@ -90,30 +90,36 @@ pub(crate) fn periods<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>) -> Vec<Per
 fn add<'a>(
     periods: &mut Vec<Period>,
     judge: &Judge<'a>,
-    family: &Rc<Family<'a>>,
-    scene: &Scene<'a>,
+    claim_set: &Rc<ClaimSet<'a>>,
+    at_time: &ClaimsAtTime<'a>,
     stretch: Range<Millis>,
 ) {
     let (Range { start, end }, now) = (stretch.clone(), judge.lens.known_time);
-    let present = stretch.contains(&now).then(|| judge.rule(family.clone(), now).verdict);
+    let present = stretch.contains(&now).then(|| judge.rule(claim_set.clone(), now).verdict);
     let mut turns = Vec::new();
     if let Some(verdict) = present {
         turns.extend(verdict.sides.iter().filter_map(Side::stale_at).max().filter(|_| verdict.status == Status::Stale));
         turns.extend(verdict.challengers.iter().flat_map(|side| &side.claims).map(|claim| claim.start()).min());
     }
     let turn = turns.into_iter().find(|&turn| start < turn && turn <= now);
-    turn.into_iter().for_each(|turn| extend(periods, period(judge, family, scene, start, turn)));
-    extend(periods, period(judge, family, scene, turn.unwrap_or(start), end));
+    turn.into_iter().for_each(|turn| extend(periods, period(judge, claim_set, at_time, start, turn)));
+    extend(periods, period(judge, claim_set, at_time, turn.unwrap_or(start), end));
 }
 
 /// Age makes only the present period stale: an earlier one is what it was, however long it lasted.
-fn period<'a>(judge: &Judge<'a>, family: &Rc<Family<'a>>, scene: &Scene<'a>, from: Millis, until: Millis) -> Period {
+fn period<'a>(
+    judge: &Judge<'a>,
+    claim_set: &Rc<ClaimSet<'a>>,
+    at_time: &ClaimsAtTime<'a>,
+    from: Millis,
+    until: Millis,
+) -> Period {
     let now = judge.lens.known_time;
     let is_present = (from..until).contains(&now);
     let mut verdict = if is_present {
-        judge.rule(family.clone(), now).verdict
+        judge.rule(claim_set.clone(), now).verdict
     } else {
-        Verdict::new(judge, family, scene, until - 1)
+        Verdict::new(judge, claim_set, at_time, until - 1)
     };
     if !is_present {
         verdict

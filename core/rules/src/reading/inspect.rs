@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use stillso_space::log::Ref;
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Inspect, Inspection, Kind, OPERATIONS, Reason, Receipt, Standing, Status, Use};
+use stillso_types::error::Result;
+use stillso_types::time::{Timestamp, WRITABLE};
+
 use super::show::{changes, show};
-use crate::api::{Inspect, Inspection, Kind, OPERATIONS, Reason, Receipt, Standing, Status, Use};
 use crate::authority::allows;
 use crate::citations::describe;
-use crate::error::Result;
 use crate::judge::{Assessment, Judge};
 use crate::lens::Lens;
-use crate::log::Ref;
 use crate::plain::{Comparer, explain_change};
 use crate::reasons::explain;
-use crate::space::Stored;
-use crate::time::{Timestamp, WRITABLE};
 use crate::wording::latest;
 use crate::wording::quoted;
 
@@ -22,7 +23,7 @@ pub(crate) fn inspect(lens: Lens, request: &Inspect, receipts: &[Receipt]) -> Re
     let judge = Judge::new(lens);
     let comparer = Comparer::new(&judge.beside(record), None);
     let (lens, found) = (&judge.lens, comparer.with_changes(judge.assess_alone(record)));
-    let grant = found.footing.grant.filter(|grant| grant.terms.expires_at.is_none_or(|end| end > lens.now));
+    let grant = found.acceptance.grant.filter(|grant| grant.terms.expires_at.is_none_or(|end| end > lens.now));
     let opponents: Vec<Ref> = found
         .opponents()
         .iter()
@@ -37,7 +38,7 @@ pub(crate) fn inspect(lens: Lens, request: &Inspect, receipts: &[Receipt]) -> Re
         message: message(lens, &found, explain_change(&comparer, &found)),
         status: found.status,
         reasons: found.reasons.clone(),
-        standing: found.footing.standing,
+        standing: found.acceptance.standing,
         availability: lens.availability(record),
         owners: judge.policy(record.scope()).owner_names(),
         last_confirmed_at: found.last_known.map(Timestamp),
@@ -65,7 +66,7 @@ pub(crate) fn inspect(lens: Lens, request: &Inspect, receipts: &[Receipt]) -> Re
     })
 }
 
-fn dependents(lens: &Lens, record: Stored) -> Vec<String> {
+fn dependents(lens: &Lens, record: StoredRecord) -> Vec<String> {
     let (mut open, mut found) = (vec![record], BTreeSet::new());
     while let Some(next) = open.pop() {
         open.extend(next.dependents().filter(|other| lens.reads(*other) && found.insert(other.at)));
@@ -80,19 +81,19 @@ fn dependents(lens: &Lens, record: Stored) -> Vec<String> {
 
 /// The operations that make sense for a record as it stands, and that the handle holds the permit for.
 fn allowed<'a>(judge: &Judge<'a>, found: &Assessment<'a>) -> Vec<String> {
-    let (lens, record, footing) = (&judge.lens, found.record, found.footing);
-    let (kind, kept) = (record.kind(), footing.out.is_none());
+    let (lens, record, acceptance) = (&judge.lens, found.record, found.acceptance);
+    let (kind, kept) = (record.kind(), acceptance.excluded.is_none());
     let is_memory = !matches!(kind, Kind::Draft | Kind::Task);
     let awaits =
-        footing.standing != Standing::Vouched && (kind.is_claim() || matches!(kind, Kind::Lesson | Kind::Draft));
+        acceptance.standing != Standing::Vouched && (kind.is_claim() || matches!(kind, Kind::Lesson | Kind::Draft));
     let fits = |op: &str| match op {
         "confirm" | "end" => kept && is_memory && !found.reasons.contains(&Reason::Ended),
         "correct" | "add_exception" => kept && is_memory,
         "retract" => kept,
         "resolve" => found.status == Status::Conflicted,
-        "approve" => kept && (awaits || found.under_review() || (kind == Kind::Decision && footing.grant.is_none())),
+        "approve" => kept && (awaits || found.under_review() || (kind == Kind::Decision && acceptance.grant.is_none())),
         "reject" => kept && (awaits || (found.under_review() && !matches!(kind, Kind::Decision | Kind::Outcome))),
-        "revoke" => footing.grant.is_some() && kind != Kind::Draft,
+        "revoke" => acceptance.grant.is_some() && kind != Kind::Draft,
         "set_availability" | "erase" => true,
         "set_task" => kind == Kind::Task,
         "record_outcome" | "reflect" => kept && kind == Kind::Decision,
@@ -115,7 +116,7 @@ fn message(lens: &Lens, found: &Assessment, change: Option<String>) -> String {
         record.writer(),
         Timestamp(record.stated_at()).day()
     );
-    let trust = match (found.footing.grant, found.footing.standing) {
+    let trust = match (found.acceptance.grant, found.acceptance.standing) {
         (Some(grant), _) => {
             Some(format!("{} approved it on {}.", lens.log().actor(grant.at), Timestamp(grant.time).day()))
         }

@@ -1,18 +1,19 @@
 //! `list`: stored records, a page at a time, whether or not they still count.
 
+use stillso_space::log::Ref;
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Kind, List, Listed, Listing, Position, Reason, Status};
+use stillso_types::error::Result;
+use stillso_types::limits::{self, at_most};
+use stillso_types::names::{fold, fold_attribute, within};
+
 use super::lookup::Typed;
 use super::paging::{cursor_parts, page_size};
 use super::show::show;
-use crate::api::{Kind, List, Listed, Listing, Position, Reason, Status};
-use crate::error::Result;
 use crate::judge::{Assessment, Judge};
 use crate::lens::Lens;
-use crate::limits::{self, at_most};
-use crate::log::Ref;
 use crate::metadata;
-use crate::names::{fold, fold_attribute, within};
 use crate::plain::Comparer;
-use crate::space::Stored;
 
 const PAGE: usize = 100;
 
@@ -37,12 +38,14 @@ pub(crate) fn list<'a>(lens: Lens<'a>, request: &'a List) -> Result<Listing> {
     let positions = super::narrowing::candidates(lens, request, range);
     let filter = Filter::new(request);
     let records = positions.filter_map(|at| lens.log().record(at)).filter(|&record| filter.admits(&judge, record));
-    let records: Box<dyn Iterator<Item = Stored>> = match &typed {
+    let records: Box<dyn Iterator<Item = StoredRecord>> = match &typed {
         Some(typed) => Box::new(typed.best_first(records, cursor.map(|[place]| place))),
         None => Box::new(records),
     };
     let is_upcoming = |found: &Assessment| {
-        request.include_upcoming == Some(true) && found.footing.counts() && found.reasons.contains(&Reason::NotYetValid)
+        request.include_upcoming == Some(true)
+            && found.acceptance.counts()
+            && found.reasons.contains(&Reason::NotYetValid)
     };
     let is_wanted = |status: Status| request.statuses.as_ref().is_none_or(|statuses| statuses.contains(&status));
     let assessed = records.map(|record| judge.assess_alone(record));
@@ -57,7 +60,7 @@ pub(crate) fn list<'a>(lens: Lens<'a>, request: &'a List) -> Result<Listing> {
         records.push(Listed {
             record,
             status: found.status,
-            standing: found.footing.standing,
+            standing: found.acceptance.standing,
             age_days,
             changed_by: lens.ids(found.changed_by),
             reasons: found.reasons,
@@ -86,7 +89,7 @@ impl<'r> Filter<'r> {
         Self { request, subject, attribute, words: request.contains.as_deref().map(fold) }
     }
 
-    fn admits<'a>(&self, judge: &Judge<'a>, record: Stored<'a>) -> bool {
+    fn admits<'a>(&self, judge: &Judge<'a>, record: StoredRecord<'a>) -> bool {
         let (List { ids, scope, scopes, kind, kinds, source, writer, origin, thread, since, until, .. }, lens) =
             (self.request, &judge.lens);
         let is_named = |attribute: bool, wanted: &Option<String>| {

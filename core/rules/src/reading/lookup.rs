@@ -1,8 +1,8 @@
 //! How well a record answers what a person typed into a search box.
 
-use crate::names::DEFAULT_SCOPE;
-use crate::space::Stored;
-use crate::words::{Cut, each_word};
+use stillso_space::space::StoredRecord;
+use stillso_text::words::{Cut, each_word};
+use stillso_types::names::DEFAULT_SCOPE;
 
 /// A text's words without case, accents or signs, with a space on either side of each.
 fn spaced(text: &str) -> String {
@@ -29,9 +29,9 @@ impl Typed {
     /// The records that match and whose place comes after `cursor`, in order.
     pub fn best_first<'a>(
         &self,
-        records: impl Iterator<Item = Stored<'a>>,
+        records: impl Iterator<Item = StoredRecord<'a>>,
         cursor: Option<i64>,
-    ) -> std::vec::IntoIter<Stored<'a>> {
+    ) -> std::vec::IntoIter<StoredRecord<'a>> {
         let placed = records.filter_map(|record| Some((self.place(record)?, record)));
         let mut placed: Vec<_> = placed.filter(|&(place, _)| Some(place) > cursor).collect();
         placed.sort_unstable_by_key(|&(place, _)| place);
@@ -39,12 +39,12 @@ impl Typed {
     }
 
     /// A record's place in the results: by rank, and then newest first.
-    pub fn place(&self, record: Stored) -> Option<i64> {
+    pub fn place(&self, record: StoredRecord) -> Option<i64> {
         Some((i64::from(self.rank(record)?) << 32) + i64::from(u32::MAX - record.at.position()))
     }
 
     /// The lower, the better. `None` if the record lacks one of the words.
-    fn rank(&self, record: Stored) -> Option<u8> {
+    fn rank(&self, record: StoredRecord) -> Option<u8> {
         let (text, phrase) = (record.text(), self.phrase.as_str());
         if phrase.trim().is_empty() {
             return text.contains(&self.raw).then_some(0);

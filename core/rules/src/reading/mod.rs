@@ -14,6 +14,8 @@ mod shared;
 mod show;
 mod unwritten;
 
+use std::rc::Rc;
+
 pub(crate) use check::check;
 pub(crate) use history::{history, periods};
 pub(crate) use inspect::inspect;
@@ -22,16 +24,14 @@ pub(crate) use paging::{cursor_parts, page_size, scopes_in};
 pub(crate) use report::report;
 pub(crate) use shared::{check_shared, history_shared, inspect_shared, list_shared, needs_shared, report_shared};
 pub(crate) use show::{candidate, changes, exceptions, show};
+use stillso_types::api::NamedValues;
+use stillso_types::error::Result;
+use stillso_types::limits::{self, at_most};
+use stillso_types::names::check_name;
+use stillso_types::time::{Duration, NEVER};
 pub(crate) use unwritten::unwritten_work;
 
-use std::rc::Rc;
-
-use crate::api::NamedValues;
-use crate::error::Result;
 use crate::lens::Lens;
-use crate::limits::{self, at_most};
-use crate::names::check_name;
-use crate::time::{Duration, NEVER};
 
 impl<'a> Lens<'a> {
     /// Applies a read's `context`, `session` and `max_age`.

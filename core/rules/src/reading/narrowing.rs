@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::ops::Range;
 
-use crate::api::{List, Position};
+use stillso_space::log::Ref;
+use stillso_space::space::{Key, Lookup};
+use stillso_types::api::{List, Position};
+use stillso_types::names::{fold, fold_attribute};
+
 use crate::lens::Lens;
-use crate::log::Ref;
-use crate::names::{fold, fold_attribute};
-use crate::space::{Key, Lookup};
 
 /// So few candidates are tested in less time than a better list takes to find.
 const FEW: usize = 32;
@@ -74,7 +75,8 @@ fn narrowest<'a>(lens: &Lens<'a>, filter: &List) -> Option<Lists<'a>> {
     let Some(scopes) = named.or(lens.handle.scopes.as_deref()) else { return best.lists };
     let within = scopes.iter().flat_map(|scope| space.names_within(scope));
     // A bounded handle also reads what comes down from the scopes above its own.
-    let above = scopes.iter().filter(|_| named.is_none()).flat_map(|scope| crate::names::upwards(scope).skip(1));
+    let above =
+        scopes.iter().filter(|_| named.is_none()).flat_map(|scope| stillso_types::names::upwards(scope).skip(1));
     best.offer(
         &mut within
             .chain(above.filter_map(|scope| space.find_name(scope)))

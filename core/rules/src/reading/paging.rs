@@ -1,8 +1,9 @@
 //! What the reads that come in pages share: their size, their cursor and their scopes.
 
-use crate::error::{Error, Result};
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::{self, at_most};
+
 use crate::lens::Lens;
-use crate::limits::{self, at_most};
 
 pub(crate) fn page_size(limit: Option<u32>, default: usize) -> Result<usize> {
     match limit.map_or(default, |limit| limit as usize) {

@@ -4,6 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::{fmt, rc::Rc};
 
 use rustc_hash::FxHashSet;
+use stillso_space::log::{Event, Ref};
+use stillso_space::space::{Key, Lookup, StoredRecord};
+use stillso_types::api::{
+    Availability, Counts, Kind, List, Position, Report, Situation, StandingFact, Status, TaskState, Warning,
+};
+use stillso_types::conditions::canonical;
+use stillso_types::error::{Error, Result};
+use stillso_types::names::within;
+use stillso_types::time::{DAY, Duration, HOUR, MINUTE, Millis, Timestamp, age_days};
 
 use super::broken_citations::broken_citations;
 use super::check::disputes;
@@ -12,20 +21,11 @@ use super::narrowing::candidates;
 use super::paging::{page_size, scopes_in};
 use super::show::{safe_value, show};
 use super::unwritten::unwritten_work;
-use crate::api::{
-    Availability, Counts, Kind, List, Position, Report, Situation, StandingFact, Status, TaskState, Warning,
-};
 use crate::claims::Claim;
-use crate::conditions::canonical;
-use crate::error::{Error, Result};
 use crate::judge::Side;
 use crate::judge::{Case, Judge};
 use crate::lens::Lens;
-use crate::log::{Event, Ref};
-use crate::names::within;
 use crate::plain::Comparer;
-use crate::space::{Key, Lookup, Stored};
-use crate::time::{DAY, Duration, HOUR, MINUTE, Millis, Timestamp, age_days};
 use crate::warnings;
 
 const PAGE: usize = 1000;
@@ -41,7 +41,7 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
         (page_size(request.limit, PAGE)?, Cursor::parse(request.cursor.as_deref())?);
     let (scopes, judge) = (lens.scopes(request.scopes.as_deref())?, Judge::new(lens));
     let (lens, homes) = (&judge.lens, scopes_in(&judge.lens, scopes));
-    let in_scope = |record: &Stored| {
+    let in_scope = |record: &StoredRecord| {
         record.kind() != Kind::Draft
             && scopes.is_none_or(|scopes| scopes.iter().any(|scope| within(record.scope(), scope)))
     };
@@ -55,16 +55,16 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
             tally.add_page(&judge, later, &summary.warned, &in_scope);
         }
     }
-    let is_listed = |record: &Stored| {
+    let is_listed = |record: &StoredRecord| {
         lens.shown(record.at).is_some() && record.session().is_none() && !record.is_past_state(lens.known)
     };
-    let is_open = |task: &Stored<'a>| {
+    let is_open = |task: &StoredRecord<'a>| {
         matches!(task.details().state, Some(TaskState::Pending | TaskState::Deferred))
-            && lens.footing(*task).out.is_none()
+            && lens.acceptance(*task).excluded.is_none()
     };
     let tasks =
         homes.iter().flat_map(|scope| lens.space.lookup(Lookup::Tasks(scope))).filter_map(|&at| lens.log().record(at));
-    let mut tasks: Vec<Stored> = tasks.filter(is_listed).filter(is_open).collect();
+    let mut tasks: Vec<StoredRecord> = tasks.filter(is_listed).filter(is_open).collect();
     tasks.sort_by_key(|task| task.at);
     let Tally { mut page, counts, stale, disputes, .. } = tally;
     let summary = summary.unwrap_or_else(|| {
@@ -86,7 +86,7 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
         let is_large = summary.counts.records as usize > PAGE;
         next = Some(Cursor { after, summary: is_large.then(|| summary.clone()) }.to_string());
     }
-    let mut stale: Vec<Stored> = stale.into_values().flatten().collect();
+    let mut stale: Vec<StoredRecord> = stale.into_values().flatten().collect();
     stale.sort_by_key(|record| record.at);
     Ok(Situation {
         facts: page.into_values().collect(),
@@ -165,7 +165,7 @@ struct Tally<'a> {
     page: BTreeMap<Ref, StandingFact>,
     counts: Counts,
     /// Like the disputes, under the first record of the fact that they belong to.
-    stale: BTreeMap<Ref, Vec<Stored<'a>>>,
+    stale: BTreeMap<Ref, Vec<StoredRecord<'a>>>,
     disputes: BTreeMap<Ref, Vec<Warning>>,
 }
 
@@ -188,9 +188,9 @@ impl<'a> Tally<'a> {
         judge: &Judge<'a>,
         later: impl Iterator<Item = Ref>,
         warned: &BTreeSet<Ref>,
-        in_scope: &dyn Fn(&Stored) -> bool,
+        in_scope: &dyn Fn(&StoredRecord) -> bool,
     ) {
-        let is_fact = |record: &Stored| {
+        let is_fact = |record: &StoredRecord| {
             record.kind() == Kind::Fact
                 && record.session().is_none()
                 && judge.lens.shown(record.at).is_some()
@@ -229,10 +229,10 @@ impl<'a> Tally<'a> {
         }
     }
 
-    fn add(&mut self, judge: &Judge<'a>, first: Stored<'a>, case: &Case<'a>) {
+    fn add(&mut self, judge: &Judge<'a>, first: StoredRecord<'a>, case: &Case<'a>) {
         let verdict = &case.verdict;
         let is_own = |claim: &&Rc<Claim<'a>>| {
-            claim.layer.scope == first.scope() && crate::conditions::same(claim.layer.when, first.when())
+            claim.layer.scope == first.scope() && stillso_types::conditions::same(claim.layer.when, first.when())
         };
         let in_use = |claim: &&Rc<Claim<'a>>| judge.lens.availability(claim.record) == Availability::Available;
         let leading = verdict.sides.iter().filter(|side| side.status == verdict.status && side.status != Status::Ended);
@@ -269,7 +269,7 @@ impl<'a> Tally<'a> {
         self.disputes.extend(Some((first.at, disputes(verdict))).filter(|(_, warnings)| !warnings.is_empty()));
         if is_on_page {
             let writes = case
-                .family
+                .claim_set
                 .applying(&judge.lens)
                 .into_iter()
                 .filter(is_own)
@@ -284,8 +284,8 @@ impl<'a> Tally<'a> {
 /// The entries that wrote or confirmed a claim.
 fn touches<'a>(claim: &Claim<'a>, known: Position) -> impl Iterator<Item = Ref> + use<'a> {
     let events = claim.record.log.events_with_syncs(claim.at(), known, SYNCS_TIMED);
-    let confirmations = events.filter(|happening| matches!(happening.event, Event::Confirm { .. }));
-    confirmations.map(|happening| happening.at).chain([claim.at()])
+    let confirmations = events.filter(|logged| matches!(logged.event, Event::Confirm { .. }));
+    confirmations.map(|logged| logged.at).chain([claim.at()])
 }
 
 /// Twice the median time between a key's writes, once there are three at different times.
@@ -310,7 +310,7 @@ fn fact<'a>(
     judge: &Judge<'a>,
     case: &Case<'a>,
     side: &Side<'a>,
-    record: Stored<'a>,
+    record: StoredRecord<'a>,
     suggested_fresh_for: Option<Duration>,
 ) -> StandingFact {
     let (lens, claims) = (&judge.lens, case.verdict.sides.iter().flat_map(|side| &side.claims));

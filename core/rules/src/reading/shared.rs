@@ -2,19 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use super::check::key_of;
-use super::{candidate, check, history, inspect, list, report, scopes_in};
-use crate::api::{
+use stillso_space::space::{Key, StoredRecord};
+use stillso_types::api::{
     ChallengedFact, Check, Checked, Counts, History, Inspect, Inspection, List, Listing, Reason, Receipt, Report,
     Situation, Status, Timeline, Values, WhileChallenged,
 };
-use crate::conditions::example;
-use crate::error::{Error, Result};
+use stillso_types::conditions::example;
+use stillso_types::error::{Error, Result};
+use stillso_types::limits;
+use stillso_types::names::DEFAULT_SCOPE;
+
+use super::check::key_of;
+use super::{candidate, check, history, inspect, list, report, scopes_in};
 use crate::judge::Judge;
-use crate::limits;
-use crate::names::DEFAULT_SCOPE;
 use crate::sharing::{Member, OWN, SharedFact, Spaces, holder, own, shared_known_at, standing};
-use crate::space::{Key, Stored};
 use crate::wording::quoted;
 
 pub(crate) fn check_shared<'a>(members: &[Member<'a>], request: &'a Check) -> Result<Checked> {
@@ -104,7 +105,7 @@ pub(crate) fn history_shared<'a>(members: &[Member<'a>], request: &'a History) -
 }
 
 /// The spaces as they are judged where a record applies.
-fn beside<'a>(members: &[Member<'a>], place: usize, record: Stored<'a>) -> Spaces<'a> {
+fn beside<'a>(members: &[Member<'a>], place: usize, record: StoredRecord<'a>) -> Spaces<'a> {
     let judge = |(each, member): (usize, &Member<'a>)| {
         let judge = Judge::new(member.lens.clone());
         if each == OWN && place == OWN { judge.beside(record) } else { judge.within(record.when()) }
@@ -212,7 +213,7 @@ fn challenging<'a>(members: &[Member<'a>], own: &Member<'a>) -> Vec<String> {
     own.lens.ids(found)
 }
 
-fn challenged_by<'a>(members: &[Member<'a>], record: Stored<'a>) -> Option<ChallengedFact> {
+fn challenged_by<'a>(members: &[Member<'a>], record: StoredRecord<'a>) -> Option<ChallengedFact> {
     let key = Key::of(record).filter(|key| !key.directive)?;
     let fact = beside(members, OWN, record).fact(record.scope(), &key).filter(|fact| fact.is_challenged_by(record))?;
     let shared = standing(&fact.case).next()?.latest()?.record;

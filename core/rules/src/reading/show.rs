@@ -2,23 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use crate::api::{
+use stillso_space::log::{Act, Event, Ref};
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{
     Availability, Candidate, Change, ChangeType, Json, Origin, Record, Standing, Status, Values, WhileChallenged,
 };
+use stillso_types::time::{DAWN, Held, Millis, Timestamp, age_days};
+
 use crate::claims::Times;
 use crate::judge::Judge;
 use crate::judge::Side;
 use crate::judge::Verdict;
 use crate::lens::Lens;
-use crate::log::{Act, Event, Ref};
-use crate::policy::InForce;
-use crate::space::Stored;
-use crate::time::{DAWN, Held, Millis, Timestamp, age_days};
+use crate::policy::PolicyInForce;
 use crate::wording::LISTED_IDS;
 use crate::wording::latest;
 
 /// A record as it was given. Its links hold only the ids that the handle may learn of.
-pub(crate) fn show(lens: &Lens, record: Stored) -> Record {
+pub(crate) fn show(lens: &Lens, record: StoredRecord) -> Record {
     let (terms, details, links, key) = (record.terms(), record.details().clone(), record.links(), record.key());
     let ids = |list: &[Ref]| Some(lens.ids(list.iter().copied())).filter(|ids| !ids.is_empty());
     let flag = |set: bool| set.then_some(true);
@@ -73,10 +74,10 @@ pub(crate) fn show(lens: &Lens, record: Stored) -> Record {
 }
 
 /// The exceptions that a record was written with, and those that were added.
-pub(crate) fn exceptions(lens: &Lens, record: Stored) -> Vec<Ref> {
+pub(crate) fn exceptions(lens: &Lens, record: StoredRecord) -> Vec<Ref> {
     let added = record
         .events(lens.known)
-        .filter_map(|happening| if let Event::Exception(other) = happening.event { Some(*other) } else { None });
+        .filter_map(|logged| if let Event::Exception(other) = logged.event { Some(*other) } else { None });
     record.links().exceptions.iter().copied().chain(added).collect()
 }
 
@@ -135,7 +136,7 @@ pub(super) fn values<'s, 'a: 's>(sides: impl Iterator<Item = &'s Side<'a>>) -> O
 }
 
 /// A record's writing and what was done to it since, oldest first.
-pub(crate) fn changes(lens: &Lens, record: Stored) -> Vec<Change> {
+pub(crate) fn changes(lens: &Lens, record: StoredRecord) -> Vec<Change> {
     let log = lens.log();
     let change = |entry: Ref, r#type: ChangeType, at: Option<Millis>| {
         let is_note = |&&note: &&Ref| matches!(log.entry(note).map(|entry| &entry.act), Some(Act::Note { .. }));
@@ -147,7 +148,7 @@ pub(crate) fn changes(lens: &Lens, record: Stored) -> Vec<Change> {
             recorded_at: Timestamp(log.time(entry).unwrap_or_default()),
             at: at.map(Timestamp),
             reason: log.referrers(entry).iter().take(1).find(is_note).and_then(|&note| log.text(note)).map(Into::into),
-            policy_version: InForce::version(lens.space, entry.position()),
+            policy_version: PolicyInForce::version(lens.space, entry.position()),
             position: entry.position(),
         }
     };
@@ -157,10 +158,10 @@ pub(crate) fn changes(lens: &Lens, record: Stored) -> Vec<Change> {
         _ => ChangeType::Stated,
     };
     let start = Some(Times::given(record).start.time).filter(|&start| start > DAWN);
-    let later = log.events_with_syncs(record.at, lens.known, usize::MAX).filter_map(|happening| {
-        let (r#type, at) = match *happening.event {
-            Event::Confirm { at } => (ChangeType::Confirmed, at.or(Some(happening.time))),
-            Event::End { at, .. } => (ChangeType::Ended, Some(at.map_or(happening.time, |time| time.start))),
+    let later = log.events_with_syncs(record.at, lens.known, usize::MAX).filter_map(|logged| {
+        let (r#type, at) = match *logged.event {
+            Event::Confirm { at } => (ChangeType::Confirmed, at.or(Some(logged.time))),
+            Event::End { at, .. } => (ChangeType::Ended, Some(at.map_or(logged.time, |time| time.start))),
             Event::Retract => (ChangeType::Retracted, None),
             Event::Replace { .. } => (ChangeType::Resolved, None),
             Event::Grant(_) => (ChangeType::Approved, None),
@@ -173,7 +174,7 @@ pub(crate) fn changes(lens: &Lens, record: Stored) -> Vec<Change> {
             Event::Doubt(_) => (ChangeType::Doubted, None),
             Event::Settle { .. } => return None,
         };
-        Some(change(happening.at, r#type, at))
+        Some(change(logged.at, r#type, at))
     });
     [change(record.at, written, start)].into_iter().chain(later).collect()
 }

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use stillso_space::log::{Act, Content, Entry, Ref};
+use stillso_space::space::{Lookup, StoredRecord};
+use stillso_types::api::{Kind, TaskState, Warning, WarningCode};
+use stillso_types::names::{Role, upwards, within};
+use stillso_types::time::{DAWN, Millis};
+
 use super::paging::scopes_in;
-use crate::api::{Kind, TaskState, Warning, WarningCode};
 use crate::judge::Judge;
-use crate::log::{Act, Content, Entry, Ref};
-use crate::names::{Role, upwards, within};
 use crate::quoting::quote;
-use crate::space::{Lookup, Stored};
-use crate::time::{DAWN, Millis};
 use crate::warnings::{is_label, warning};
 use crate::wording::count;
 use crate::wording::latest;
@@ -24,7 +25,7 @@ type Instant = (Millis, Ref);
 struct Work<'a> {
     closes: Vec<Instant>,
     timeouts: BTreeMap<&'a str, Instant>,
-    tasks: Vec<Stored<'a>>,
+    tasks: Vec<StoredRecord<'a>>,
 }
 
 pub(crate) fn unwritten_work<'a>(judge: &Judge<'a>, scopes: Option<&[String]>) -> Vec<Warning> {
@@ -68,8 +69,8 @@ pub(crate) fn unwritten_work<'a>(judge: &Judge<'a>, scopes: Option<&[String]>) -
             continue;
         }
         let tasks = tasks.iter().rev().take(RECENT).filter_map(|&at| lens.shown(at));
-        let done =
-            tasks.filter(|&task| task.details().state == Some(TaskState::Done) && lens.footing(task).out.is_none());
+        let done = tasks
+            .filter(|&task| task.details().state == Some(TaskState::Done) && lens.acceptance(task).excluded.is_none());
         for task in done {
             work.entry(counted_in(scope, task.at)).or_default().tasks.push(task);
         }
@@ -87,7 +88,7 @@ fn last_fact(judge: &Judge, scope: &str) -> Instant {
     let scopes = lens.space.scopes_within(Some(scope).filter(|scope| !scope.is_empty()));
     let last =
         scopes.iter().filter_map(|scope| lens.space.lookup(Lookup::FactWrites(scope)).iter().rfind(durable)).max();
-    let is_durable_here = |fact: Stored| {
+    let is_durable_here = |fact: StoredRecord| {
         fact.kind() == Kind::Fact && (scope.is_empty() || within(fact.scope(), scope)) && lens.reads(fact)
     };
     let confirms_here = |&&at: &&Ref| {

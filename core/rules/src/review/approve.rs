@@ -1,19 +1,20 @@
 //! A person's rulings: `approve`, `reject` and `revoke`.
 
+use stillso_space::log::{Event, Ref};
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Approve, Changed, Json, Kind, Permit, Position, Reason, Reject, Revoke, Standing, WriteCall};
+use stillso_types::error::{Error, Result};
+
 use super::diff::about;
 use super::difference::{Made, difference};
 use super::grant::{fellow_proposals, may_match, same_proposals};
-use crate::api::{Approve, Changed, Json, Kind, Permit, Position, Reason, Reject, Revoke, Standing, WriteCall};
 use crate::claims::replaced_by;
-use crate::error::{Error, Result};
 use crate::judge::Judge;
-use crate::log::{Event, Ref};
-use crate::space::Stored;
 use crate::wording;
 use crate::writing::{Writer, check_conditions, last_touch};
 
 /// The last entry that bears on a record's inbox item.
-pub(super) fn item_version<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Position {
+pub(super) fn item_version<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Position {
     let others = match record.kind() {
         Kind::Draft => record.links().based_on.iter().filter_map(|&at| judge.lens.shown(at)).collect(),
         _ if record.key().is_none() => fellow_proposals(judge, record),
@@ -57,8 +58,8 @@ impl Writer<'_> {
         let from = self.space.position();
         let mut at = self.ruling_target(Approve::PERMIT, "approve", &request.id, request.version)?;
         let (record, lens) = (self.record(at)?, self.lens());
-        let footing = lens.best_footing(record);
-        if footing.out != Some(Reason::Rejected) || record.kind() == Kind::Draft {
+        let acceptance = lens.best_acceptance(record);
+        if acceptance.excluded != Some(Reason::Rejected) || record.kind() == Kind::Draft {
             self.require_kept(at)?;
         }
         match record.kind() {
@@ -70,7 +71,7 @@ impl Writer<'_> {
         }
         let is_replaced =
             |found: &crate::claims::Replacement| !found.temporary && found.times.takeover().0.time <= lens.now;
-        if replaced_by(&lens, record, &footing).iter().any(is_replaced) {
+        if replaced_by(&lens, record, &acceptance).iter().any(is_replaced) {
             return Err(Error::invalid("id", "that record has been replaced")
                 .help("to bring its value back, state it anew with `remember`"));
         }
@@ -82,11 +83,11 @@ impl Writer<'_> {
         let when = request
             .when
             .clone()
-            .or(footing.grant.and_then(|grant| grant.when.cloned()))
+            .or(acceptance.grant.and_then(|grant| grant.when.cloned()))
             .filter(|when| !when.is_empty());
-        let earlier_end = footing.grant.and_then(|grant| grant.terms.expires_at).filter(|&end| end > self.now);
+        let earlier_end = acceptance.grant.and_then(|grant| grant.terms.expires_at).filter(|&end| end > self.now);
         let expires_at = request.expires_at.map(|end| end.start).or(earlier_end);
-        let is_first = !footing.is_vouched();
+        let is_first = !acceptance.is_vouched();
         let was_vouched = record.head.standing == Standing::Vouched;
         if let Some(changes) = request.changes.as_ref().filter(|changes| !changes.0.is_empty()) {
             let copy = self.changed_copy(at, changes, true)?;
@@ -120,16 +121,16 @@ impl Writer<'_> {
     pub fn reject(&mut self, request: &Reject) -> Result<Changed> {
         let at = self.ruling_target(Reject::PERMIT, "reject", &request.id, request.version)?;
         let (record, judge) = (self.record(at)?, Judge::new(self.lens()));
-        let footing = judge.lens.best_footing(record);
-        if footing.out == Some(Reason::Rejected) {
+        let acceptance = judge.lens.best_acceptance(record);
+        if acceptance.excluded == Some(Reason::Rejected) {
             return Ok(self.changed(Some(at), &[], "Nothing was written: it is rejected already."));
         }
         self.require_kept(at)?;
         let reviewed = record.kind().is_claim() || matches!(record.kind(), Kind::Lesson | Kind::Draft);
         let under_review = judge.support(record).is_some_and(|support| support.needs_review());
         let is_history = matches!(record.kind(), Kind::Decision | Kind::Outcome);
-        if is_history || !(under_review || (reviewed && !footing.is_vouched())) {
-            let help = if footing.grant.is_some() {
+        if is_history || !(under_review || (reviewed && !acceptance.is_vouched())) {
+            let help = if acceptance.grant.is_some() {
                 "to withdraw its approval, `revoke` it"
             } else {
                 "if it is wrong, `retract` it"
@@ -152,7 +153,7 @@ impl Writer<'_> {
             return Err(Error::invalid("id", "a draft's changes are made when it is approved")
                 .help("undo them with another change"));
         }
-        let Some(grant) = self.lens().best_footing(record).grant else {
+        let Some(grant) = self.lens().best_acceptance(record).grant else {
             return Err(Error::invalid("id", "that record has no approval to withdraw")
                 .help("`reject` a proposal; `end` or `retract` what was declared"));
         };

@@ -1,15 +1,15 @@
 //! A diff's words for what no timeline shows, such as an erasure or a change of policy. See `difference` for the rest.
 
 use serde_json::Value;
-
-use super::rule::gist;
-use crate::api::{
+use stillso_space::space::{Key, StoredRecord};
+use stillso_types::api::{
     Availability, Diff, DiffLine, Erase, Others, Remember, RowAction, RowChange, Scalar, Status, SyncTable, Write,
 };
+use stillso_types::time::Time;
+
+use super::rule::gist;
 use crate::judge::Judge;
 use crate::keeping::select;
-use crate::space::{Key, Stored};
-use crate::time::Time;
 use crate::wording::{self, count, quoted};
 use crate::writing::plan_sync;
 
@@ -31,7 +31,7 @@ fn plain(op: &str, sentence: String) -> DiffLine {
 }
 
 /// A line about a stored record.
-pub(super) fn about(op: &str, record: Stored, sentence: String) -> DiffLine {
+pub(super) fn about(op: &str, record: StoredRecord, sentence: String) -> DiffLine {
     DiffLine {
         id: Some(record.id().to_owned()),
         subject: record.key().map(|key| key.subject.to_string()),
@@ -79,7 +79,7 @@ pub(super) fn of_call(judge: &Judge, write: &Write, args: &Value) -> Vec<DiffLin
 }
 
 fn of_record(judge: &Judge, given: &Remember) -> DiffLine {
-    let (lens, kind) = (&judge.lens, given.kind.unwrap_or(crate::api::Kind::Fact));
+    let (lens, kind) = (&judge.lens, given.kind.unwrap_or(stillso_types::api::Kind::Fact));
     let key = given.subject.as_deref().zip(given.attribute.as_deref());
     let named = given.replaces.iter().flatten().find_map(|id| lens.find("id", id).ok());
     let scope = given.scope.as_deref().and_then(|scope| lens.space.find_name(scope)).map(|at| lens.log().name(at));
@@ -95,7 +95,7 @@ fn of_record(judge: &Judge, given: &Remember) -> DiffLine {
     let words = change(key, before.as_ref(), &after, given.many == Some(true));
     let text =
         given.text.as_deref().filter(|_| key.is_some()).map(|text| format!(": {}", quoted(text))).unwrap_or_default();
-    let role = if kind == crate::api::Kind::Fact { String::new() } else { format!(", as a standing {kind}") };
+    let role = if kind == stillso_types::api::Kind::Fact { String::new() } else { format!(", as a standing {kind}") };
     let sentence = format!(
         "{words}{}{}{role}{text}.",
         wording::conditions(given.when.as_ref()),
@@ -144,7 +144,7 @@ fn of_table(judge: &Judge, request: &SyncTable) -> Vec<DiffLine> {
 
 fn of_erasure(judge: &Judge, request: &Erase) -> DiffLine {
     let selected = select(&judge.lens, request).unwrap_or_default();
-    let records: Vec<Stored> = selected.into_iter().filter_map(|at| judge.lens.log().record(at)).collect();
+    let records: Vec<StoredRecord> = selected.into_iter().filter_map(|at| judge.lens.log().record(at)).collect();
     let ways = [
         ("in", &request.scope),
         ("about", &request.subject),
@@ -188,7 +188,7 @@ fn of_write(judge: &Judge, write: &Write, args: &Value) -> DiffLine {
         time.map(|time| {
             format!(
                 ", as of {}",
-                time.precision.map_or_else(|| crate::time::Timestamp(time.start).day(), |_| time.brief())
+                time.precision.map_or_else(|| stillso_types::time::Timestamp(time.start).day(), |_| time.brief())
             )
         })
         .unwrap_or_default()

@@ -5,16 +5,16 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
+use stillso_space::log::{Act, Event, Ref};
+use stillso_space::space::{Key, StoredRecord};
+use stillso_types::api::{Availability, Diff, DiffLine, DiffPeriod, Kind, Position, Scalar, Status};
+use stillso_types::conditions::canonical;
+use stillso_types::time::{DAWN, DAY, Millis, NEVER, Timestamp};
 
 use super::diff::{about, joined};
 use super::rule::{self, gist, says_the_same, timeline};
-use crate::api::{Availability, Diff, DiffLine, DiffPeriod, Kind, Position, Scalar, Status};
-use crate::conditions::canonical;
 use crate::judge::Judge;
 use crate::lens::Lens;
-use crate::log::{Act, Event, Ref};
-use crate::space::{Key, Stored};
-use crate::time::{DAWN, DAY, Millis, NEVER, Timestamp};
 use crate::wording::{self, LISTED_IDS, capitalised, count, quoted};
 
 /// One call that was made.
@@ -39,7 +39,7 @@ fn as_of<'a>(judge: &Judge<'a>, known: Position) -> Judge<'a> {
 }
 
 /// The readable records that a call wrote or acted on, each with whether it may have changed what the record says.
-fn touched<'a>(lens: &Lens<'a>, call: &Made) -> Vec<(Stored<'a>, bool)> {
+fn touched<'a>(lens: &Lens<'a>, call: &Made) -> Vec<(StoredRecord<'a>, bool)> {
     let mut found = Vec::new();
     for at in Ref::between(call.from, call.to) {
         match lens.log().entry(at).map(|entry| &entry.act) {
@@ -68,7 +68,7 @@ enum RuleName<'a> {
     FirstRecord(Ref),
 }
 
-fn rule_name<'a>(judge: &Judge<'a>, record: Stored<'a>) -> RuleName<'a> {
+fn rule_name<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> RuleName<'a> {
     match Key::of(record) {
         Some(key) => {
             let key = judge.canonical(&[record.scope()], key);
@@ -81,7 +81,7 @@ fn rule_name<'a>(judge: &Judge<'a>, record: Stored<'a>) -> RuleName<'a> {
 }
 
 /// One record of each rule that the calls touched.
-fn rules<'a>(judge: &Judge<'a>, calls: &[Made]) -> Vec<Stored<'a>> {
+fn rules<'a>(judge: &Judge<'a>, calls: &[Made]) -> Vec<StoredRecord<'a>> {
     let mut seen = FxHashSet::default();
     let all = calls.iter().flat_map(|call| touched(&judge.lens, call)).map(|(record, _)| record);
     all.filter(|&record| seen.insert(rule_name(judge, record))).collect()
@@ -92,7 +92,7 @@ pub(super) fn difference(judge: &Judge, calls: &[Made]) -> Diff {
     let Some(start) = calls.first().map(|call| call.from) else { return joined(Vec::new()) };
     let (mut lines, mut seen) = (Vec::new(), FxHashSet::default());
     for call in calls {
-        let records: Vec<Stored> = touched(&judge.lens, call)
+        let records: Vec<StoredRecord> = touched(&judge.lens, call)
             .into_iter()
             .filter(|&(_, rewrites)| rewrites)
             .map(|(record, _)| record)
@@ -159,7 +159,7 @@ fn differing<'t>(before: &'t [DiffPeriod], after: &'t [DiffPeriod]) -> Vec<Stret
 }
 
 /// The line for the rule that a record is part of. `None` if the rule is too large for timelines.
-fn line<'a>(judge: &Judge<'a>, start: Position, op: &str, record: Stored<'a>) -> Option<DiffLine> {
+fn line<'a>(judge: &Judge<'a>, start: Position, op: &str, record: StoredRecord<'a>) -> Option<DiffLine> {
     let (judge, now) = (judge.beside(record), judge.lens.now);
     let earlier = as_of(&judge, start);
     let (mut before, mut after) = (timeline(&earlier, record)?, timeline(&judge, record)?);
@@ -203,7 +203,7 @@ fn line<'a>(judge: &Judge<'a>, start: Position, op: &str, record: Stored<'a>) ->
 }
 
 /// The latest record of a rule that gives this value at this time.
-fn giving<'a>(judge: &Judge<'a>, record: Stored<'a>, value: &Scalar, time: Millis) -> Option<Stored<'a>> {
+fn giving<'a>(judge: &Judge<'a>, record: StoredRecord<'a>, value: &Scalar, time: Millis) -> Option<StoredRecord<'a>> {
     let covering =
         rule::claims(judge, record).into_iter().filter(|claim| (claim.start()..claim.until()).contains(&time));
     covering.map(|claim| claim.record).rfind(|&other| gist(other) == *value)
@@ -221,7 +221,7 @@ fn listed<'v>(values: impl IntoIterator<Item = &'v Scalar>, joint: &str) -> Stri
     all.join(joint)
 }
 
-fn unchanged(record: Stored, period: &DiffPeriod) -> String {
+fn unchanged(record: StoredRecord, period: &DiffPeriod) -> String {
     let (values, place) = (listed(&period.values, " and "), wording::conditions(record.when()));
     match (record.key().map(|key| wording::key(&key.subject, &key.attribute)), period.status) {
         (Some(key), Status::Current) => format!("{} stays {values}{place}.", capitalised(&key)),
@@ -230,7 +230,7 @@ fn unchanged(record: Stored, period: &DiffPeriod) -> String {
     }
 }
 
-fn sentence(record: Stored, stretch: &Stretch, now: Millis) -> String {
+fn sentence(record: StoredRecord, stretch: &Stretch, now: Millis) -> String {
     let Stretch { from, until, before, after } = *stretch;
     let key = record.key().map(|key| wording::key(&key.subject, &key.attribute));
     let joint = if before.status == Status::Conflicted { " or " } else { " and " };
@@ -262,9 +262,9 @@ fn sentence(record: Stored, stretch: &Stretch, now: Millis) -> String {
 }
 
 /// What else differs between the record that stood and the one that stands, so that nothing is approved unseen.
-fn notes<'a>(judge: &Judge<'a>, old: Option<Stored<'a>>, new: Stored<'a>) -> Vec<String> {
+fn notes<'a>(judge: &Judge<'a>, old: Option<StoredRecord<'a>>, new: StoredRecord<'a>) -> Vec<String> {
     let mut notes = Vec::new();
-    let own_words = |record: Stored<'a>| record.body.text.as_deref().filter(|_| record.key().is_some());
+    let own_words = |record: StoredRecord<'a>| record.body.text.as_deref().filter(|_| record.key().is_some());
     match (old.and_then(own_words), own_words(new)) {
         (was, Some(words)) if was != Some(words) || old.map(gist) != Some(gist(new)) => {
             notes.push(format!("In words: {}.", quoted(words)));
@@ -272,7 +272,7 @@ fn notes<'a>(judge: &Judge<'a>, old: Option<Stored<'a>>, new: Stored<'a>) -> Vec
         (Some(words), None) => notes.push(format!("The words {} go.", quoted(words))),
         _ => {}
     }
-    if old.map_or(Kind::Fact, Stored::kind) != new.kind() {
+    if old.map_or(Kind::Fact, StoredRecord::kind) != new.kind() {
         notes.push(match new.kind() {
             Kind::Constraint => "It is a firm rule, which nothing overrides.".to_owned(),
             kind => format!("It is a standing {kind}."),
@@ -285,7 +285,7 @@ fn notes<'a>(judge: &Judge<'a>, old: Option<Stored<'a>>, new: Stored<'a>) -> Vec
             period => format!("It is due for a check every {}.", days(period)),
         });
     }
-    if old.is_some_and(Stored::is_sensitive) != new.is_sensitive() {
+    if old.is_some_and(StoredRecord::is_sensitive) != new.is_sensitive() {
         notes.push(if new.is_sensitive() { "It is sensitive." } else { "It is no longer sensitive." }.to_owned());
     }
     if let Some(end) = new.expires_at() {

@@ -1,18 +1,20 @@
 //! Drafts: a change that anyone may propose, tried out at once and applied on approval.
 
 use serde_json::Value;
+use stillso_space::log::{Act, Details, Event, Grant, Links, Ref};
+use stillso_space::space::Lookup;
+use stillso_text::secret;
+use stillso_types::api::{
+    Approve, Changed, Drafted, Json, Kind, Origin, Position, Propose, Remember, Write, WriteCall,
+};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::limits::{self, at_most};
+use stillso_types::time::{Millis, Time};
 
 use super::diff::of_call;
 use super::difference::{Made, difference, version, was_overtaken};
 use super::rehearsal::impossible;
-use crate::api::{Approve, Changed, Drafted, Json, Kind, Origin, Position, Propose, Remember, Write, WriteCall};
-use crate::error::{Code, Error, Result};
-use crate::limits::{self, at_most};
-use crate::log::{Act, Details, Event, Grant, Links, Ref};
-use crate::policy::InForce;
-use crate::secret;
-use crate::space::Lookup;
-use crate::time::{Millis, Time};
+use crate::policy::PolicyInForce;
 use crate::wording::{any_of, latest};
 use crate::writing::{Mode, Prepared, Touched, Writer, check_phrase};
 
@@ -94,7 +96,7 @@ impl Writer<'_> {
         given.reason.iter().try_for_each(|reason| check_phrase("reason", reason))?;
         let stored = given.id.as_deref().and_then(|id| self.lens().shown(self.space.find(id)?));
         // Edits give other calls once they are applied, so their retry is known by its id and its writer.
-        let is_retry = |draft: &crate::space::Stored| match &draft.details().calls {
+        let is_retry = |draft: &stillso_space::space::StoredRecord| match &draft.details().calls {
             Some(calls) if edits.is_empty() => *calls == given.calls,
             Some(calls) => calls.starts_with(&given.calls) && draft.writer() == self.handle.actor,
             None => false,
@@ -104,7 +106,8 @@ impl Writer<'_> {
         }
         let (made, _) = self.trying(|writer| writer.calls_for(edits, given.reason.as_deref()))?;
         let request = &Propose { calls: [given.calls.clone(), made].concat(), ..given.clone() };
-        let same_calls = |draft: &crate::space::Stored| draft.details().calls.as_ref() == Some(&request.calls);
+        let same_calls =
+            |draft: &stillso_space::space::StoredRecord| draft.details().calls.as_ref() == Some(&request.calls);
         let touched = self.check_calls(&request.calls)?;
         for (index, call) in request.calls.iter().enumerate() {
             check_stored(&call.args.0, limits::PHRASE_BYTES)
@@ -115,7 +118,7 @@ impl Writer<'_> {
         let (lens, alike) = (self.lens(), self.space.lookup(Lookup::Unvouched(&new.scope, None, &new.body)));
         let waiting = alike.iter().filter(|_| request.id.is_none()).filter_map(|&at| lens.shown(at));
         let waiting = waiting.filter(|draft| draft.scope() == new.scope);
-        let equal = waiting.filter(same_calls).find(|&draft| lens.footing(draft).is_open()).map(|draft| draft.at);
+        let equal = waiting.filter(same_calls).find(|&draft| lens.acceptance(draft).is_open()).map(|draft| draft.at);
         equal.map_or_else(|| self.store(new, None), Ok)
     }
 
@@ -168,13 +171,13 @@ impl Writer<'_> {
     }
 
     fn drafted(&mut self, at: Ref, seen: Option<Position>) -> Result<Drafted> {
-        let is_open = self.lens().footing(self.record(at)?).is_open();
+        let is_open = self.lens().acceptance(self.record(at)?).is_open();
         let (diff, version) = self.rehearse_approval(at).unwrap_or_else(|error| (impossible(&error), 0));
         if let Some(seen) = seen.filter(|_| is_open) {
             self.check_unchanged("if_position", seen, |_| version)?;
         }
         let draft = self.record(at)?;
-        let policy = InForce::now(self.space, draft.scope());
+        let policy = PolicyInForce::now(self.space, draft.scope());
         let message = match is_open {
             true => format!(
                 "Drafted. Nothing changes until {} approves it from the inbox.",
@@ -204,7 +207,7 @@ impl Writer<'_> {
                 .help("reject it, and make the change that you want"));
         }
         let draft = self.record(at)?;
-        if self.lens().footing(draft).grant.is_some() {
+        if self.lens().acceptance(draft).grant.is_some() {
             return Ok((self.changed(Some(at), &[], "Nothing was written: this draft is applied already."), 0));
         }
         let (id, scope, time) = (draft.id().to_owned(), draft.scope().to_owned(), draft.recorded_at());

@@ -6,16 +6,16 @@
 use std::rc::Rc;
 
 use serde_json::{Value, json};
+use stillso_space::log::Ref;
+use stillso_space::space::{Key, StoredRecord};
+use stillso_types::api::{Edit, EditAction, Json, Kind, Position, Remember, Scalar, WriteCall};
+use stillso_types::error::{Error, Result};
+use stillso_types::names::fold;
+use stillso_types::time::{Millis, NEVER, Time};
 
 use super::rule::{self, succession};
-use crate::api::{Edit, EditAction, Json, Kind, Position, Remember, Scalar, WriteCall};
 use crate::claims::Claim;
-use crate::error::{Error, Result};
 use crate::judge::Judge;
-use crate::log::Ref;
-use crate::names::fold;
-use crate::space::{Key, Stored};
-use crate::time::{Millis, NEVER, Time};
 use crate::writing::{Writer, restate};
 
 /// The calls so far. Each is made at once, in a rehearsal, so that the next is chosen by what it left.
@@ -122,8 +122,8 @@ impl Plan<'_, '_> {
         };
         let classes =
             [false, true].into_iter().filter(|&class| new.kind.is_none_or(|kind| kind.is_directive() == class));
-        let families = classes.map(|class| judge.family(&[scope], Key::new(class, subject, attribute)));
-        { families }.find_map(|family| Some(family.claims.iter().rfind(lasts)?.at()))
+        let claim_sets = classes.map(|class| judge.claim_set(&[scope], Key::new(class, subject, attribute)));
+        { claim_sets }.find_map(|claim_set| Some(claim_set.claims.iter().rfind(lasts)?.at()))
     }
 
     /// A lasting value. Pauses and later changes stay as they are.
@@ -257,7 +257,7 @@ impl Plan<'_, '_> {
 }
 
 /// A record with the edit's content, and all else that belongs to the rule rather than to one statement of it.
-fn successor(old: Stored, edit: &Edit) -> Result<Remember> {
+fn successor(old: StoredRecord, edit: &Edit) -> Result<Remember> {
     let Remember { subject, attribute, kind, scope, when, many, session, text, value, .. } = restate(old);
     let Remember { fresh_for, protected, sensitive, keep_for, metadata, .. } = restate(old);
     let (value, text) = match (value, &edit.value) {

@@ -1,17 +1,19 @@
 //! `changes`: the log as one handle may see it, with ids in place of content, and the questions that each change left.
 
 use rustc_hash::FxHashMap;
+use stillso_space::log::{Act, Event, Ref};
+use stillso_space::space::{Key, Lookup, StoredRecord};
+use stillso_types::api::{
+    Availability, ChangesSince, Feed, FeedEntry, FeedType, ItemType, Kind, KnownAt, Position, Standing,
+};
+use stillso_types::error::Result;
+use stillso_types::names::within;
+use stillso_types::time::Timestamp;
 
 use super::questions::{about_key, about_record};
-use crate::api::{Availability, ChangesSince, Feed, FeedEntry, FeedType, ItemType, Kind, KnownAt, Position, Standing};
-use crate::error::Result;
 use crate::judge::Judge;
 use crate::lens::Lens;
-use crate::log::{Act, Event, Ref};
-use crate::names::within;
 use crate::reading::page_size;
-use crate::space::{Key, Lookup, Stored};
-use crate::time::Timestamp;
 
 const PAGE: usize = 1000;
 /// Of the records that rest on a changed one, this many are looked at for a question.
@@ -124,9 +126,9 @@ impl<'a> FeedReader<'a> {
         let stored = self.lens.shown(record);
         Some(FeedEntry {
             ids: self.lens.ids([record]),
-            kind: stored.map(Stored::kind),
+            kind: stored.map(StoredRecord::kind),
             question: stored.and_then(|stored| self.question_after(stored)),
-            ..self.entry(at, r#type, Some(self.lens.log().assertion(record)?.scope))?
+            ..self.entry(at, r#type, Some(self.lens.log().header(record)?.scope))?
         })
     }
 
@@ -140,12 +142,12 @@ impl<'a> FeedReader<'a> {
             return self.lens.in_session(record) && self.scopes.is_none_or(|scopes| self.lens.reaches(scopes, record));
         }
         // Its scope may have lost its name. A reader who may hold a copy must still hear that it is gone.
-        let home = log.assertion(at).and_then(|head| log.text(head.scope));
+        let home = log.header(at).and_then(|head| log.text(head.scope));
         let (Some(home), Some(scopes)) = (home, self.scopes) else { return true };
         scopes.iter().any(|scope| within(home, scope) || within(scope, home))
     }
 
-    fn question_after(&mut self, record: Stored<'a>) -> Option<ItemType> {
+    fn question_after(&mut self, record: StoredRecord<'a>) -> Option<ItemType> {
         if let Some(question) = self.question_about(record) {
             return Some(question);
         }
@@ -156,7 +158,7 @@ impl<'a> FeedReader<'a> {
     }
 
     /// The type of the inbox item that holds a record.
-    fn question_about(&mut self, record: Stored<'a>) -> Option<ItemType> {
+    fn question_about(&mut self, record: StoredRecord<'a>) -> Option<ItemType> {
         let (judge, scope) = (&self.judge, record.scope());
         if record.session().is_some() || !self.lens.handle.covers(scope) {
             return None;
@@ -172,9 +174,9 @@ impl<'a> FeedReader<'a> {
             });
             return asked.get(&record.at).copied();
         }
-        let footing = judge.lens.footing(record);
-        if footing.standing == Standing::Proposed && footing.closed.is_none() {
-            return (footing.is_open() && record.links().repeats.is_none()).then_some(ItemType::Proposal);
+        let acceptance = judge.lens.acceptance(record);
+        if acceptance.standing == Standing::Proposed && acceptance.closed.is_none() {
+            return (acceptance.is_open() && record.links().repeats.is_none()).then_some(ItemType::Proposal);
         }
         let is_owned_fact = record.kind() == Kind::Fact && !judge.policy(scope).owners.is_empty();
         let is_reviewable = judge.lens.space.lookup(Lookup::Reviewable(scope)).binary_search(&record.at).is_ok();

@@ -1,25 +1,26 @@
 //! A grant: what an approval replaces, what it accepts, and which other proposals it settles.
 
+use stillso_space::log::{Act, Content, Event, Grant, Ref};
+use stillso_space::space::{Key, Lookup, StoredRecord};
+use stillso_types::api::{Conditions, Kind, Standing};
+use stillso_types::error::Result;
+use stillso_types::time::Millis;
+
 use super::rule::side_by_side;
-use crate::api::{Conditions, Kind, Standing};
 use crate::claims::{Claim, Rank};
-use crate::error::Result;
 use crate::judge::Judge;
-use crate::log::{Act, Content, Event, Grant, Ref};
-use crate::space::{Key, Lookup, Stored};
-use crate::time::Millis;
 use crate::writing::{Writer, rivals, same_claim};
 
 /// A ruling on a sensitive record must not reach an open one by its content, or that one's fate would tell the content.
-pub(super) fn may_match(ruled: Stored, other: Stored) -> bool {
+pub(super) fn may_match(ruled: StoredRecord, other: StoredRecord) -> bool {
     other.is_sensitive() || !ruled.is_sensitive()
 }
 
 /// What stands on a record's key, and would give way to it. Declared directives and constraints do so only
 /// if `declared`.
-pub(super) fn displaced_by<'a>(judge: &Judge<'a>, record: Stored<'a>, declared: bool) -> Vec<Stored<'a>> {
-    let family = judge.beside(record).family_of(&[record.scope()], record);
-    let Some(claim) = family.get(record.at) else { return Vec::new() };
+pub(super) fn displaced_by<'a>(judge: &Judge<'a>, record: StoredRecord<'a>, declared: bool) -> Vec<StoredRecord<'a>> {
+    let claim_set = judge.beside(record).claim_set_of(&[record.scope()], record);
+    let Some(claim) = claim_set.get(record.at) else { return Vec::new() };
     let gives_way = |other: &Claim| {
         other.counts()
             && other.disagrees(claim)
@@ -29,18 +30,18 @@ pub(super) fn displaced_by<'a>(judge: &Judge<'a>, record: Stored<'a>, declared: 
             && other.start().max(claim.start())
                 < other.until().min(record.terms().valid_to.map_or(Millis::MAX, |end| end.end()))
     };
-    family.claims.iter().filter(|other| gives_way(other)).map(|other| other.record).collect()
+    claim_set.claims.iter().filter(|other| gives_way(other)).map(|other| other.record).collect()
 }
 
 /// The other proposals that share a record's inbox item, in log order.
-pub(super) fn fellow_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
+pub(super) fn fellow_proposals<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Vec<StoredRecord<'a>> {
     let lens = &judge.lens;
-    let mut found: Vec<Stored> = if record.key().is_some() {
-        let family = judge.beside(record).family_of(&[record.scope()], record);
-        let open = family
+    let mut found: Vec<StoredRecord> = if record.key().is_some() {
+        let claim_set = judge.beside(record).claim_set_of(&[record.scope()], record);
+        let open = claim_set
             .claims
             .iter()
-            .filter(|claim| claim.footing.is_open() && claim.is_proposal(lens.now.max(claim.start())));
+            .filter(|claim| claim.acceptance.is_open() && claim.is_proposal(lens.now.max(claim.start())));
         open.map(|claim| claim.record).collect()
     } else {
         let listed = lens.space.lookup(Lookup::Unvouched(record.scope(), None, record.body));
@@ -50,7 +51,7 @@ pub(super) fn fellow_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec
             .filter(|&other| other.kind() == record.kind() && same_claim(judge, other, record.body));
         alike
             .filter(|&other| {
-                other.kind() != Kind::Draft && lens.footing(other).is_open() && !lens.footing(other).counts()
+                other.kind() != Kind::Draft && lens.acceptance(other).is_open() && !lens.acceptance(other).counts()
             })
             .collect()
     };
@@ -60,25 +61,25 @@ pub(super) fn fellow_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec
 }
 
 /// Those of [`fellow_proposals`] that give the same value, found without judging all of the key's claims.
-pub(super) fn same_proposals<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
-    let is_same = |other: &Stored<'a>| same_claim(judge, *other, record.body);
-    let by_family = || fellow_proposals(judge, record).into_iter().filter(is_same).collect::<Vec<_>>();
-    let Some(key) = Key::of(record) else { return by_family() };
+pub(super) fn same_proposals<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Vec<StoredRecord<'a>> {
+    let is_same = |other: &StoredRecord<'a>| same_claim(judge, *other, record.body);
+    let by_claim_set = || fellow_proposals(judge, record).into_iter().filter(is_same).collect::<Vec<_>>();
+    let Some(key) = Key::of(record) else { return by_claim_set() };
     let (lens, mut found) = (judge.beside(record).lens, Vec::new());
     for key in judge.aliases(&[record.scope()]).spellings(key) {
         let listed = lens.space.lookup(Lookup::Unvouched(record.scope(), Some(&key), record.body));
         found.extend(listed.iter().filter_map(|&at| lens.log().record(at)).filter(is_same));
     }
     found.retain(|&other| {
-        other.at != record.at && lens.reads(other) && side_by_side(other, record) && lens.footing(other).is_open()
+        other.at != record.at && lens.reads(other) && side_by_side(other, record) && lens.acceptance(other).is_open()
     });
     // Whether a report or an echo awaits review depends on the key's other claims.
     if found.iter().any(|other| other.head.standing != Standing::Proposed || other.links().echoes.is_some()) {
-        return by_family();
+        return by_claim_set();
     }
     found.sort_by_key(|other| other.at);
     found.dedup_by_key(|other| other.at);
-    debug_assert_eq!(found.len(), by_family().len());
+    debug_assert_eq!(found.len(), by_claim_set().len());
     found
 }
 
@@ -90,20 +91,20 @@ impl Writer<'_> {
             self.grant_over(at, &self.handle.actor.clone(), None, None, true)?;
         }
         let (record, judge) = (self.record(at)?, Judge::new(self.lens()));
-        let family = judge.beside(record).family_of(&[record.scope()], record);
-        let Some(claim) = family.get(at) else { return Ok(()) };
+        let claim_set = judge.beside(record).claim_set_of(&[record.scope()], record);
+        let Some(claim) = claim_set.get(at) else { return Ok(()) };
         let outranks = |other: &&Claim| {
             other.counts() && other.disagrees(claim) && other.overlaps(claim) && other.layer.outranks(&claim.layer)
         };
-        let stronger = family.claims.iter().map(|other| &**other).filter(outranks);
+        let stronger = claim_set.claims.iter().map(|other| &**other).filter(outranks);
         let (mut started, mut later) = (Vec::new(), Vec::new());
-        for rival in rivals(&family, claim).into_iter().chain(stronger) {
+        for rival in rivals(&claim_set, claim).into_iter().chain(stronger) {
             if side_by_side(rival.record, record) && !rival.hidden {
                 let has_started = rival.start() <= self.now.max(claim.start());
                 if has_started { &mut started } else { &mut later }.push(rival.at());
             }
         }
-        drop((family, judge));
+        drop((claim_set, judge));
         if !started.is_empty() {
             self.event(at, Event::Replace { others: started });
         }
@@ -134,13 +135,13 @@ impl Writer<'_> {
         declared: bool,
     ) -> Result<(Ref, Vec<Ref>)> {
         let (record, judge) = (self.record(at)?, Judge::new(self.lens()));
-        let mut earlier = record.events(judge.lens.known).filter_map(|happening| match happening.event {
+        let mut earlier = record.events(judge.lens.known).filter_map(|logged| match logged.event {
             Event::Grant(grant) => Some(grant.clone()),
             _ => None,
         });
         let mut grant =
             Grant { at: None, conditional: when.is_some(), expires_at, ..earlier.next_back().unwrap_or_default() };
-        if judge.lens.best_footing(record).grant.is_none() {
+        if judge.lens.best_acceptance(record).grant.is_none() {
             grant.replaces.clear();
         }
         // What stands only elsewhere or in the grant's own context gives way too.
@@ -165,7 +166,7 @@ impl Writer<'_> {
             when.map(Content::Conditions),
         );
         let record = self.record(at)?;
-        let shares_item = |other: &Stored| match record.key().zip(other.key()) {
+        let shares_item = |other: &StoredRecord| match record.key().zip(other.key()) {
             Some((own, theirs)) if record.terms().many && other.terms().many => {
                 own.value == theirs.value && may_match(record, *other)
             }

@@ -2,23 +2,24 @@
 
 use std::collections::BTreeSet;
 
+use stillso_space::log::Ref;
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{
+    Candidate, Diff, DiffLine, Inbox, InboxItem, InboxPage, ItemType, Kind, KnownAt, Permit, Position, Status,
+};
+use stillso_types::error::Result;
+use stillso_types::time::{Millis, Timestamp, age_days};
+
 use super::approve::item_version;
 use super::diff::{about, change, joined, period};
 use super::questions::{Question, questions};
 use super::rule::gist;
-use crate::api::{
-    Candidate, Diff, DiffLine, Inbox, InboxItem, InboxPage, ItemType, Kind, KnownAt, Permit, Position, Status,
-};
 use crate::authority::allows;
 use crate::claims::Rank;
-use crate::error::Result;
 use crate::judge::Judge;
 use crate::judge::Side;
 use crate::lens::Lens;
-use crate::log::Ref;
 use crate::reading::{candidate, cursor_parts, page_size, scopes_in};
-use crate::space::Stored;
-use crate::time::{Millis, Timestamp, age_days};
 use crate::wording::LISTED_IDS;
 use crate::wording::latest;
 use crate::wording::{self, capitalised, count};
@@ -85,7 +86,7 @@ fn item<'a>(judge: &Judge<'a>, question: &Question<'a>) -> Option<InboxItem> {
         Permit::Authority
     };
     let scopes = last.details().scopes.iter().flatten().map(String::as_str).chain([last.scope()]);
-    let cited = |record: &Stored| {
+    let cited = |record: &StoredRecord| {
         if record.kind() == Kind::Draft { record.links().supported_by.clone() } else { record.sources().collect() }
     };
     let evidence: BTreeSet<_> =
@@ -115,7 +116,7 @@ fn proposed<'a>(question: &Question<'a>) -> Vec<Side<'a>> {
     let case = question.case.as_ref().filter(|_| question.kind == ItemType::Proposal);
     let claims = case
         .into_iter()
-        .flat_map(|case| question.records.iter().filter_map(|record| case.family.get(record.at).cloned()));
+        .flat_map(|case| question.records.iter().filter_map(|record| case.claim_set.get(record.at).cloned()));
     Side::group(claims, Status::Challenged)
 }
 
@@ -126,7 +127,7 @@ fn candidates(question: &Question, proposed: &[Side], now: Millis) -> Vec<Candid
     sides.filter_map(|(side, standing)| candidate(side, standing, now)).take(LISTED_IDS).collect()
 }
 
-fn diff<'a>(judge: &Judge<'a>, question: &Question<'a>, proposed: &[Side<'a>], last: Stored<'a>) -> Diff {
+fn diff<'a>(judge: &Judge<'a>, question: &Question<'a>, proposed: &[Side<'a>], last: StoredRecord<'a>) -> Diff {
     let sides = question.case.iter().flat_map(|case| &case.verdict.sides);
     let lines = match question.kind {
         // A rehearsal gives a draft its lines, and puts the real result in place of a proposal's.
@@ -147,14 +148,14 @@ fn diff<'a>(judge: &Judge<'a>, question: &Question<'a>, proposed: &[Side<'a>], l
             proposed.iter().rev().take(LISTED_IDS).rev().filter_map(line).collect()
         }
         ItemType::Conflict => {
-            let rivals: Vec<Stored> = sides
+            let rivals: Vec<StoredRecord> = sides
                 .filter(|side| side.status == Status::Conflicted)
                 .filter_map(|side| Some(side.latest()?.record))
                 .take(LISTED_IDS)
                 .collect();
             let values: Vec<String> = rivals.iter().take(5).map(|&rival| wording::value(&gist(rival))).collect();
             let key = last.key().map(|key| wording::key(&key.subject, &key.attribute)).unwrap_or_default();
-            let keep = |&rival: &Stored| DiffLine {
+            let keep = |&rival: &StoredRecord| DiffLine {
                 before: None,
                 after: Some(gist(rival)),
                 ..about("resolve", rival, format!("Keep {}.", wording::claim(rival)))
@@ -164,16 +165,23 @@ fn diff<'a>(judge: &Judge<'a>, question: &Question<'a>, proposed: &[Side<'a>], l
             return Diff { changes: rivals.iter().map(keep).collect(), sentence, problem: None };
         }
         ItemType::Revalidate => {
-            let is_asked = |record: &Stored| question.records.iter().any(|asked| asked.at == record.at);
+            let is_asked = |record: &StoredRecord| question.records.iter().any(|asked| asked.at == record.at);
             let each = sides.filter_map(|side| side.claims.iter().map(|claim| claim.record).rfind(is_asked));
             each.map(|record| revalidation(judge, record)).collect()
         }
-        ItemType::SupportChanged => latest(&question.records).iter().map(|&record| shaken(judge, record)).collect(),
+        ItemType::SupportChanged => {
+            latest(&question.records).iter().map(|&record| unsupported(judge, record)).collect()
+        }
     };
     joined(lines)
 }
 
-fn proposal<'a>(judge: &Judge<'a>, record: Stored<'a>, times: usize, standing: Option<Stored<'a>>) -> DiffLine {
+fn proposal<'a>(
+    judge: &Judge<'a>,
+    record: StoredRecord<'a>,
+    times: usize,
+    standing: Option<StoredRecord<'a>>,
+) -> DiffLine {
     let named = record.links().replaces.iter().find_map(|&at| judge.lens.shown(at));
     let (before, after, terms) = (named.or(standing).map(gist), gist(record), record.terms());
     let words = change(record.key().map(|key| (&*key.subject, &*key.attribute)), before.as_ref(), &after, terms.many);
@@ -183,7 +191,7 @@ fn proposal<'a>(judge: &Judge<'a>, record: Stored<'a>, times: usize, standing: O
     DiffLine { before, after: Some(after), ..about("approve", record, sentence) }
 }
 
-fn revalidation<'a>(judge: &Judge<'a>, record: Stored<'a>) -> DiffLine {
+fn revalidation<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> DiffLine {
     let question = match record.key() {
         Some(key) => format!(
             "is {}{} still {}?",
@@ -201,7 +209,7 @@ fn revalidation<'a>(judge: &Judge<'a>, record: Stored<'a>) -> DiffLine {
     DiffLine { after: Some(gist(record)), ..about("confirm", record, format!("{} {age}", capitalised(&question))) }
 }
 
-fn shaken<'a>(judge: &Judge<'a>, record: Stored<'a>) -> DiffLine {
+fn unsupported<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> DiffLine {
     let cause = match judge.support(record) {
         Some(support) if !support.withdrawn.is_empty() => "Something that it rests on was withdrawn or erased.",
         Some(support) if !support.outdated.is_empty() => "Something that it rests on is no longer so.",

@@ -1,15 +1,16 @@
 //! `set_policy`, `get_policy` and `end_session`.
 
-use crate::api::{EndSession, GetPolicy, Kind, Policy, Position, Remember, SessionEnded, SetPolicy};
+use stillso_space::log::{Act, Content, PolicyChange, Ref, Settings};
+use stillso_space::space::{Lookup, Space};
+use stillso_types::api::{EndSession, GetPolicy, Kind, Policy, Position, Remember, SessionEnded, SetPolicy};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::limits::{self, at_most};
+use stillso_types::names::{self, DEFAULT_SCOPE, Role};
+
 use crate::authority::{allows, refusal};
-use crate::error::{Code, Error, Result};
-use crate::handle::Handle;
 use crate::lens::Lens;
-use crate::limits::{self, at_most};
-use crate::log::{Act, Content, PolicyChange, Ref, Settings};
-use crate::names::{self, DEFAULT_SCOPE, Role};
-use crate::policy::InForce;
-use crate::space::{Lookup, Space};
+use crate::policy::PolicyInForce;
 use crate::writing::{Mode, Writer, check_word};
 
 /// A list to choose from is of no use past this length.
@@ -24,14 +25,14 @@ pub(crate) fn areas(space: &Space, handle: &Handle) -> Vec<(String, Vec<String>)
     }
     scopes.sort_unstable();
     scopes.dedup();
-    let with_owners = |scope: &str| (scope.to_owned(), InForce::now(space, scope).owner_names());
+    let with_owners = |scope: &str| (scope.to_owned(), PolicyInForce::now(space, scope).owner_names());
     scopes.into_iter().take(MOST_AREAS).map(with_owners).collect()
 }
 
 pub(crate) fn get_policy(lens: &Lens, request: &GetPolicy, position: Position) -> Result<Policy> {
     let whole = request.scope.is_none() && lens.handle.scopes.is_none();
     let scope = Some(lens.handle.scope(request.scope.as_deref())?).filter(|_| !whole);
-    let policy = InForce::at(lens.space, scope, lens.known);
+    let policy = PolicyInForce::at(lens.space, scope, lens.known);
     let defaults = [Kind::Fact, Kind::Lesson].map(|kind| (kind, policy.freshness(kind)));
     Ok(Policy {
         scope: scope.map(Into::into),
@@ -47,7 +48,7 @@ pub(crate) fn get_policy(lens: &Lens, request: &GetPolicy, position: Position) -
         own_word: policy.own_word,
         forget_requests: policy.forget_requests,
         fresh_by_words: policy.fresh_by_words,
-        version: InForce::version(lens.space, lens.known),
+        version: PolicyInForce::version(lens.space, lens.known),
         position,
     })
 }
@@ -77,7 +78,7 @@ impl Writer<'_> {
     pub fn set_policy(&mut self, request: &SetPolicy) -> Result<Policy> {
         check_policy(request)?;
         let (permit, action) = (SetPolicy::PERMIT, "set the policy");
-        let whole = InForce::at(self.space, None, self.space.position());
+        let whole = PolicyInForce::at(self.space, None, self.space.position());
         match &request.scope {
             Some(scope) => self.permit(permit, action, scope, None)?,
             None if self.handle.scopes.is_some() => {

@@ -3,15 +3,15 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use rustc_hash::FxHashSet;
+use stillso_space::space::{Key, KeyLists, Lookup, StoredRecord};
+use stillso_types::api::{Availability, ItemType, Kind, Reason, Standing, Status};
+use stillso_types::conditions::{canonical, compatible, example, includes};
+use stillso_types::names::fold;
+use stillso_types::time::{DAWN, DAY, Millis};
 
-use crate::api::{Availability, ItemType, Kind, Reason, Standing, Status};
 use crate::claims::Claim;
-use crate::conditions::{canonical, compatible, example, includes};
 use crate::judge::Side;
 use crate::judge::{Case, Judge};
-use crate::names::fold;
-use crate::space::{Key, KeyLists, Lookup, Stored};
-use crate::time::{DAWN, DAY, Millis};
 
 /// A fact comes up for re-validation in the last fifth of its freshness, but no sooner than this.
 const LONGEST_NOTICE: Millis = 30 * DAY;
@@ -21,7 +21,7 @@ const PAIRED_CONDITIONS: usize = 32;
 pub(super) struct Question<'a> {
     pub kind: ItemType,
     /// The records to rule on, oldest first. Never empty.
-    pub records: Vec<Stored<'a>>,
+    pub records: Vec<StoredRecord<'a>>,
     pub case: Option<Rc<Case<'a>>>,
     /// When time alone brought it up.
     pub due: Millis,
@@ -65,16 +65,16 @@ pub(super) fn questions<'a>(judge: &Judge<'a>, scope: &'a str) -> Vec<Question<'
     }
     loose.sort_unstable();
     loose.dedup();
-    let mut proposals: BTreeMap<_, Vec<Stored>> = BTreeMap::new();
+    let mut proposals: BTreeMap<_, Vec<StoredRecord>> = BTreeMap::new();
     for record in loose
         .into_iter()
         .filter_map(|at| judge.lens.shown(at))
         .filter(|record| record.key().is_none() && record.session().is_none())
     {
-        let footing = judge.lens.footing(record);
-        if footing.standing != Standing::Proposed || footing.closed.is_some() {
+        let acceptance = judge.lens.acceptance(record);
+        if acceptance.standing != Standing::Proposed || acceptance.closed.is_some() {
             found.extend(about_record(judge, record));
-        } else if footing.is_open() && record.links().repeats.is_none() {
+        } else if acceptance.is_open() && record.links().repeats.is_none() {
             let text = if record.kind() == Kind::Draft { record.id().to_owned() } else { fold(&record.text()) };
             proposals.entry((record.kind(), text, canonical(record.when()))).or_default().push(record);
         }
@@ -88,7 +88,7 @@ pub(super) fn questions<'a>(judge: &Judge<'a>, scope: &'a str) -> Vec<Question<'
     found
 }
 
-pub(super) fn about_record<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Option<Question<'a>> {
+pub(super) fn about_record<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Option<Question<'a>> {
     if !record.kind().is_claim() && !judge.support(record)?.needs_review() {
         return None;
     }
@@ -118,9 +118,9 @@ fn due_at<'a>(judge: &Judge<'a>, side: &Side<'a>) -> Option<Millis> {
 }
 
 pub(super) fn about_key<'a>(judge: &Judge<'a>, scope: &'a str, key: &Key) -> Vec<Question<'a>> {
-    let family = judge.family(&[scope], key.clone());
+    let claim_set = judge.claim_set(&[scope], key.clone());
     let mut groups: BTreeMap<String, Vec<&Rc<Claim>>> = BTreeMap::new();
-    for claim in family.claims.iter().filter(|claim| claim.layer.scope == scope && !claim.hidden) {
+    for claim in claim_set.claims.iter().filter(|claim| claim.layer.scope == scope && !claim.hidden) {
         groups.entry(canonical(claim.layer.when)).or_default().push(claim);
     }
     let whens: Vec<_> = groups.values().filter_map(|claims| Some(claims.first()?.layer.when)).collect();
@@ -146,7 +146,7 @@ pub(super) fn about_key<'a>(judge: &Judge<'a>, scope: &'a str, key: &Key) -> Vec
 fn conflict<'a>(case: &Rc<Case<'a>>, own: &[&Rc<Claim<'a>>]) -> Option<Question<'a>> {
     let is_disputed = |side: &&Side| side.status == Status::Conflicted;
     own.iter().find_map(|claim| case.verdict.side_of(claim).filter(is_disputed))?;
-    let mut records: Vec<Stored> =
+    let mut records: Vec<StoredRecord> =
         case.verdict.sides.iter().filter(is_disputed).flat_map(|side| &side.claims).map(|claim| claim.record).collect();
     records.sort_by_key(|record| record.at);
     Some(Question { kind: ItemType::Conflict, records, case: Some(case.clone()), due: DAWN })
@@ -154,7 +154,7 @@ fn conflict<'a>(case: &Rc<Case<'a>>, own: &[&Rc<Claim<'a>>]) -> Option<Question<
 
 fn undisputed<'a>(judge: &Judge<'a>, case: &Rc<Case<'a>>, own: &[&Rc<Claim<'a>>]) -> Option<Question<'a>> {
     let (verdict, now) = (&case.verdict, judge.lens.now);
-    let ask = |kind, records: Vec<Stored<'a>>, due| {
+    let ask = |kind, records: Vec<StoredRecord<'a>>, due| {
         (!records.is_empty()).then(|| Question { kind, records, case: Some(case.clone()), due })
     };
     let challenging: FxHashSet<_> =
@@ -165,7 +165,7 @@ fn undisputed<'a>(judge: &Judge<'a>, case: &Rc<Case<'a>>, own: &[&Rc<Claim<'a>>]
             && record.terms().valid_to.is_none()
             && record.links().replaces.is_empty();
         let withdrawn = !claim.times.ends.is_empty() && claim.stop.until <= now;
-        claim.footing.is_open()
+        claim.acceptance.is_open()
             && (challenging.contains(&claim.at()) || (!claim.counts() && record.links().repeats.is_none()))
             && !repeats
             && !withdrawn
@@ -186,7 +186,7 @@ fn undisputed<'a>(judge: &Judge<'a>, case: &Rc<Case<'a>>, own: &[&Rc<Claim<'a>>]
             // A list of values is asked about as a whole, once any of them is due.
             let due = sides.iter().filter_map(|side| due_at(judge, side)).min()?;
             sides.retain(|side| matches!(side.status, Status::Current | Status::Stale));
-            let mut records: Vec<Stored> =
+            let mut records: Vec<StoredRecord> =
                 sides.iter().flat_map(|side| &side.claims).map(|claim| claim.record).collect();
             records.sort_by_key(|record| record.at);
             ask(ItemType::Revalidate, records, due)

@@ -1,14 +1,15 @@
 //! `accept_quoted`: a person's own words, quoted by an agent, count as that person's approval.
 
-use crate::api::{Availability, Kind, Origin, Reason};
-use crate::authority::Footing;
-use crate::conditions::canonical;
+use stillso_space::log::{Body, Ref};
+use stillso_space::space::{Key, StoredRecord};
+use stillso_types::api::{Availability, Kind, Origin, Reason};
+use stillso_types::conditions::canonical;
+use stillso_types::names::{Role, fold, within};
+
+use crate::authority::Acceptance;
 use crate::judge::Judge;
 use crate::lens::Lens;
-use crate::log::{Body, Ref};
-use crate::names::{Role, fold, within};
-use crate::policy::InForce;
-use crate::space::{Key, Stored};
+use crate::policy::PolicyInForce;
 use crate::writing::{Mode, Prepared, Writer, same_claim};
 
 /// A quote has at least this many letters, and two words. "Be brief" does.
@@ -51,12 +52,12 @@ fn holds_words(text: &str, quote: &str) -> bool {
 impl<'a> Lens<'a> {
     /// Whether a directive governs by a quote alone, so that no person has seen its wording. Such a grant is made with
     /// the record, as the very next entry.
-    pub fn governs_by_quote(&self, record: Stored<'a>, footing: &Footing) -> bool {
+    pub fn governs_by_quote(&self, record: StoredRecord<'a>, acceptance: &Acceptance) -> bool {
         let is_next = |at: Ref| at == record.at.next() && self.log().time(at) == self.log().time(record.at);
-        footing.grant.is_some_and(|grant| is_next(grant.at))
+        acceptance.grant.is_some_and(|grant| is_next(grant.at))
             && record.details().quote.is_some()
             && record.kind() != Kind::Constraint
-            && InForce::at(self.space, Some(record.scope()), record.at.position()).accept_quoted
+            && PolicyInForce::at(self.space, Some(record.scope()), record.at.position()).accept_quoted
     }
 }
 
@@ -68,10 +69,10 @@ impl Writer<'_> {
             && matches!(new.body.kind, Kind::Instruction | Kind::Preference)
             && new.body.origin != Origin::Declared
             && can_carry(&quote, &new.body)
-            && InForce::now(self.space, &new.scope).accept_quoted;
+            && PolicyInForce::now(self.space, &new.scope).accept_quoted;
         let judge = Judge::new(self.lens());
         let (lens, log) = (&judge.lens, &self.space.log);
-        let is_protected = |old: Stored| old.kind() == Kind::Constraint || old.body.origin == Origin::Declared;
+        let is_protected = |old: StoredRecord| old.kind() == Kind::Constraint || old.body.origin == Origin::Declared;
         if !eligible || new.links.replaces.iter().filter_map(|&at| log.record(at)).any(is_protected) {
             return None;
         }
@@ -79,14 +80,14 @@ impl Writer<'_> {
             episode.kind() == Kind::Episode
                 && Role::of(episode.writer()) == Role::Person
                 && (within(&new.scope, episode.scope()) || within(episode.scope(), &new.scope))
-                && lens.footing(episode).counts()
+                && lens.acceptance(episode).counts()
                 && lens.availability(episode) != Availability::Suppressed
                 && holds_words(&fold(&episode.text()), &quote)
         })?;
         // Words that a person has since taken back, or gone back on, approve nothing.
         let was_withdrawn = |earlier| {
-            let footing = lens.best_footing(earlier);
-            (footing.out.is_some() || footing.closed == Some(Reason::ApprovalEnded))
+            let acceptance = lens.best_acceptance(earlier);
+            (acceptance.excluded.is_some() || acceptance.closed == Some(Reason::ApprovalEnded))
                 && same_claim(&judge, earlier, &new.body)
         };
         let key = new.body.key().map(|key| Key::new(true, &key.subject, &key.attribute));
@@ -104,7 +105,7 @@ impl Writer<'_> {
             rival.scope() == new.scope
                 && rival.body.origin != Origin::Declared
                 && !beside
-                && lens.best_footing(rival).is_vouched()
+                && lens.best_acceptance(rival).is_vouched()
                 && !same_claim(&judge, rival, &new.body)
                 && said.unwrap_or((rival.stated_at(), rival.at)) > (episode.stated_at(), episode.at)
         };

@@ -1,11 +1,12 @@
 //! Rehearsals: an approval is made in full, its difference is read, and it is taken back.
 
+use stillso_space::log::Ref;
+use stillso_types::api::{Approve, Diff, InboxItem, ItemType, Kind, Position};
+use stillso_types::error::{Error, Result};
+use stillso_types::names::Role;
+
 use super::diff::joined;
-use crate::api::{Approve, Diff, InboxItem, ItemType, Kind, Position};
-use crate::error::{Error, Result};
-use crate::log::Ref;
-use crate::names::Role;
-use crate::policy::InForce;
+use crate::policy::PolicyInForce;
 use crate::wording::capitalised;
 use crate::writing::Writer;
 
@@ -32,7 +33,7 @@ impl Writer<'_> {
     fn approver_of(&self, at: Ref) -> Result<String> {
         let record = self.record(at)?;
         let scopes = record.details().scopes.iter().flatten().map(String::as_str).chain([record.scope()]);
-        let policies: Vec<InForce> = scopes.map(|scope| InForce::now(self.space, scope)).collect();
+        let policies: Vec<PolicyInForce> = scopes.map(|scope| PolicyInForce::now(self.space, scope)).collect();
         let owners = policies.iter().flat_map(|policy| policy.owners.iter().copied());
         let may_approve = |actor: &&str| {
             Role::of(actor) == Role::Person

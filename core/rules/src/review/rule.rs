@@ -5,29 +5,30 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::api::{DiffPeriod, Period, Position, Scalar, Status};
+use stillso_space::log::Ref;
+use stillso_space::space::{Key, StoredRecord};
+use stillso_types::api::{DiffPeriod, Period, Position, Scalar, Status};
+use stillso_types::conditions;
+use stillso_types::time::{DAWN, Millis, NEVER, Timestamp, WRITABLE};
+
 use crate::claims::Claim;
-use crate::conditions;
 use crate::judge::Judge;
 use crate::lens::Lens;
-use crate::log::Ref;
 use crate::reading::periods;
-use crate::space::{Key, Stored};
-use crate::time::{DAWN, Millis, NEVER, Timestamp, WRITABLE};
 use crate::wording::LISTED_IDS;
 
 /// A record's value, or else its text.
-pub(super) fn gist(record: Stored) -> Scalar {
+pub(super) fn gist(record: StoredRecord) -> Scalar {
     record.key().map_or_else(|| Scalar::Text(record.text().into_owned()), |key| key.value.clone())
 }
 
-/// Whether two records lie on the same key, given that they are of one family.
-pub(super) fn side_by_side(one: Stored, other: Stored) -> bool {
+/// Whether two records lie on the same key, given that they are of one claim set.
+pub(super) fn side_by_side(one: StoredRecord, other: StoredRecord) -> bool {
     (one.scope(), one.session()) == (other.scope(), other.session()) && conditions::same(one.when(), other.when())
 }
 
 /// A record with those that it replaces or corrects, and that replace or correct it, directly or not. In log order.
-pub(super) fn succession<'a>(lens: &Lens<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
+pub(super) fn succession<'a>(lens: &Lens<'a>, record: StoredRecord<'a>) -> Vec<StoredRecord<'a>> {
     let (mut open, mut found) = (vec![record], BTreeMap::from([(record.at, record)]));
     while let Some(next) = open.pop() {
         let earlier = next.links().replaces.iter().copied().chain(next.links().corrects);
@@ -43,7 +44,7 @@ pub(super) fn succession<'a>(lens: &Lens<'a>, record: Stored<'a>) -> Vec<Stored<
 }
 
 /// The readable records that decide what a record's rule says, those of the scopes above too.
-pub(super) fn members<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
+pub(super) fn members<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Vec<StoredRecord<'a>> {
     let mut found = match Key::of(record) {
         Some(key) => judge.gather(&[record.scope()], &key, None),
         None => succession(&judge.lens, record),
@@ -53,11 +54,11 @@ pub(super) fn members<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'
 }
 
 /// The rule's own claims that count at some time, in log order.
-pub(super) fn claims<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Rc<Claim<'a>>> {
+pub(super) fn claims<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Vec<Rc<Claim<'a>>> {
     let (judge, scopes) = (judge.beside(record), [record.scope()]);
-    let alone = |member: Stored<'a>| judge.family_of(&scopes, member).get(member.at).cloned();
+    let alone = |member: StoredRecord<'a>| judge.claim_set_of(&scopes, member).get(member.at).cloned();
     let mut found = match Key::of(record) {
-        Some(key) => judge.family(&scopes, key).claims.clone(),
+        Some(key) => judge.claim_set(&scopes, key).claims.clone(),
         None => members(&judge, record).into_iter().filter_map(alone).collect(),
     };
     found.retain(|claim| claim.counts() && !claim.hidden && side_by_side(claim.record, record));
@@ -65,11 +66,12 @@ pub(super) fn claims<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Rc<Claim<
 }
 
 /// The last entry that bears on a record's rule.
-pub(super) fn last_change<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Position {
+pub(super) fn last_change<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Position {
     let known = judge.lens.known;
-    let bears = |other: &Stored| other.scope() != record.scope() || conditions::includes(record.when(), other.when());
+    let bears =
+        |other: &StoredRecord| other.scope() != record.scope() || conditions::includes(record.when(), other.when());
     let entries = members(judge, record).into_iter().filter(bears).flat_map(|member| {
-        let event = member.events(known).next_back().map(|happening| happening.at);
+        let event = member.events(known).next_back().map(|logged| logged.at);
         let replacements = member.linked_from(|links| &links.replaces).filter(|&other| judge.lens.reads(other));
         let others: Vec<Ref> = replacements.map(|other| other.at).filter(|&at| at <= known).collect();
         others.into_iter().chain(event).chain([member.at])
@@ -80,7 +82,7 @@ pub(super) fn last_change<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Position
 /// What a record's rule says at every time, where the record applies. The judge must be [`Judge::beside`] it.
 ///
 /// `None` if the rule has too many values to list.
-pub(super) fn timeline<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Option<Vec<DiffPeriod>> {
+pub(super) fn timeline<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Option<Vec<DiffPeriod>> {
     let found = match Key::of(record) {
         Some(key) => of_key(judge, record.scope(), &key),
         None => of_texts(judge, record),
@@ -115,13 +117,13 @@ fn asking_on<'a>(judge: &Judge<'a>, time: Millis) -> Judge<'a> {
 
 /// A key's periods. Those after a directive's approval lapses are as they will be read once it has.
 fn of_key<'a>(judge: &Judge<'a>, scope: &'a str, key: &Key) -> Option<Vec<DiffPeriod>> {
-    let family = judge.family(&[scope], key.clone());
-    let mut all: Vec<DiffPeriod> = periods(judge, &family).into_iter().map(of_value).collect::<Option<_>>()?;
-    let directives = family.claims.iter().filter(|_| key.directive);
+    let claim_set = judge.claim_set(&[scope], key.clone());
+    let mut all: Vec<DiffPeriod> = periods(judge, &claim_set).into_iter().map(of_value).collect::<Option<_>>()?;
+    let directives = claim_set.claims.iter().filter(|_| key.directive);
     let lapses: BTreeSet<Millis> = directives.filter_map(|claim| claim.approved_until()).collect();
     for lapse in lapses {
         let (later, start) = (asking_on(judge, lapse), Some(Timestamp(lapse)));
-        let periods = periods(&later, &later.family(&[scope], key.clone()));
+        let periods = periods(&later, &later.claim_set(&[scope], key.clone()));
         let mut then: Vec<DiffPeriod> = periods.into_iter().map(of_value).collect::<Option<_>>()?;
         let rest = then.split_off(then.partition_point(|period| period.valid_from <= start));
         all.retain(|period| period.valid_from < start);
@@ -148,7 +150,7 @@ fn of_value(period: Period) -> Option<DiffPeriod> {
 }
 
 /// The texts of a rule with no key that hold from each time at which one of them may start or stop.
-fn of_texts<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Option<Vec<DiffPeriod>> {
+fn of_texts<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Option<Vec<DiffPeriod>> {
     if members(judge, record).len() >= LISTED_IDS {
         return None;
     }
@@ -156,7 +158,7 @@ fn of_texts<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Option<Vec<DiffPeriod>
     let mut times = BTreeSet::new();
     for claim in seen_on(DAWN).into_iter().chain(seen_on(NEVER)) {
         times.extend([claim.start(), claim.until()]);
-        times.extend(claim.footing.grant.and_then(|grant| grant.terms.expires_at));
+        times.extend(claim.acceptance.grant.and_then(|grant| grant.terms.expires_at));
     }
     let period = |time: Millis| {
         let all = seen_on(time);

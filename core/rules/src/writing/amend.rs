@@ -1,17 +1,18 @@
 //! What can be said of a stored record: that it still holds, has ended, was never true, or wins a conflict.
 
+use stillso_space::log::{Event, Ref};
+use stillso_types::api::{Changed, Confirm, End, Kind, Others, Permit, Position, Reason, Resolve, Retract, Status};
+use stillso_types::error::{Error, Result};
+use stillso_types::time::Timestamp;
+
 use super::Writer;
 use super::effect::rivals;
 use super::fields::check_past;
 use super::likeness::last_touch;
-use crate::api::{Changed, Confirm, End, Kind, Others, Permit, Position, Reason, Resolve, Retract, Status};
 use crate::authority::is_own_authority;
 use crate::claims::Cause;
-use crate::error::{Error, Result};
 use crate::judge::Judge;
-use crate::log::{Event, Ref};
-use crate::policy::InForce;
-use crate::time::Timestamp;
+use crate::policy::PolicyInForce;
 
 impl Writer<'_> {
     /// Finds a record to act on, and checks that the caller has seen its key's last change.
@@ -30,7 +31,7 @@ impl Writer<'_> {
     /// Refuses a record that was retracted, corrected or rejected.
     pub fn require_kept(&self, at: Ref) -> Result<()> {
         let (lens, log) = (self.lens(), &self.space.log);
-        let Some(reason) = lens.footing(self.record(at)?).out else { return Ok(()) };
+        let Some(reason) = lens.acceptance(self.record(at)?).excluded else { return Ok(()) };
         Err(match log.correction(at, log.len()) {
             Some(_) => Error::invalid("id", "that record was corrected").help(
                 match lens.id(log.latest_version(at, log.len())) {
@@ -44,10 +45,10 @@ impl Writer<'_> {
 
     /// The claim that an echo stands for, if the actor may act on that too.
     fn root_of(&mut self, at: Ref, action: &str) -> Result<Ref> {
-        let (record, judge) = (self.record(at)?, Judge::glancing(self.lens()));
-        let family = judge.beside(record).family_of(&[record.scope()], record);
-        let (root, scope) = (family.holder(record).map_or(at, |claim| claim.at()), record.scope().to_owned());
-        drop((family, judge));
+        let (record, judge) = (self.record(at)?, Judge::nearby_only(self.lens()));
+        let claim_set = judge.beside(record).claim_set_of(&[record.scope()], record);
+        let (root, scope) = (claim_set.holder(record).map_or(at, |claim| claim.at()), record.scope().to_owned());
+        drop((claim_set, judge));
         self.permit(
             Permit::AuthorityOrWriter,
             &format!("{action} the claim that this record repeats"),
@@ -67,15 +68,16 @@ impl Writer<'_> {
             return Err(Error::invalid("at", "that is before the record's `valid_from`")
                 .help("to move its start, `correct` it"));
         }
-        let family = Judge::glancing(self.lens()).beside(record).family_of(&[record.scope()], record);
-        if let Some(claim) = family.get(at).filter(|claim| claim.stop.cause == Cause::Ended && claim.stop.until <= time)
+        let claim_set = Judge::nearby_only(self.lens()).beside(record).claim_set_of(&[record.scope()], record);
+        if let Some(claim) =
+            claim_set.get(at).filter(|claim| claim.stop.cause == Cause::Ended && claim.stop.until <= time)
         {
             return Err(Error::invalid("id", format!("that record ended on {}", Timestamp(claim.stop.until).day()))
                 .help("if it holds again, state it anew with `remember`; if it never ended, `correct` it"));
         }
-        drop(family);
+        drop(claim_set);
         self.event(at, Event::Confirm { at: request.at.map(|time| time.start) });
-        let found = Judge::glancing(self.lens().readable_only()).assess_alone(self.record(at)?);
+        let found = Judge::nearby_only(self.lens().readable_only()).assess_alone(self.record(at)?);
         let caveat = match found.status {
             _ if found.reasons.contains(&Reason::AwaitingReview) => " It still awaits approval.",
             _ if found.reasons.contains(&Reason::SupportChanged) => {
@@ -99,13 +101,13 @@ impl Writer<'_> {
             return Err(Error::invalid("at", "that is before the record's `valid_from`")
                 .help("if it was never true, `retract` it"));
         }
-        let policy = InForce::now(self.space, record.scope());
+        let policy = PolicyInForce::now(self.space, record.scope());
         let authority = self.is_authority(record.scope()) || is_own_authority(&self.lens(), &policy, record);
         let entry = self.event(at, Event::End { at: request.at, authority });
         self.explain(entry, request.reason.as_deref())?;
         let record = self.record(at)?;
-        let family = Judge::glancing(self.lens()).beside(record).family_of(&[record.scope()], record);
-        let reached = family
+        let claim_set = Judge::nearby_only(self.lens()).beside(record).claim_set_of(&[record.scope()], record);
+        let reached = claim_set
             .claims
             .iter()
             .filter(|claim| claim.at() != at && claim.stop.cause == Cause::Ended && claim.stop.by == at);
@@ -117,10 +119,10 @@ impl Writer<'_> {
     pub fn retract(&mut self, request: &Retract) -> Result<Changed> {
         let at = self.target_at(Retract::PERMIT, "retract", &request.id, request.if_position)?;
         let record = self.record(at)?;
-        if record.events(self.space.position()).any(|happening| *happening.event == Event::Retract) {
+        if record.events(self.space.position()).any(|logged| *logged.event == Event::Retract) {
             return Ok(self.changed(Some(at), &[], "Nothing was written: it is retracted already."));
         }
-        if self.lens().footing(record).out == Some(Reason::Retracted) {
+        if self.lens().acceptance(record).excluded == Some(Reason::Retracted) {
             self.require_kept(at)?;
         }
         let dependents: Vec<Ref> = record.dependents().map(|other| other.at).collect();
@@ -139,7 +141,7 @@ impl Writer<'_> {
             return Err(Error::invalid("id", "that record conflicts with nothing")
                 .help("a challenge or a proposal is ruled on with `approve` or `reject`"));
         }
-        let (others, fate) = match request.others.unwrap_or(Others::Outdated) {
+        let (others, source_state) = match request.others.unwrap_or(Others::Outdated) {
             Others::Outdated => (losers.clone(), "superseded"),
             Others::Wrong => (Vec::new(), "retracted"),
         };
@@ -147,15 +149,19 @@ impl Writer<'_> {
         retracted.iter().for_each(|&loser| _ = self.event(loser, Event::Retract));
         let entry = self.event(at, Event::Replace { others });
         self.explain(entry, request.reason.as_deref())?;
-        Ok(self.changed(Some(named), &losers, format!("Resolved. This record stands, and its rivals are {fate}.")))
+        Ok(self.changed(
+            Some(named),
+            &losers,
+            format!("Resolved. This record stands, and its rivals are {source_state}."),
+        ))
     }
 
     /// The rivals of a record's value on its own key, or else those under other conditions in its scope.
     fn losers(&self, at: Ref) -> Result<Vec<Ref>> {
         let record = self.record(at)?;
-        let family = Judge::new(self.lens()).beside(record).family_of(&[record.scope()], record);
-        let Some(claim) = family.get(at) else { return Ok(Vec::new()) };
-        let mut found = rivals(&family, claim);
+        let claim_set = Judge::new(self.lens()).beside(record).claim_set_of(&[record.scope()], record);
+        let Some(claim) = claim_set.get(at) else { return Ok(Vec::new()) };
+        let mut found = rivals(&claim_set, claim);
         found.retain(|rival| rival.layer.scope == claim.layer.scope);
         if found.iter().any(|rival| rival.layer.number == claim.layer.number) {
             found.retain(|rival| rival.layer.number == claim.layer.number);

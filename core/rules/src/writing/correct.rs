@@ -1,26 +1,26 @@
 //! `correct`: writes a changed copy of a record in its place.
 
 use serde_json::Value;
+use stillso_space::log::{Event, Links, Ref};
+use stillso_space::space::{Key, StoredRecord};
+use stillso_types::api::{Approve, Changes, Correct, Kind, Origin, Remember, Remembered, Standing, Status, parse};
+use stillso_types::error::{Error, Result};
+use stillso_types::names::Role;
+use stillso_types::time::{Duration, Time};
 
 use super::Writer;
 use super::prepare::{Prepared, default_origin};
-use crate::api::{Approve, Changes, Correct, Kind, Origin, Remember, Remembered, Standing, Status, parse};
 use crate::authority::allows;
-use crate::error::{Error, Result};
 use crate::judge::Judge;
-use crate::log::{Event, Links, Ref};
-use crate::names::Role;
 use crate::plain::freshness_by_words;
-use crate::policy::InForce;
-use crate::space::{Key, Stored};
-use crate::time::{Duration, Time};
+use crate::policy::PolicyInForce;
 
 /// What a drawn claim says of where it came from, which does not hold of its correction.
 const DRAWN_FIELDS: [&str; 5] = ["quote", "source", "source_version", "derived_by", "confidence"];
 const LINK_FIELDS: [&str; 4] = ["replaces", "based_on", "supported_by", "exceptions"];
 
 /// The fields that a record was given, without its id, origin and links.
-pub(crate) fn restate(record: Stored) -> Remember {
+pub(crate) fn restate(record: StoredRecord) -> Remember {
     let (terms, details, key) = (record.terms(), record.details().clone(), record.key());
     Remember {
         text: record.body.text.as_deref().map(Into::into),
@@ -53,12 +53,12 @@ pub(crate) fn restate(record: Stored) -> Remember {
 }
 
 /// A period that came from the record's words is chosen again from those of its correction.
-fn given_freshness(record: Stored) -> Option<Duration> {
+fn given_freshness(record: StoredRecord) -> Option<Duration> {
     record.terms().fresh_for.filter(|&period| Some(period) != freshness_by_words(record.body))
 }
 
 /// A record's fields with changes made. A text that gave the old value is dropped with it.
-fn changed_fields(record: Stored, changes: &Changes) -> Result<Remember> {
+fn changed_fields(record: StoredRecord, changes: &Changes) -> Result<Remember> {
     if let Some(field) = ["id", "if_position"].into_iter().find(|&field| changes.0.contains_key(field)) {
         return Err(
             Error::invalid(field, "it cannot be changed").help("pass `new_id` or `if_position` beside `changes`")
@@ -101,10 +101,10 @@ impl Writer<'_> {
         self.target_at(Correct::PERMIT, "correct", &request.id, request.if_position)?;
         // A correction must not widen an approval that was limited.
         let (record, lens) = (self.record(at)?, self.lens());
-        let grant = lens.best_footing(record).grant.filter(|_| record.head.standing != Standing::Vouched);
+        let grant = lens.best_acceptance(record).grant.filter(|_| record.head.standing != Standing::Vouched);
         let limits =
             grant.map(|grant| (grant.when.cloned(), grant.terms.expires_at)).filter(|limits| *limits != (None, None));
-        let approves = allows(&lens, Approve::PERMIT, &InForce::now(self.space, &new.scope), None);
+        let approves = allows(&lens, Approve::PERMIT, &PolicyInForce::now(self.space, &new.scope), None);
         let copy = self.store(new, limits.as_ref().map(|_| Standing::Proposed))?;
         let mut answer = self.describe(copy)?;
         if let Some((when, expires_at)) = limits.filter(|_| approves) {
@@ -140,10 +140,10 @@ impl Writer<'_> {
         }
         let (record, lens, actor) = (self.record(at)?, self.lens(), &self.handle.actor);
         let mut given = changed_fields(record, changes).map_err(|error| error.at("changes"))?;
-        let (footing, was) = (lens.best_footing(record), record.body.origin);
+        let (acceptance, was) = (lens.best_acceptance(record), record.body.origin);
         let origin = match default_origin(actor, &given) {
             _ if keeps_origin
-                || (Role::of(actor) != Role::Person && !footing.is_vouched() && was != Origin::Declared) =>
+                || (Role::of(actor) != Role::Person && !acceptance.is_vouched() && was != Origin::Declared) =>
             {
                 was
             }
@@ -155,12 +155,12 @@ impl Writer<'_> {
         let same_class = given.kind.is_some_and(Kind::is_directive) == record.kind().is_directive();
         let mut links =
             Links { corrects: Some(at), original: None, echoes: None, repeats: None, ..record.links().clone() };
-        for happening in record.events(lens.known) {
-            if let Event::Replace { others } = happening.event {
+        for logged in record.events(lens.known) {
+            if let Event::Replace { others } = logged.event {
                 links.replaces.extend(others);
             }
         }
-        links.replaces.extend(footing.grant.iter().flat_map(|grant| &grant.terms.replaces));
+        links.replaces.extend(acceptance.grant.iter().flat_map(|grant| &grant.terms.replaces));
         links.replaces.sort_unstable();
         links.replaces.dedup();
         let key = given.subject.as_deref().zip(given.attribute.as_deref());

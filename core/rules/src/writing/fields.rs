@@ -1,13 +1,12 @@
 //! The checks on a request's own fields: sizes, credentials, and what makes no sense together.
 
 use serde_json::Value;
-
-use crate::api::{Conditions, Kind, NamedValues, Remember, Scalar};
-use crate::error::{Error, Result};
-use crate::limits::{self, at_most};
-use crate::names::{check_name, fold_attribute};
-use crate::secret;
-use crate::time::{Held, MINUTE, Millis, Timestamp};
+use stillso_text::secret;
+use stillso_types::api::{Conditions, Kind, NamedValues, Remember, Scalar};
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::{self, at_most};
+use stillso_types::names::{check_name, fold_attribute};
+use stillso_types::time::{Held, MINUTE, Millis, Timestamp};
 
 /// How far another machine's clock may run ahead.
 const CLOCK_SKEW: Millis = 5 * MINUTE;

@@ -1,17 +1,17 @@
 //! When two records say the same thing or nearly so, and when a key was last changed.
 
 use rustc_hash::FxHashSet;
+use stillso_space::log::{Act, Body, Ref};
+use stillso_space::space::{Key, Lookup, StoredRecord};
+use stillso_text::search::Query;
+use stillso_types::api::{Conditions, Position, Similar, Standing};
+use stillso_types::conditions;
+use stillso_types::names::fold;
 
 use super::Prepared;
-use crate::api::{Conditions, Position, Similar, Standing};
-use crate::conditions;
 use crate::judge::{Judge, LastTouches};
 use crate::lens::Lens;
-use crate::log::{Act, Body, Ref};
-use crate::names::fold;
 use crate::plain::{Comparer, Related};
-use crate::search::Query;
-use crate::space::{Key, Lookup, Stored};
 
 /// A record with no key is compared with this many of its scope's latest.
 const RECENT: usize = 256;
@@ -38,7 +38,7 @@ fn key_of(body: &Body) -> Option<Key> {
 }
 
 /// Whether two records give one value on one key, or have no key and the same text.
-pub(crate) fn same_claim<'a>(judge: &Judge<'a>, one: Stored<'a>, other: &Body) -> bool {
+pub(crate) fn same_claim<'a>(judge: &Judge<'a>, one: StoredRecord<'a>, other: &Body) -> bool {
     let canonical = |body: &Body| key_of(body).map(|key| judge.canonical(&[one.scope()], key));
     match (one.key(), other.key()) {
         (Some(own), Some(theirs)) => own.value == theirs.value && canonical(one.body) == canonical(other),
@@ -61,8 +61,8 @@ pub(super) fn echo_root(judge: &Judge, new: &Prepared) -> Option<Ref> {
         let Some(source) = judge.lens.log().record(at) else { continue };
         if source.kind() == new.body.kind && judge.lens.reads(source) && same_claim(judge, source, &new.body) {
             // To declare what was only reported is to vouch for it, which is more than to repeat it.
-            let vouches =
-                new.body.origin == crate::api::Origin::Declared && !judge.lens.best_footing(source).is_vouched();
+            let vouches = new.body.origin == stillso_types::api::Origin::Declared
+                && !judge.lens.best_acceptance(source).is_vouched();
             return (!vouches && new.links.replaces.is_empty()).then(|| source.links().echoes.unwrap_or(at));
         }
         open.extend(source.links().based_on.iter().filter(|&&at| seen.insert(at)));
@@ -71,7 +71,7 @@ pub(super) fn echo_root(judge: &Judge, new: &Prepared) -> Option<Ref> {
 }
 
 /// The recent claims of a record's scope that have no key either, and the same text.
-pub(super) fn twins<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>> {
+pub(super) fn twins<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Vec<StoredRecord<'a>> {
     let lookup = if record.kind().is_directive() { Lookup::Directives } else { Lookup::FactWrites };
     let list = judge.lens.space.lookup(lookup(record.scope()));
     let (log, own) = (judge.lens.log(), judge.lens.log().fingerprint(record.at));
@@ -81,9 +81,9 @@ pub(super) fn twins<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Stored<'a>
     alike.filter(|&other| judge.lens.reads(other) && conditions::same(other.when(), record.when())).collect()
 }
 
-fn last_touch_of(record: Stored) -> Position {
+fn last_touch_of(record: StoredRecord) -> Position {
     let log = record.log;
-    let events = record.events(log.len()).next_back().map(|happening| happening.at);
+    let events = record.events(log.len()).next_back().map(|logged| logged.at);
     let replacements = record.linked_from(|links| &links.replaces).last().map(|other| other.at);
     [events, replacements, log.correction(record.at, log.len())]
         .into_iter()
@@ -108,7 +108,7 @@ pub(super) fn last_touch_on<'a>(judge: &Judge<'a>, scope: &'a str, key: &Key, wh
 }
 
 /// The last entry about a record's key, or about the record if it has none.
-pub(crate) fn last_touch<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Position {
+pub(crate) fn last_touch<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Position {
     Key::of(record)
         .map_or_else(|| last_touch_of(record), |key| last_touch_on(judge, record.scope(), &key, record.when()))
 }
@@ -128,7 +128,7 @@ pub(super) fn last_touch_before<'a>(judge: &Judge<'a>, new: &'a Prepared, since:
 }
 
 /// Claims on near keys or with near texts, so that a caller can reuse a key.
-pub(super) fn similar<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Similar> {
+pub(super) fn similar<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Vec<Similar> {
     let (lens, own) = (&judge.lens, Key::of(record));
     let canonical = |key: Key| judge.canonical(&[record.scope()], key);
     let mut keys: Vec<Key> = own.iter().cloned().map(canonical).collect();
@@ -136,18 +136,18 @@ pub(super) fn similar<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Similar>
     let fresh = found.filter(|&at| at != record.at).filter_map(|at| lens.shown(at)).filter(|&other| {
         let key = Key::of(other).map(canonical);
         let is_new = key.as_ref().is_none_or(|key| !keys.contains(key));
-        let usable = is_new && lens.in_session(other) && lens.footing(other).out.is_none();
+        let usable = is_new && lens.in_session(other) && lens.acceptance(other).excluded.is_none();
         keys.extend(key.filter(|_| usable));
-        usable && lens.availability(other) != crate::api::Availability::Suppressed
+        usable && lens.availability(other) != stillso_types::api::Availability::Suppressed
     });
     fresh.take(SIMILAR).map(describe).collect()
 }
 
 /// The standing statements that a new one may change, nearest first.
-pub(super) fn may_change<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Similar> {
+pub(super) fn may_change<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) -> Vec<Similar> {
     let near =
         Comparer::new(judge, None).earlier(record).into_iter().filter(Related::is_worth_asking).map(|near| near.record);
-    let stands = |&other: &Stored<'a>| {
+    let stands = |&other: &StoredRecord<'a>| {
         !other.is_expired(judge.lens.now)
             && !record.links().replaces.contains(&other.at)
             && !same_claim(judge, other, record.body)
@@ -156,7 +156,7 @@ pub(super) fn may_change<'a>(judge: &Judge<'a>, record: Stored<'a>) -> Vec<Simil
     near.filter(stands).take(MAY_CHANGE).map(describe).collect()
 }
 
-fn describe(record: Stored) -> Similar {
+fn describe(record: StoredRecord) -> Similar {
     Similar {
         id: record.id().to_owned(),
         text: record.text().into_owned(),
@@ -166,7 +166,7 @@ fn describe(record: Stored) -> Similar {
 }
 
 /// For a key that is new, the keys that share its subject or its attribute and nearly the other.
-fn near_keys(lens: &Lens, record: Stored, own: Option<&Key>) -> Vec<Ref> {
+fn near_keys(lens: &Lens, record: StoredRecord, own: Option<&Key>) -> Vec<Ref> {
     let Some(own) = own else { return Vec::new() };
     let (space, scope) = (lens.space, record.scope());
     let is_new = space.claims_on(scope, own).is_none_or(|lists| lists.vouched.len() + lists.unvouched.len() <= 1);
@@ -191,10 +191,10 @@ fn near_keys(lens: &Lens, record: Stored, own: Option<&Key>) -> Vec<Ref> {
     found
 }
 
-fn near_texts(lens: &Lens, record: Stored) -> Vec<Ref> {
+fn near_texts(lens: &Lens, record: StoredRecord) -> Vec<Ref> {
     if record.kind().is_directive() {
         let recent = lens.space.lookup(Lookup::Directives(record.scope())).iter().rev().take(RECENT / 4);
-        let text = |record: Stored| fold(&record.text().chars().take(200).collect::<String>());
+        let text = |record: StoredRecord| fold(&record.text().chars().take(200).collect::<String>());
         let own = text(record);
         let others =
             recent.filter_map(|&at| lens.log().record(at)).filter(|other| other.head.standing != Standing::Proposed);
@@ -208,7 +208,7 @@ fn near_texts(lens: &Lens, record: Stored) -> Vec<Ref> {
 }
 
 /// The records of a new one's scope that were rejected once, and that seem to say the same. In log order.
-pub(crate) fn rejected_alike<'a>(judge: &Judge<'a>, new: &'a Prepared) -> Vec<Stored<'a>> {
+pub(crate) fn rejected_alike<'a>(judge: &Judge<'a>, new: &'a Prepared) -> Vec<StoredRecord<'a>> {
     let key = new.body.key().map(|key| Key::new(new.body.kind.is_directive(), &key.subject, &key.attribute));
     let spellings = match key {
         Some(key) => judge.aliases(&[&new.scope]).spellings(key).into_iter().map(Some).collect(),

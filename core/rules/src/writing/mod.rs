@@ -21,17 +21,17 @@ pub(crate) use effect::rivals;
 pub(crate) use fields::{check_conditions, check_named_values, check_phrase, check_word};
 pub(crate) use likeness::{last_touch, rejected_alike, same_claim};
 pub(crate) use prepare::Prepared;
+use stillso_space::log::{Act, Content, Entry, Event, Ref};
+use stillso_space::space::{Space, StoredRecord};
+use stillso_types::api::{Changed, Permit, Position};
+use stillso_types::error::Result;
+use stillso_types::handle::Handle;
+use stillso_types::time::Millis;
 pub(crate) use sync::plan as plan_sync;
 
-use crate::api::{Changed, Permit, Position};
 use crate::authority::{allows, refusal};
-use crate::error::Result;
-use crate::handle::Handle;
 use crate::lens::Lens;
-use crate::log::{Act, Content, Entry, Event, Ref};
-use crate::policy::InForce;
-use crate::space::{Space, Stored};
-use crate::time::Millis;
+use crate::policy::PolicyInForce;
 use crate::wording::latest;
 
 pub(crate) enum Mode {
@@ -63,7 +63,7 @@ pub(crate) struct Writer<'w> {
     /// The length of the log before this request.
     pub base: Position,
     /// Its length once a new space's default policy is staged. That is stored only if something follows it.
-    pub primed: Position,
+    pub after_defaults: Position,
     pub mode: Mode,
     /// The request is too long for each record to get its `similar`.
     pub bulk: bool,
@@ -81,7 +81,7 @@ impl Writer<'_> {
 
     /// The length of the log once what is staged so far is committed.
     pub fn position(&self) -> Position {
-        if self.space.position() == self.primed { self.base } else { self.space.position() }
+        if self.space.position() == self.after_defaults { self.base } else { self.space.position() }
     }
 
     /// The entry that introduces a name, staged if need be.
@@ -121,7 +121,7 @@ impl Writer<'_> {
             touched.records.extend(record);
             return Ok(());
         }
-        let policy = InForce::now(self.space, scope);
+        let policy = PolicyInForce::now(self.space, scope);
         if allows(&self.lens(), permit, &policy, record.and_then(|at| self.space.record(at))) {
             return Ok(());
         }
@@ -136,12 +136,13 @@ impl Writer<'_> {
     }
 
     /// A record that this request has already found or staged.
-    pub fn record(&self, at: Ref) -> Result<Stored<'_>> {
+    pub fn record(&self, at: Ref) -> Result<StoredRecord<'_>> {
         self.space.record(at).ok_or_else(crate::lens::erased)
     }
 
     pub fn is_authority(&self, scope: &str) -> bool {
-        matches!(self.mode, Mode::Rehearsal(_)) || InForce::now(self.space, scope).is_authority(&self.handle.actor)
+        matches!(self.mode, Mode::Rehearsal(_))
+            || PolicyInForce::now(self.space, scope).is_authority(&self.handle.actor)
     }
 
     pub fn changed(&self, record: Option<Ref>, related: &[Ref], message: impl Into<String>) -> Changed {

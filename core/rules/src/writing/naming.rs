@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use stillso_space::log::{Act, Content, Joined, Ref};
+use stillso_space::space::Lookup;
+use stillso_types::api::{Alias, Changed, Kind, SourceChanged};
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::{self, at_most};
+use stillso_types::names::{fold, fold_attribute};
+
 use super::{Mode, Writer, check_word};
-use crate::api::{Alias, Changed, Kind, SourceChanged};
 use crate::claims::Aliases;
-use crate::error::{Error, Result};
-use crate::limits::{self, at_most};
-use crate::log::{Act, Content, Joined, Ref};
-use crate::names::{fold, fold_attribute};
-use crate::policy::InForce;
-use crate::space::Lookup;
+use crate::policy::PolicyInForce;
 
 impl Writer<'_> {
     pub fn alias(&mut self, request: &Alias) -> Result<Changed> {
@@ -57,7 +58,7 @@ impl Writer<'_> {
         facts.retain(|fact| {
             fact.kind() == Kind::Fact && Some(fact.head.source) == source && self.handle.covers(fact.scope())
         });
-        facts.retain(|fact| request.scope.is_none() || crate::names::within(fact.scope(), home));
+        facts.retain(|fact| request.scope.is_none() || stillso_types::names::within(fact.scope(), home));
         let homes: BTreeSet<&str> = facts.iter().map(|fact| fact.scope()).collect();
         let mut scopes: Vec<String> =
             homes.iter().filter(|scope| self.is_authority(scope)).map(|&scope| scope.to_owned()).collect();
@@ -71,7 +72,7 @@ impl Writer<'_> {
         let everywhere = self.handle.scopes.is_none()
             && request.scope.is_none()
             && matches!(self.mode, Mode::Direct)
-            && InForce::at(self.space, None, lens.known).is_authority(&self.handle.actor)
+            && PolicyInForce::at(self.space, None, lens.known).is_authority(&self.handle.actor)
             && self.space.lookup(Lookup::Policies).iter().all(|&at| {
                 match self.space.entry(at).map(|entry| &entry.act) {
                     Some(Act::Policy(change)) => {

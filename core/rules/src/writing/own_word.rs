@@ -1,16 +1,17 @@
 //! `own_word`: a fact or a preference that quotes a user's turn counts as that user's word on themselves.
 
+use stillso_space::log::Ref;
+use stillso_space::space::{Key, StoredRecord};
+use stillso_text::search::terms_of;
+use stillso_text::statements::is_about;
+use stillso_types::api::{Availability, Kind, Origin};
+use stillso_types::names::fold;
+
 use super::prepare::Prepared;
 use super::{Mode, Writer};
-use crate::api::{Availability, Kind, Origin};
 use crate::authority::{is_users_own, user_of};
 use crate::judge::Judge;
-use crate::log::Ref;
-use crate::names::fold;
-use crate::policy::InForce;
-use crate::search::terms_of;
-use crate::space::{Key, Stored};
-use crate::statements::is_about;
+use crate::policy::PolicyInForce;
 
 impl Writer<'_> {
     /// The user's turn that a new record quotes, if the policy gives that any weight.
@@ -19,13 +20,13 @@ impl Writer<'_> {
         let is_eligible = matches!(self.mode, Mode::Direct)
             && matches!(new.body.kind, Kind::Fact | Kind::Preference)
             && quote.contains(char::is_alphanumeric)
-            && InForce::now(self.space, &new.scope).own_word;
+            && PolicyInForce::now(self.space, &new.scope).own_word;
         let lens = self.lens();
         let mut sources = new.links.based_on.iter().filter(|_| is_eligible).filter_map(|&at| lens.log().record(at));
         let turn = sources.find(|&turn| {
             turn.scope() == new.scope
                 && user_of(&lens, turn).is_some()
-                && lens.footing(turn).counts()
+                && lens.acceptance(turn).counts()
                 && lens.availability(turn) != Availability::Suppressed
                 && fold(&turn.text()).contains(&quote)
         })?;
@@ -42,7 +43,7 @@ impl Writer<'_> {
             Some(key) => fold(&key.subject) == fold(name),
             None => new.body.kind == Kind::Preference || is_about(new.body.text.as_deref()?, name),
         };
-        let has_owners = !InForce::now(self.space, &new.scope).owners.is_empty();
+        let has_owners = !PolicyInForce::now(self.space, &new.scope).owners.is_empty();
         if !is_about_them && (has_owners || (new.body.key().is_some() && new.links.replaces.is_empty())) {
             return None;
         }
@@ -50,19 +51,19 @@ impl Writer<'_> {
         let on_key = key.into_iter().flat_map(|key| judge.gather(&[&new.scope], &key, None));
         let mut rivals = on_key.chain(new.links.replaces.iter().filter_map(|&at| lens.log().record(at)));
         // Old words do not undo what was said since.
-        let gives_way = |old: Stored| {
-            !lens.best_footing(old).counts()
+        let gives_way = |old: StoredRecord| {
+            !lens.best_acceptance(old).counts()
                 || (lens.reads(old) && is_users_own(lens, name, old) && said_at(old) <= (turn.stated_at(), turn.at))
         };
         let was_withdrawn =
-            |earlier| lens.best_footing(earlier).out.is_some() && super::same_claim(&judge, earlier, &new.body);
+            |earlier| lens.best_acceptance(earlier).excluded.is_some() && super::same_claim(&judge, earlier, &new.body);
         let is_settled = turn.linked_from(|links| &links.based_on).any(was_withdrawn);
         (!is_settled && rivals.all(gives_way)).then(|| format!("person:{name}"))
     }
 }
 
 /// When a record was said: with the turn that it was drawn from, if any.
-fn said_at(record: Stored) -> (crate::time::Millis, Ref) {
+fn said_at(record: StoredRecord) -> (stillso_types::time::Millis, Ref) {
     let turns = record.links().based_on.iter().filter_map(|&at| record.log.record(at));
     turns.map(|turn| (turn.stated_at(), turn.at)).max().unwrap_or((record.stated_at(), record.at))
 }

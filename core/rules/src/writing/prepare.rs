@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use stillso_space::log::{Body, ClaimTerms, Details, Keyed, Links, Ref};
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Kind, Origin, Remember};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::limits::{self, at_most};
+use stillso_types::names::Role;
+
 use super::fields::check_record;
-use crate::api::{Kind, Origin, Remember};
-use crate::error::{Code, Error, Result};
 use crate::lens::Lens;
-use crate::limits::{self, at_most};
-use crate::log::{Body, Details, Keyed, Links, Ref, Terms};
-use crate::names::Role;
 use crate::plain::freshness_by_words;
-use crate::space::Stored;
 
 #[derive(Clone)]
 pub(crate) struct Prepared {
@@ -71,11 +72,11 @@ impl Prepared {
     }
 
     /// Whether a stored record is what an earlier try of this call wrote.
-    pub fn is_retry_of(&self, stored: Stored) -> bool {
+    pub fn is_retry_of(&self, stored: StoredRecord) -> bool {
         let lifeless = |body: &Body| {
-            let given = |terms: &Terms| {
+            let given = |terms: &ClaimTerms| {
                 let fresh_for = terms.fresh_for.filter(|&period| Some(period) != freshness_by_words(body));
-                boxed(Terms { expires_at: None, fresh_for, ..terms.clone() })
+                boxed(ClaimTerms { expires_at: None, fresh_for, ..terms.clone() })
             };
             let terms = body.terms.as_deref().and_then(given);
             Body { terms, ..body.clone() }
@@ -105,7 +106,7 @@ fn resolve(lens: &Lens, field: &str, ids: &Option<Vec<String>>, list: &mut Vec<R
     Ok(())
 }
 
-fn check_replaceable(kind: Kind, scope: &str, old: Stored) -> Result<()> {
+fn check_replaceable(kind: Kind, scope: &str, old: StoredRecord) -> Result<()> {
     if old.scope() != scope {
         return Err(Error::invalid("replaces", format!("`{}` lies in another scope", old.id())).help(
             "a record replaces only within its own scope; a scope's own record already stands above an inherited one",
@@ -122,7 +123,7 @@ fn check_replaceable(kind: Kind, scope: &str, old: Stored) -> Result<()> {
 }
 
 /// What holds a session's content belongs to that session.
-fn inherited_session<'a>(given: &'a Remember, sources: &[Stored<'a>]) -> Result<Option<&'a str>> {
+fn inherited_session<'a>(given: &'a Remember, sources: &[StoredRecord<'a>]) -> Result<Option<&'a str>> {
     let sessions: BTreeSet<&str> =
         sources.iter().filter_map(|source| source.session()).chain(given.session.as_deref()).collect();
     if sessions.len() > 1 {
@@ -134,7 +135,7 @@ fn inherited_session<'a>(given: &'a Remember, sources: &[Stored<'a>]) -> Result<
 
 fn body(given: &Remember, kind: Kind, origin: Origin, session: Option<&str>, details: Details) -> Body {
     let key = given.subject.as_deref().zip(given.attribute.as_deref()).zip(given.value.clone());
-    let terms = Terms {
+    let terms = ClaimTerms {
         key: key.map(|((subject, attribute), value)| Keyed {
             subject: subject.into(),
             attribute: attribute.into(),

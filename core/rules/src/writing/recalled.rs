@@ -1,8 +1,9 @@
 //! A bundle that is passed back to `remember` is no news: its copies would crowd out the records that it quotes.
 
+use stillso_types::api::{Remember, Remembered, WriteEffect};
+use stillso_types::error::Result;
+
 use super::Writer;
-use crate::api::{Effect, Remember, Remembered};
-use crate::error::Result;
 
 impl Writer<'_> {
     /// Stores `rest`, which is what the text of `given` holds beside a bundle.
@@ -19,7 +20,7 @@ impl Writer<'_> {
             lines.filter_map(|line| Some(line.trim_start_matches("- ").strip_prefix('[')?.split_once(']')?.0));
         Ok(Remembered {
             id: cited.find(|id| lens.find("id", id).is_ok()).unwrap_or_default().to_owned(),
-            effect: Effect::Duplicate,
+            effect: WriteEffect::Duplicate,
             related: Vec::new(),
             similar: Vec::new(),
             may_change: Vec::new(),

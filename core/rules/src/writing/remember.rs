@@ -1,24 +1,26 @@
 //! `remember`: stores one record with the standing that the policy gives it.
 
 use sha2::{Digest, Sha256};
+use stillso_space::log::{Act, Content, Details, Header, Links, Ref};
+use stillso_space::space::Lookup;
+use stillso_text::statements::without_bundles;
+use stillso_types::api::{
+    Kind, Origin, Permit, Position, Reason, Remember, Remembered, Standing, TaskState, WriteEffect,
+};
+use stillso_types::conditions;
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::limits::{self, at_most};
+use stillso_types::names::Role;
+use stillso_types::time::{HOUR, Millis, NEVER};
 
 use super::effect::{bearing, how_to_settle, message};
 use super::likeness::{echo_root, last_touch_before, may_change, same_claim, similar};
 use super::prepare::{Prepared, boxed};
 use super::{Mode, Writer};
-use crate::api::{Effect, Kind, Origin, Permit, Position, Reason, Remember, Remembered, Standing, TaskState};
-use crate::conditions;
-use crate::error::{Code, Error, Result};
 use crate::judge::Judge;
 use crate::lens::Lens;
-use crate::limits::{self, at_most};
-use crate::log::{Act, Assertion, Content, Details, Links, Ref};
-use crate::names::Role;
 use crate::plain::freshness_by_words;
-use crate::policy::InForce;
-use crate::space::Lookup;
-use crate::statements::without_bundles;
-use crate::time::{HOUR, Millis, NEVER};
+use crate::policy::PolicyInForce;
 use crate::wording::latest;
 
 const SESSION_LIFETIME: Millis = 24 * HOUR;
@@ -140,7 +142,7 @@ impl Writer<'_> {
         let again = rejected.find(|&old| {
             same_claim(&judge, old, &new.body)
                 && conditions::same(old.when(), when)
-                && judge.lens.footing(old).out == Some(Reason::Rejected)
+                && judge.lens.acceptance(old).excluded == Some(Reason::Rejected)
         });
         again.map(|old| old.at)
     }
@@ -153,13 +155,13 @@ impl Writer<'_> {
                 .help("only a person can state it anew"));
         }
         self.require_quote(&new)?;
-        let (policy, lens) = (InForce::now(self.space, &new.scope), self.lens());
+        let (policy, lens) = (PolicyInForce::now(self.space, &new.scope), self.lens());
         let replaces_vouched = new
             .links
             .replaces
             .iter()
             .filter_map(|&at| self.space.record(at))
-            .any(|old| lens.best_footing(old).is_vouched());
+            .any(|old| lens.best_acceptance(old).is_vouched());
         let standing = standing.unwrap_or_else(|| policy.standing(&new.writer, &new.body, replaces_vouched));
         if let Some(lifetime) = lifetime(&policy, &new) {
             new.body.terms.get_or_insert_default().expires_at.get_or_insert(self.now + lifetime);
@@ -180,7 +182,7 @@ impl Writer<'_> {
             (self.name(&new.scope), new.source.as_deref().map_or(Ref::NONE, |source| self.name(source)));
         self.name(&new.writer);
         let id = new.id.unwrap_or_else(|| self.fresh_id()).into();
-        let head = Assertion { id, scope, source, standing, sensitive: new.sensitive, links: boxed(new.links) };
+        let head = Header { id, scope, source, standing, sensitive: new.sensitive, links: boxed(new.links) };
         Ok(self.push_as(&new.writer, Act::Assert(head), Some(Content::Record(new.body))))
     }
 
@@ -216,7 +218,7 @@ impl Writer<'_> {
     /// The answer for a record that has just been staged. A proposal that only repeats what stands is marked as such.
     pub fn describe(&mut self, at: Ref) -> Result<Remembered> {
         let (record, lens) = (self.record(at)?, self.lens().readable_only());
-        let judge = Judge::glancing(lens).beside(record);
+        let judge = Judge::nearby_only(lens).beside(record);
         let bearing = bearing(&judge, record);
         let wants_similar = !self.bulk && record.kind().is_claim();
         // Nobody reads the answer for each turn of a conversation, or for each record of an import.
@@ -244,8 +246,8 @@ impl Writer<'_> {
 
     pub(super) fn duplicate(&self, at: Ref, message: &str) -> Remembered {
         Remembered {
-            id: self.space.log.assertion(at).map(|head| head.id.to_string()).unwrap_or_default(),
-            effect: Effect::Duplicate,
+            id: self.space.log.header(at).map(|head| head.id.to_string()).unwrap_or_default(),
+            effect: WriteEffect::Duplicate,
             related: Vec::new(),
             similar: Vec::new(),
             may_change: Vec::new(),
@@ -256,7 +258,7 @@ impl Writer<'_> {
 }
 
 /// How long a new record is kept, if not for ever. A policy gives no lifetime to a protected one.
-fn lifetime(policy: &InForce, new: &Prepared) -> Option<Millis> {
+fn lifetime(policy: &PolicyInForce, new: &Prepared) -> Option<Millis> {
     let details = new.body.details.as_deref();
     let by_policy =
         policy.keep_for.get(&new.body.kind).filter(|_| details.is_none_or(|details| details.protected.is_none()));

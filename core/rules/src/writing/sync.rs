@@ -3,18 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use stillso_space::log::{Act, Body, ClaimTerms, Details, Event, Keyed, Links, Ref, Runs};
+use stillso_space::space::{Key, Lookup};
+use stillso_types::api::{Json, Origin, Permit, Propose, Remember, RowAction, RowChange, SyncTable, Synced, WriteCall};
+use stillso_types::conditions;
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::{self, at_most};
+use stillso_types::time::{DAWN, Millis, NEVER, Time};
+
 use super::sync_effects::note_effects;
 use super::{Mode, Prepared, Writer, check_word};
-use crate::api::{Json, Origin, Permit, Propose, Remember, RowAction, RowChange, SyncTable, Synced, WriteCall};
 use crate::claims::{Cause, Claim};
-use crate::conditions;
-use crate::error::{Error, Result};
 use crate::judge::Judge;
 use crate::lens::Lens;
-use crate::limits::{self, at_most};
-use crate::log::{Act, Body, Details, Event, Keyed, Links, Ref, Runs, Terms};
-use crate::space::{Key, Lookup};
-use crate::time::{DAWN, Millis, NEVER, Time};
 
 /// A scope, a key, its conditions, and the value too if the key has many.
 type Slot = (String, Key, String, Option<String>);
@@ -26,7 +27,7 @@ struct Row {
     /// Its place in the table.
     index: usize,
     new: Prepared,
-    terms: Terms,
+    terms: ClaimTerms,
     /// The stored claim that says the same.
     stored: Option<usize>,
 }
@@ -118,8 +119,8 @@ pub(crate) fn plan(lens: &Lens, request: &SyncTable) -> Result<Plan> {
     let claims = positions.into_iter().filter_map(|at| lens.shown(at)).filter(|record| scopes.contains(record.scope()));
     for record in claims.filter(|record| Some(record.head.source) == source && record.session().is_none()) {
         let Some(slot) = slot(&judge, record.scope(), record.body) else { continue };
-        let family = judge.beside(record).family_of(&[record.scope()], record);
-        let kept = family.get(record.at).filter(|claim| claim.counts() || claim.footing.is_open());
+        let claim_set = judge.beside(record).claim_set_of(&[record.scope()], record);
+        let kept = claim_set.get(record.at).filter(|claim| claim.counts() || claim.acceptance.is_open());
         slots.entry(slot).or_default().1.extend(kept.cloned());
     }
     let mut steps = Vec::new();
@@ -332,7 +333,7 @@ impl Writer<'_> {
                 )?;
                 let record = self.record(at)?;
                 step.change.id = Some(record.id().to_owned());
-                if matches!(self.mode, Mode::Applying { .. }) && !self.lens().footing(record).counts() {
+                if matches!(self.mode, Mode::Applying { .. }) && !self.lens().acceptance(record).counts() {
                     self.grant(at, &self.handle.actor.clone(), None, None)?;
                 }
             }

@@ -1,31 +1,32 @@
 //! What a table's rows do to the records of other sources, which shows only once all of them are staged.
 
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{RowAction, RowChange};
+
 use super::effect::{rivals, superseded};
-use crate::api::{RowAction, RowChange};
 use crate::judge::Judge;
 use crate::lens::Lens;
-use crate::space::Stored;
 use crate::wording::{self, latest, quoted};
 
 /// Completes the diff: a new row may supersede another source's value, or conflict with it. Returns the first
 /// conflict in words.
 pub(super) fn note_effects(lens: Lens, diff: &mut [RowChange]) -> Option<String> {
-    let judge = Judge::glancing(lens.readable_only());
+    let judge = Judge::nearby_only(lens.readable_only());
     let mut example = None;
     for row in diff.iter_mut().filter(|row| row.action != RowAction::End) {
         let Some(record) = row.id.as_deref().and_then(|id| judge.lens.find("id", id).ok()) else { continue };
         let judge = judge.beside(record);
-        let family = judge.family_of(&[record.scope()], record);
-        let Some(claim) = family.holder(record) else { continue };
-        let value = |other: Stored| other.key().map(|key| key.value.clone());
+        let claim_set = judge.claim_set_of(&[record.scope()], record);
+        let Some(claim) = claim_set.holder(record) else { continue };
+        let value = |other: StoredRecord| other.key().map(|key| key.value.clone());
         if row.action == RowAction::Add {
-            let displaced = superseded(&judge, &family, claim).into_iter().filter_map(|at| judge.lens.shown(at));
+            let displaced = superseded(&judge, &claim_set, claim).into_iter().filter_map(|at| judge.lens.shown(at));
             let mut foreign = displaced.filter(|other| other.head.source != record.head.source);
             if let Some(other) = foreign.rfind(|&other| value(other) != row.after) {
                 (row.action, row.before) = (RowAction::Revise, value(other));
             }
         }
-        let rivals = rivals(&family, claim);
+        let rivals = rivals(&claim_set, claim);
         let Some(rival) = rivals.last().map(|rival| rival.record) else { continue };
         row.conflicts = judge.lens.ids(latest(&rivals).iter().map(|rival| rival.at()));
         row.before = row.before.take().or_else(|| value(rival));
@@ -34,8 +35,8 @@ pub(super) fn note_effects(lens: Lens, diff: &mut [RowChange]) -> Option<String>
     example
 }
 
-fn describe(row: &RowChange, record: Stored, rival: Stored) -> String {
-    let value = |record: Stored| record.key().map(|key| wording::value(&key.value)).unwrap_or_default();
+fn describe(row: &RowChange, record: StoredRecord, rival: StoredRecord) -> String {
+    let value = |record: StoredRecord| record.key().map(|key| wording::value(&key.value)).unwrap_or_default();
     let mut sentence = format!(
         "The table gives {} as {}, and {} gives {}. Neither is taken as true until someone rules, with `resolve`.",
         wording::key(&row.subject, &row.attribute),

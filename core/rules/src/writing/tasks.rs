@@ -1,9 +1,10 @@
 //! `set_task`: work state, where the last write wins.
 
+use stillso_space::log::{Details, Links};
+use stillso_types::api::{Changed, Kind, Remember, SetTask, TaskState};
+use stillso_types::error::{Code, Error, Result};
+
 use super::{Prepared, Writer, check_word, last_touch};
-use crate::api::{Changed, Kind, Remember, SetTask, TaskState};
-use crate::error::{Code, Error, Result};
-use crate::log::{Details, Links};
 
 impl Writer<'_> {
     pub fn set_task(&mut self, request: &SetTask) -> Result<Changed> {
@@ -58,7 +59,7 @@ impl Writer<'_> {
             Some(old) => ((was.state, was.not_before) == (Some(state), not_before)
                 && old.body.text == new.body.text
                 && old.scope() == new.scope
-                && lens.footing(old).out.is_none())
+                && lens.acceptance(old).excluded.is_none())
             .then_some(old.at),
             None => self.earlier_try(&new)?,
         };

@@ -1,10 +1,10 @@
 //! The content-free part of an entry. Erasure leaves it, so whatever must outlast an erasure is here.
 
 use serde::{Deserialize, Serialize};
+use stillso_types::api::{Availability, Standing};
+use stillso_types::time::{Millis, Time};
 
 use super::{Ref, Runs};
-use crate::api::{Availability, Standing};
-use crate::time::{Millis, Time};
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -17,7 +17,7 @@ pub enum Act {
     /// Introduces the name of an actor, scope or source.
     Name,
     /// Writes a record.
-    Assert(Assertion),
+    Assert(Header),
     /// Does something to a record.
     Event { record: Ref, event: Box<Event> },
     /// Confirms the rows of a table that have not changed, `at` a time; with none, at the entry's time.
@@ -45,7 +45,7 @@ pub enum Act {
 /// The envelope's part of a record.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Assertion {
+pub struct Header {
     pub id: Box<str>,
     pub scope: Ref,
     /// 0 if it names none.
@@ -200,7 +200,7 @@ impl Act {
             |refs: &mut dyn Iterator<Item = &mut Ref>| refs.filter(|at| **at != Ref::NONE).for_each(&mut *visit);
         match self {
             Self::Name | Self::Skip => {}
-            Self::Assert(Assertion { scope, source, links, .. }) => {
+            Self::Assert(Header { scope, source, links, .. }) => {
                 each(&mut [scope, source].into_iter());
                 if let Some(links) = links {
                     let Links { replaces, based_on, supported_by, exceptions, corrects, original, echoes, repeats } =

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use stillso_types::api::{Position, Problem, ProblemCode};
+use stillso_types::error::Result;
+
 use super::seal::{Hash, Kept, Row, Tip, Unsealed};
 use super::{Act, Entry, Ref};
-use crate::api::{Position, Problem, ProblemCode};
-use crate::error::Result;
 
 const PROBLEMS_KEPT: usize = 1000;
 
@@ -75,7 +76,7 @@ impl Chain {
             return Ok(None);
         };
         self.hash = Some(tip.hash);
-        let id = || if let Act::Assert(assertion) = &entry.act { Some(assertion.id.to_string()) } else { None };
+        let id = || if let Act::Assert(header) = &entry.act { Some(header.id.to_string()) } else { None };
         if expected.is_some_and(|expected| expected != previous) {
             self.note(ProblemCode::Replaced, at, id(), format!("entry {at} belongs to another history"));
         }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-
-use super::act::is_default;
-use crate::api::{
+use stillso_types::api::{
     Alternative, Conditions, Json, Kind, NamedValues, Origin, Outcome, Scalar, TaskState, WhileChallenged, WriteCall,
 };
-use crate::time::{Duration, Held, Millis, Time};
+use stillso_types::time::{Duration, Held, Millis, Time};
+
+use super::act::is_default;
 
 /// What a payload holds, beside its salt.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub struct Body {
     /// `None` if it was not given: the record was then stated when its original was recorded.
     pub stated_at: Option<Millis>,
     pub thread: Option<Box<str>>,
-    pub terms: Option<Box<Terms>>,
+    pub terms: Option<Box<ClaimTerms>>,
     pub details: Option<Box<Details>>,
 }
 
@@ -43,7 +43,7 @@ pub struct Body {
 #[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Terms {
+pub struct ClaimTerms {
     pub key: Option<Keyed>,
     pub valid_from: Option<Time>,
     pub valid_to: Option<Time>,
@@ -106,7 +106,7 @@ pub struct Settings {
     pub accept_quoted: Option<bool>,
     pub write_through: Option<bool>,
     pub own_word: Option<bool>,
-    pub forget_requests: Option<crate::api::ForgetRequests>,
+    pub forget_requests: Option<stillso_types::api::ForgetRequests>,
     pub fresh_by_words: Option<bool>,
 }
 

@@ -14,8 +14,7 @@ pub use act::*;
 pub use content::*;
 pub use reference::Ref;
 pub use runs::Runs;
-
-use crate::time::Millis;
+use stillso_types::time::Millis;
 
 /// One entry, decoded.
 #[derive(Debug, Clone, PartialEq)]

@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-
-use crate::api::Position;
+use stillso_types::api::Position;
 
 /// One entry of a log, and so the record, name or event that it holds. The first entry is 1.
 ///

@@ -1,9 +1,9 @@
 //! A set of positions, kept as runs of neighbours so that a whole table takes a few bytes.
 
 use serde::{Deserialize, Serialize};
+use stillso_types::limits::BATCH_ITEMS;
 
 use super::Ref;
-use crate::limits::BATCH_ITEMS;
 
 /// It is stored as a list of numbers that say in turn how many positions to skip and how many to take, from position 1:
 /// `[3, 2, 4, 1]` is 4, 5 and 10.

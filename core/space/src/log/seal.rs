@@ -5,12 +5,12 @@
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use stillso_types::api::Position;
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::time::Millis;
 
 use super::act::is_default;
 use super::{Act, Content, Entry, Ref};
-use crate::api::Position;
-use crate::error::{Code, Error, Result};
-use crate::time::Millis;
 
 /// The format of envelopes, heads and exports.
 pub const FORMAT: u32 = 1;

@@ -10,6 +10,9 @@ use std::ops::Bound;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use stillso_text::residency::Residency;
+use stillso_types::names::{fold, fold_attribute};
+use stillso_types::time::Millis;
 
 pub(super) use self::filing::CLAIM_SUFFIX_BYTES;
 use self::filing::{ClaimList, Filing, ScopeList, SpaceList, each_erasable_filing, each_filing};
@@ -17,11 +20,8 @@ pub use self::lookups::Lookup;
 pub(super) use self::saved::each_saved_list;
 use self::tags::Tags;
 use super::segment::Table;
-use super::{Log, Stored, markers::Markers};
+use super::{Log, StoredRecord, markers::Markers};
 use crate::log::{Keyed, Ref};
-use crate::names::{fold, fold_attribute};
-use crate::residency::Residency;
-use crate::time::Millis;
 
 /// Every list of positions in here is ascending, and holds nothing erased.
 #[derive(Default)]
@@ -32,7 +32,7 @@ pub(super) struct Catalog {
     digest_ids: Vec<Ref>,
     names: BTreeMap<Box<str>, Ref>,
     tags: Tags,
-    shelves: BTreeMap<Box<str>, Shelf>,
+    by_scope: BTreeMap<Box<str>, ScopeLists>,
     policies: Vec<Ref>,
     /// The changes to the policy of the whole space.
     space_policies: Vec<Ref>,
@@ -50,7 +50,7 @@ pub(super) struct Catalog {
 
 /// What is filed under exactly one scope.
 #[derive(Default, PartialEq)]
-struct Shelf {
+struct ScopeLists {
     keys: FxHashMap<Key, KeyLists>,
     directives: Vec<Ref>,
     policies: Vec<Ref>,
@@ -78,7 +78,7 @@ impl Key {
         Self { directive, subject: fold(subject), attribute: fold_attribute(attribute) }
     }
 
-    pub fn of(record: Stored) -> Option<Self> {
+    pub fn of(record: StoredRecord) -> Option<Self> {
         record.key().map(|Keyed { subject, attribute, .. }| Self::new(record.kind().is_directive(), subject, attribute))
     }
 }
@@ -133,7 +133,7 @@ impl Catalog {
         // A task's id goes back to its earlier state.
         if !add
             && let Some(earlier) = log.links(at).corrects
-            && let Some((head, earlier_head)) = log.assertion(at).zip(log.assertion(earlier))
+            && let Some((head, earlier_head)) = log.header(at).zip(log.header(earlier))
             && head.id == earlier_head.id
         {
             self.ids.insert(head.id.clone(), earlier);
@@ -161,9 +161,9 @@ impl Catalog {
             Filing::Expiry(time) if add => _ = self.expiries.insert((time, at)),
             Filing::Expiry(time) => _ = self.expiries.remove(&(time, at)),
             Filing::Marker { salt, marker } => self.markers.file(salt, marker, add),
-            Filing::Claim { scope, ref key, list, start } => change(&mut self.shelves, scope, |shelf| {
+            Filing::Claim { scope, ref key, list, start } => change(&mut self.by_scope, scope, |scope_lists| {
                 let (key, mut lists) =
-                    shelf.keys.remove_entry(key).unwrap_or_else(|| (key.clone(), KeyLists::default()));
+                    scope_lists.keys.remove_entry(key).unwrap_or_else(|| (key.clone(), KeyLists::default()));
                 let claims = match list {
                     ClaimList::Vouched => &mut lists.vouched,
                     ClaimList::Unvouched => &mut lists.unvouched,
@@ -171,7 +171,7 @@ impl Catalog {
                 };
                 toggle(claims, (Millis::from_le_bytes(start), at), add);
                 if lists != KeyLists::default() {
-                    shelf.keys.insert(key, lists);
+                    scope_lists.keys.insert(key, lists);
                 }
             }),
             _ => self.edit_list(filing, |list| toggle(list, at, add)),
@@ -190,19 +190,19 @@ impl Catalog {
                 SpaceList::Erasures => &mut self.erasures,
                 SpaceList::Protected => &mut self.protected,
             }),
-            Filing::InScope(scope, list) => change(&mut self.shelves, scope, |shelf| {
+            Filing::InScope(scope, list) => change(&mut self.by_scope, scope, |scope_lists| {
                 edit(match list {
-                    ScopeList::Directives => &mut shelf.directives,
-                    ScopeList::Policies => &mut shelf.policies,
-                    ScopeList::FactWrites => &mut shelf.fact_writes,
-                    ScopeList::PlainFacts => &mut shelf.plain_facts,
-                    ScopeList::Tasks => &mut shelf.tasks,
-                    ScopeList::Rejections => &mut shelf.rejections,
-                    ScopeList::Reviewable => &mut shelf.reviewable,
+                    ScopeList::Directives => &mut scope_lists.directives,
+                    ScopeList::Policies => &mut scope_lists.policies,
+                    ScopeList::FactWrites => &mut scope_lists.fact_writes,
+                    ScopeList::PlainFacts => &mut scope_lists.plain_facts,
+                    ScopeList::Tasks => &mut scope_lists.tasks,
+                    ScopeList::Rejections => &mut scope_lists.rejections,
+                    ScopeList::Reviewable => &mut scope_lists.reviewable,
                 });
             }),
             Filing::Alias { scope, name } => {
-                change(&mut self.shelves, scope, |shelf| change(&mut shelf.aliases, name, edit))
+                change(&mut self.by_scope, scope, |scope_lists| change(&mut scope_lists.aliases, name, edit))
             }
             Filing::Session(session) => change(&mut self.sessions, session, edit),
             Filing::Id(_) | Filing::Name(_) | Filing::Expiry(_) | Filing::Marker { .. } | Filing::Claim { .. } => {}

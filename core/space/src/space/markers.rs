@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
+use stillso_types::names::{fold, fold_attribute};
 
 use crate::log::Body;
-use crate::names::{fold, fold_attribute};
 
 /// For each salt, how many erasures left each marker. A space keeps to one salt, but an import may bring others.
 #[derive(Default)]

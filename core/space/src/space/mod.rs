@@ -20,14 +20,14 @@ pub use markers::markers_of;
 pub use relevance::{Audience, Neighbourhood};
 use searchable::Searchable;
 pub use slots::Log;
-pub use stored::Stored;
+use stillso_text::search::Index;
+use stillso_types::api::Position;
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::time::Millis;
+pub use stored::StoredRecord;
 pub use timeline::is_far_ahead;
 
-use crate::api::Position;
-use crate::error::{Code, Error, Result};
 use crate::log::{Entry, Ref};
-use crate::search::Index;
-use crate::time::Millis;
 
 /// One independent log, with its lookups.
 #[derive(Default)]
@@ -135,7 +135,7 @@ impl Space {
     }
 
     /// The record at a position, unless it is erased.
-    pub fn record(&self, at: Ref) -> Option<Stored<'_>> {
+    pub fn record(&self, at: Ref) -> Option<StoredRecord<'_>> {
         self.log.record(at)
     }
 

@@ -1,9 +1,10 @@
 //! The search index in the log's terms. Document `n` of the index is entry `n + 1`, and only this crate knows it.
 
+use stillso_text::search::{Doc, Hit, Query, Surroundings};
+use stillso_types::api::Position;
+
 use super::Space;
-use crate::api::Position;
 use crate::log::Ref;
-use crate::search::{Doc, Hit, Query, Surroundings};
 
 /// What decides who may find a record. The index keeps each audience's records apart, so that those which a reader may
 /// not find do not even move the scores of the rest.

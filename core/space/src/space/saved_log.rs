@@ -5,13 +5,13 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use stillso_text::residency::note_miss;
+use stillso_types::api::Position;
+use stillso_types::time::Millis;
 
 use super::series::Table;
 use super::slots::{Later, Slot};
-use crate::api::Position;
 use crate::log::{Entry, Ref, Runs};
-use crate::residency::note_miss;
-use crate::time::Millis;
 
 /// Finding one entry's time decodes a chunk, and a chunk costs about 40 bytes beside its times.
 pub(super) const TIMES_PER_CHUNK: Position = 256;

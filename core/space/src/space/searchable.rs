@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use stillso_text::search::{Document, Index, Traits};
+use stillso_types::api::{Kind, Position};
 use xxhash_rust::xxh64::xxh64;
 
 use super::relevance::doc_of;
 use super::segment::{DocumentReader, SavedDocument};
-use super::{Audience, Log, Stored};
-use crate::api::{Kind, Position};
+use super::{Audience, Log, StoredRecord};
 use crate::log::Ref;
-use crate::search::{Document, Index, Traits};
 
 /// An [`Audience`], with its scope as the entry that names it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ pub(super) struct Searchable {
     next_thread: u32,
 }
 
-impl Stored<'_> {
+impl StoredRecord<'_> {
     /// Directives govern whatever the query, and drafts are not memory, so neither is searched.
     pub fn is_searchable(self) -> bool {
         !self.kind().is_directive() && self.kind() != Kind::Draft
@@ -68,7 +68,7 @@ impl Stored<'_> {
     }
 }
 
-fn document<'a>(record: Stored<'a>, key: &'a str, (partition, thread): (u32, Option<u32>)) -> Document<'a> {
+fn document<'a>(record: StoredRecord<'a>, key: &'a str, (partition, thread): (u32, Option<u32>)) -> Document<'a> {
     let speaker = record.source().filter(|_| record.kind() == Kind::Episode);
     let text = record.body.text.as_deref().unwrap_or_default();
     Document { text, key, partition, speaker, thread, stated_at_ms: record.stated_at() }
@@ -105,7 +105,7 @@ impl Searchable {
         *number
     }
 
-    fn number(&mut self, record: Stored, partition: Option<u32>, thread: Option<u32>) -> (u32, Option<u32>) {
+    fn number(&mut self, record: StoredRecord, partition: Option<u32>, thread: Option<u32>) -> (u32, Option<u32>) {
         let partition = self.partition_number(record.partition(), partition);
         (partition, record.thread_id().map(|id| self.thread_number(id, thread)))
     }
@@ -139,13 +139,13 @@ impl Searchable {
     }
 
     /// Indexes the next entry of the log.
-    pub fn push(&mut self, record: Option<Stored>) {
+    pub fn push(&mut self, record: Option<StoredRecord>) {
         let Some(record) = record.filter(|record| record.is_searchable()) else { return self.index.push(None) };
         let place = self.number(record, None, None);
         self.index.push(Some(&document(record, &record.key_words(), place)));
     }
 
-    pub fn remove<'a>(&mut self, records: impl Iterator<Item = Stored<'a>>) {
+    pub fn remove<'a>(&mut self, records: impl Iterator<Item = StoredRecord<'a>>) {
         let placed =
             records.filter_map(|record| Some((record, record.key_words(), self.index.place(doc_of(record.at))?)));
         let placed: Vec<_> = placed.collect();

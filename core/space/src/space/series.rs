@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
+use stillso_types::api::Position;
 
-use crate::api::Position;
 use crate::log::{Ref, Runs};
 
 /// The names of a source and a scope. Any grouping would give the same answers; this one keeps the notes few.

@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use stillso_types::api::Position;
+use stillso_types::names::{ERASED_NAME, fold};
+use stillso_types::time::Millis;
 use xxhash_rust::xxh64::xxh64;
 
-use super::Stored;
+use super::StoredRecord;
 use super::saved_log::{Outline, SavedLog, TIMES_PER_CHUNK, TimeChunk};
 use super::series::{Series, Table};
 use super::timeline::{Run, Timeline, Times};
-use crate::api::Position;
-use crate::log::{Act, Assertion, Content, Entry, Event, Ref, Runs};
-use crate::names::{ERASED_NAME, fold};
-use crate::time::Millis;
+use crate::log::{Act, Content, Entry, Event, Header, Ref, Runs};
 
 #[derive(Default)]
 pub struct Log {
@@ -154,17 +154,17 @@ impl Log {
     }
 
     /// What remains of a record even after erasure.
-    pub fn assertion(&self, at: Ref) -> Option<&Assertion> {
+    pub fn header(&self, at: Ref) -> Option<&Header> {
         match &self.entry(at)?.act {
-            Act::Assert(assertion) => Some(assertion),
+            Act::Assert(header) => Some(header),
             _ => None,
         }
     }
 
-    pub fn record(&self, at: Ref) -> Option<Stored<'_>> {
+    pub fn record(&self, at: Ref) -> Option<StoredRecord<'_>> {
         match (self.content(at)?, self.entry(at)?) {
             (Content::Record(body), entry @ Entry { act: Act::Assert(head), .. }) => {
-                Some(Stored { at, log: self, entry, head, body })
+                Some(StoredRecord { at, log: self, entry, head, body })
             }
             _ => None,
         }
@@ -183,7 +183,7 @@ impl Log {
     }
 
     /// Every record that is not erased, in log order.
-    pub fn records(&self) -> impl DoubleEndedIterator<Item = Stored<'_>> {
+    pub fn records(&self) -> impl DoubleEndedIterator<Item = StoredRecord<'_>> {
         Ref::between(0, self.len()).filter_map(|at| self.record(at))
     }
 
@@ -259,7 +259,7 @@ impl Log {
     }
 
     fn table_of(&self, records: &Runs) -> Table {
-        let first = records.iter().next().and_then(|first| self.assertion(first));
+        let first = records.iter().next().and_then(|first| self.header(first));
         first.map(|head| (head.source, head.scope)).unwrap_or_default()
     }
 
@@ -330,13 +330,13 @@ impl Log {
     /// When a correction makes a record sensitive, its earlier versions and what is based on them are hidden too.
     /// Their mark goes `from` one value `to` another, so that this can also be undone.
     fn spread_sensitivity(&mut self, correction: Ref, from: Option<Ref>, to: Option<Ref>) {
-        let links = |log: &Self, at: Ref| log.assertion(at).and_then(|head| head.links.clone()).unwrap_or_default();
-        if !self.assertion(correction).is_some_and(|head| head.sensitive) {
+        let links = |log: &Self, at: Ref| log.header(at).and_then(|head| head.links.clone()).unwrap_or_default();
+        if !self.header(correction).is_some_and(|head| head.sensitive) {
             return;
         }
         let mut open: Vec<Ref> = links(self, correction).corrects.into_iter().collect();
         while let Some(at) = open.pop() {
-            let plain = self.assertion(at).is_some_and(|head| !head.sensitive);
+            let plain = self.header(at).is_some_and(|head| !head.sensitive);
             if plain && self.later(at).and_then(|later| later.made_sensitive_by) == from {
                 self.change_later(at, |later| later.made_sensitive_by = to);
                 open.extend(links(self, at).corrects);

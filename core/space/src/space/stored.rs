@@ -2,29 +2,30 @@
 
 use std::{borrow::Cow, sync::LazyLock};
 
+use stillso_types::api::{Conditions, Kind, Position};
+use stillso_types::time::{Held, Millis, NEVER};
+
 use super::Log;
-use crate::api::{Conditions, Kind, Position};
-use crate::log::{Act, Assertion, Body, Content, Details, Entry, Event, Keyed, Links, Ref, Terms};
-use crate::time::{Held, Millis, NEVER};
+use crate::log::{Act, Body, ClaimTerms, Content, Details, Entry, Event, Header, Keyed, Links, Ref};
 
 static CONFIRMED: Event = Event::Confirm { at: None };
-static NO_TERMS: LazyLock<Terms> = LazyLock::new(Terms::default);
+static NO_TERMS: LazyLock<ClaimTerms> = LazyLock::new(ClaimTerms::default);
 static NO_DETAILS: LazyLock<Details> = LazyLock::new(Details::default);
 static NO_LINKS: LazyLock<Links> = LazyLock::new(Links::default);
 
 /// A record that is not erased.
 #[derive(Clone, Copy)]
-pub struct Stored<'a> {
+pub struct StoredRecord<'a> {
     pub at: Ref,
     pub log: &'a Log,
     pub entry: &'a Entry,
-    pub head: &'a Assertion,
+    pub head: &'a Header,
     pub body: &'a Body,
 }
 
 /// Something that was done to a record.
 #[derive(Clone, Copy)]
-pub struct Happening<'a> {
+pub struct LoggedEvent<'a> {
     pub at: Ref,
     pub time: Millis,
     pub event: &'a Event,
@@ -33,7 +34,7 @@ pub struct Happening<'a> {
 impl Log {
     /// What was done to the record at `record` within the first `known` entries, oldest first. Of an unbroken stretch of
     /// syncs that confirmed it, only the first and the last are given, since no status depends on those between.
-    pub fn events(&self, record: Ref, known: Position) -> impl DoubleEndedIterator<Item = Happening<'_>> {
+    pub fn events(&self, record: Ref, known: Position) -> impl DoubleEndedIterator<Item = LoggedEvent<'_>> {
         self.events_with_syncs(record, known, 1)
     }
 
@@ -43,7 +44,7 @@ impl Log {
         record: Ref,
         known: Position,
         latest: usize,
-    ) -> impl DoubleEndedIterator<Item = Happening<'_>> {
+    ) -> impl DoubleEndedIterator<Item = LoggedEvent<'_>> {
         let (mut own, mut merged) = (self.referrers(record), Vec::new());
         if self.series.has(record) {
             for stretch in self.series.stretches(record, known) {
@@ -56,9 +57,9 @@ impl Log {
         own.iter().copied().chain(merged).filter(move |&at| at <= known).filter_map(move |at| {
             let time = self.time(at)?;
             match &self.entry(at)?.act {
-                Act::Event { record: target, event } if *target == record => Some(Happening { at, time, event }),
+                Act::Event { record: target, event } if *target == record => Some(LoggedEvent { at, time, event }),
                 Act::ConfirmAll { at: seen, .. } => {
-                    Some(Happening { at, time: seen.map_or(time, |seen| seen.min(time)), event: &CONFIRMED })
+                    Some(LoggedEvent { at, time: seen.map_or(time, |seen| seen.min(time)), event: &CONFIRMED })
                 }
                 _ => None,
             }
@@ -71,14 +72,14 @@ impl Log {
     }
 
     pub fn links(&self, at: Ref) -> &Links {
-        self.assertion(at).and_then(|head| head.links.as_deref()).unwrap_or(&NO_LINKS)
+        self.header(at).and_then(|head| head.links.as_deref()).unwrap_or(&NO_LINKS)
     }
 
     /// Whether the record at `at` had expired, and was then erased by a sweep. What is based on it stays.
     pub fn is_swept(&self, at: Ref) -> bool {
         let erasure = self.erased_by(at).and_then(|by| self.entry(by));
         matches!(erasure, Some(Entry { act: Act::Erase(deletion), .. }) if deletion.expired)
-            && self.assertion(at).is_some()
+            && self.header(at).is_some()
     }
 
     /// The swept record that the note at `at` is about, and the folded subject that the note keeps for it.
@@ -133,7 +134,7 @@ impl Log {
     }
 }
 
-impl<'a> Stored<'a> {
+impl<'a> StoredRecord<'a> {
     pub fn id(self) -> &'a str {
         &self.head.id
     }
@@ -151,7 +152,7 @@ impl<'a> Stored<'a> {
     }
 
     pub fn is_by_agent(self) -> bool {
-        crate::names::Role::of(self.writer()) == crate::names::Role::Agent
+        stillso_types::names::Role::of(self.writer()) == stillso_types::names::Role::Agent
     }
 
     pub fn source(self) -> Option<&'a str> {
@@ -162,7 +163,7 @@ impl<'a> Stored<'a> {
         self.head.sensitive || self.log.was_made_sensitive(self.at)
     }
 
-    pub fn terms(self) -> &'a Terms {
+    pub fn terms(self) -> &'a ClaimTerms {
         self.body.terms.as_deref().unwrap_or(&NO_TERMS)
     }
 
@@ -252,7 +253,7 @@ impl<'a> Stored<'a> {
         self.log.referrers(self.at)
     }
 
-    pub fn events(self, known: Position) -> impl DoubleEndedIterator<Item = Happening<'a>> {
+    pub fn events(self, known: Position) -> impl DoubleEndedIterator<Item = LoggedEvent<'a>> {
         self.log.events(self.at, known)
     }
 
@@ -279,7 +280,7 @@ impl<'a> Stored<'a> {
     }
 
     pub fn has_conditional_grant(self) -> bool {
-        self.events(self.log.len()).any(|happening| matches!(happening.event, Event::Grant(grant) if grant.conditional))
+        self.events(self.log.len()).any(|logged| matches!(logged.event, Event::Grant(grant) if grant.conditional))
     }
 
     /// The records that it is based on, then those that it cites.

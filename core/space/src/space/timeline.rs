@@ -7,8 +7,8 @@
 //! It may be the clock that stepped back that is wrong. So no entry is changed, and a step is disregarded once the clock
 //! is at the later time again, unless writes went on from the step for longer than they had from the jump.
 
-use crate::api::Position;
-use crate::time::{DAWN, DAY, Millis, NEVER};
+use stillso_types::api::Position;
+use stillso_types::time::{DAWN, DAY, Millis, NEVER};
 
 /// A log that is no further ahead of the clock than this is simply waited for.
 const TOLERANCE: Millis = DAY;

@@ -1,9 +1,10 @@
 //! Reads a date as a spreadsheet or a person spells it, and refuses one that can be read in two ways.
 
+use stillso_types::api::DateOrder;
+use stillso_types::error::{Error, Result};
+use stillso_types::time::Time;
+
 use super::names::{month_named, weekday_named, without_ordinal};
-use crate::api::DateOrder;
-use crate::error::{Error, Result};
-use crate::time::Time;
 
 /// As in POSIX, a year of two digits from here on is in the 1900s.
 const CENTURY_PIVOT: u32 = 69;

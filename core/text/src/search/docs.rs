@@ -37,13 +37,13 @@ impl Traits {
 
 /// A document's place in its thread.
 #[derive(Clone, Copy)]
-pub(super) struct Links {
+pub(super) struct ThreadLinks {
     pub thread: u32,
     pub previous: Doc,
     pub next: Doc,
 }
 
-const UNLINKED: Links = Links { thread: NONE, previous: NONE, next: NONE };
+const UNLINKED: ThreadLinks = ThreadLinks { thread: NONE, previous: NONE, next: NONE };
 
 #[derive(Default)]
 pub(super) struct Partition {
@@ -59,7 +59,7 @@ pub(super) struct Docs {
     days: Vec<i32>,
     flags: Vec<u8>,
     /// It ends at the last document that has a thread.
-    links: Vec<Links>,
+    links: Vec<ThreadLinks>,
     partitions: BTreeMap<u32, Partition>,
     /// The newest document of each thread.
     tails: Vec<Doc>,
@@ -111,7 +111,7 @@ impl Docs {
         self.flags.get(doc as usize).is_some_and(|flags| flags & flag != 0)
     }
 
-    pub fn links(&self, doc: Doc) -> Links {
+    pub fn links(&self, doc: Doc) -> ThreadLinks {
         self.links.get(doc as usize).copied().unwrap_or(UNLINKED)
     }
 
@@ -151,14 +151,14 @@ impl Docs {
         }
     }
 
-    fn append(&mut self, thread: u32, doc: Doc) -> Links {
+    fn append(&mut self, thread: u32, doc: Doc) -> ThreadLinks {
         self.tails.resize(self.tails.len().max(thread as usize + 1), NONE);
         let previous = self.tails.get(thread as usize).copied().unwrap_or(NONE);
         set(&mut self.tails, thread, doc);
         if let Some(links) = self.links.get_mut(previous as usize) {
             links.next = doc;
         }
-        Links { thread, previous, next: NONE }
+        ThreadLinks { thread, previous, next: NONE }
     }
 
     pub fn move_to(&mut self, doc: Doc, number: u32) {
@@ -183,7 +183,7 @@ impl Docs {
             let part = gone.entry(traits.partition).or_default();
             part.docs.push(doc);
             part.words += u64::from(traits.length);
-            let Links { thread, previous, next } = self.links(doc);
+            let ThreadLinks { thread, previous, next } = self.links(doc);
             if let Some(links) = self.links.get_mut(previous as usize) {
                 links.next = next;
             }

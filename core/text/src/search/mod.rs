@@ -5,7 +5,6 @@
 
 mod dates;
 mod docs;
-mod kin;
 mod matches;
 mod meaning;
 mod paged;
@@ -23,6 +22,7 @@ mod tokens;
 mod vectors;
 mod view;
 mod weights;
+mod word_forms;
 
 pub use dates::day_of;
 use docs::Docs;
@@ -31,7 +31,7 @@ pub use paged::{doc_of_posting, term_hash};
 use rank::Ranker;
 pub use related::Surroundings;
 pub use stored::INDEX_LAYOUT;
-use terms::{MAX_DOCS, Terms};
+use terms::{MAX_DOCS, TermDictionary};
 pub use tokens::{estimate_tokens, is_common_word};
 use vectors::Vectors;
 pub use vectors::encode_vector;
@@ -78,7 +78,7 @@ pub struct Hit {
 #[derive(Default)]
 pub struct Index {
     docs: Docs,
-    terms: Terms,
+    terms: TermDictionary,
     vectors: Vectors,
 }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use xxhash_rust::xxh64::xxh64;
 
 use super::docs::Traits;
-use super::kin::SHARED;
 use super::terms::{Posting, each_term};
+use super::word_forms::SHARED;
 use super::{Doc, Document, Index};
 use crate::residency::Residency;
 

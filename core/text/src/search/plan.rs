@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::dates::Period;
 use super::docs::Traits;
-use super::terms::{Posting, Terms, count_in, speaker_term};
+use super::terms::{Posting, TermDictionary, count_in, speaker_term};
 use super::view::View;
-use super::{Doc, Query, kin, weights};
+use super::{Doc, Query, weights, word_forms};
 use crate::words::{self, Cut, TopicReader, each_word, is_stop_word, prefix, topic_stem};
 
 /// Of a longer query, this much of each end is read.
@@ -16,9 +16,9 @@ const END_BYTES: usize = 16 * 1024;
 /// Of a query with more terms, the rarest are used.
 const MAX_TERMS: usize = 64;
 const MAX_NAMES: usize = 8;
-/// The first words of a query also find their kin, this many each.
-const WORDS_WITH_KIN: usize = 16;
-const MAX_KIN: usize = 4;
+/// The first words of a query also find their other forms, this many each.
+const WORDS_WITH_OTHER_FORMS: usize = 16;
+const MAX_OTHER_FORMS: usize = 4;
 
 pub(super) struct Term<'a> {
     pub postings: Cow<'a, [Posting]>,
@@ -46,7 +46,7 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(index: &'a Terms, view: View<'a>, query: &Query) -> Self {
+    pub fn new(index: &'a TermDictionary, view: View<'a>, query: &Query) -> Self {
         let text = ends_of(query.text);
         let mut cuts = Vec::new();
         each_word(&text, |word, cut| cuts.extend((cut != Cut::Letter).then(|| (word.to_owned(), cut))));
@@ -61,14 +61,14 @@ impl<'a> Plan<'a> {
         for (word, cut) in cuts.iter().filter(|(word, _)| !has_telling_word || is_telling(word)) {
             let stem = words::stem(word);
             if stems.insert(stem.clone()) {
-                plan.add_word(index, word, &stem, *cut, stems.len() <= WORDS_WITH_KIN);
+                plan.add_word(index, word, &stem, *cut, stems.len() <= WORDS_WITH_OTHER_FORMS);
             }
         }
         plan.add_topics(index, &words);
         // A query of names alone asks for what those people said.
         if stems.len() == plan.names.len() {
             for spoken in plan.names.iter().map(|name| name.spoken.clone()).collect::<Vec<_>>() {
-                let weight = weights::ADDRESS * plan.rarity(spoken.len());
+                let weight = weights::ADDRESS * plan.idf(spoken.len());
                 plan.terms.push(Term { postings: spoken, weight, name: None, spreads: false });
             }
         }
@@ -77,7 +77,7 @@ impl<'a> Plan<'a> {
         plan
     }
 
-    fn add_word(&mut self, index: &'a Terms, word: &str, stem: &str, cut: Cut, with_kin: bool) {
+    fn add_word(&mut self, index: &'a TermDictionary, word: &str, stem: &str, cut: Cut, with_other_forms: bool) {
         let postings = self.view.visible(index.postings(stem));
         let mut name = None;
         if cut == Cut::Whole && self.names.len() < MAX_NAMES {
@@ -93,18 +93,19 @@ impl<'a> Plan<'a> {
             _ if name.is_none() && words::meaning(word).is_light => weights::LIGHT,
             _ => 1.0,
         };
-        self.add_term(postings, share * self.rarity(holders), name);
-        if with_kin && cut == Cut::Whole && name.is_none() {
-            let visible = kin::of(index, stem).map(|list| self.view.visible(list)).filter(|list| !list.is_empty());
-            for postings in visible.take(MAX_KIN).collect::<Vec<_>>() {
-                let weight = weights::KIN * self.rarity(holders + postings.len());
+        self.add_term(postings, share * self.idf(holders), name);
+        if with_other_forms && cut == Cut::Whole && name.is_none() {
+            let visible =
+                word_forms::of(index, stem).map(|list| self.view.visible(list)).filter(|list| !list.is_empty());
+            for postings in visible.take(MAX_OTHER_FORMS).collect::<Vec<_>>() {
+                let weight = weights::OTHER_FORM * self.idf(holders + postings.len());
                 self.add_term(postings, weight, None);
             }
         }
     }
 
     /// Widens the query: "employer" finds "I work at Kestrel". A topic does not count for a document's neighbours.
-    fn add_topics(&mut self, index: &'a Terms, words: &[&str]) {
+    fn add_topics(&mut self, index: &'a TermDictionary, words: &[&str]) {
         let (mut topics, mut reader) = (Vec::new(), TopicReader::default());
         for word in words {
             reader.read(topic_stem(&words::stem(word)), |topic, _| topics.push(topic));
@@ -117,7 +118,7 @@ impl<'a> Plan<'a> {
             let postings = self.view.visible(index.postings(topic.term()));
             if !postings.is_empty() {
                 let share = if asked.contains(&topic) { 1.0 } else { weights::HELPING_TOPIC };
-                let weight = share * weights::TOPIC * self.rarity(postings.len());
+                let weight = share * weights::TOPIC * self.idf(postings.len());
                 self.terms.push(Term { postings, weight, name: None, spreads: false });
             }
         }
@@ -136,7 +137,7 @@ impl<'a> Plan<'a> {
     }
 
     /// BM25's inverse document frequency.
-    fn rarity(&self, holders: usize) -> f32 {
+    fn idf(&self, holders: usize) -> f32 {
         libm::log1pf((self.view.count.saturating_sub(holders) as f32 + 0.5) / (holders as f32 + 0.5))
     }
 
@@ -153,7 +154,7 @@ impl<'a> Plan<'a> {
     pub fn strength(&self, posting: Posting) -> f32 {
         let length = f32::from(self.view.docs.length(posting.doc())) / self.view.mean_length;
         let count = posting.count() as f32;
-        count / (count + weights::SATURATION * (1.0 - weights::DILUTION + weights::DILUTION * length))
+        count / (count + weights::K1 * (1.0 - weights::B + weights::B * length))
     }
 
     /// The share of its own words' scores that a document keeps.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Index;
 use super::docs::{Docs, Traits};
-use super::terms::{Posting, Terms};
+use super::terms::{Posting, TermDictionary};
 
 /// The version of what the index holds for a text, and of its bytes. An erasure finds a record's postings by splitting
 /// its text again, so an index that was built by other rules would keep some. `tests/layout.rs` fails until this is
@@ -30,16 +30,16 @@ impl Serialize for Index {
     }
 }
 
-type Stored = (Vec<Option<Traits>>, Vec<(Box<str>, Vec<u32>)>);
+type SavedIndex = (Vec<Option<Traits>>, Vec<(Box<str>, Vec<u32>)>);
 
 impl<'de> Deserialize<'de> for Index {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (traits, terms) = Stored::deserialize(deserializer)?;
+        let (traits, terms) = SavedIndex::deserialize(deserializer)?;
         let mut docs = Docs::default();
         traits.into_iter().for_each(|traits| docs.push(traits));
         let lists = terms.into_iter().map(|(term, gaps)| Some((term, postings(gaps, &docs)?)));
         let lists = lists.collect::<Option<_>>().ok_or_else(|| D::Error::custom("the search index is damaged"))?;
-        Ok(Self { docs, terms: Terms::from_lists(lists), vectors: Default::default() })
+        Ok(Self { docs, terms: TermDictionary::from_lists(lists), vectors: Default::default() })
     }
 }
 

@@ -52,7 +52,7 @@ pub(super) fn speaker_term(word: &str) -> String {
 }
 
 #[derive(Default)]
-pub(super) struct Terms {
+pub(super) struct TermDictionary {
     numbers: BTreeMap<Box<str>, u32>,
     lists: Vec<Vec<Posting>>,
     /// Numbers whose term was erased.
@@ -96,7 +96,7 @@ fn short_word(word: &str) -> Option<ShortWord> {
     })
 }
 
-impl Terms {
+impl TermDictionary {
     const MAX_RECENT: usize = 100_000;
     /// A small index keeps no recent words, since a process may hold thousands of them.
     const RECENT_FROM_DOC: Doc = 1000;

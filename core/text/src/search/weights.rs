@@ -1,9 +1,9 @@
 //! The weight of every ranking signal. `docs/performance.md` says how they were chosen.
 
 /// BM25's k1: how slowly repeats of a word stop counting.
-pub const SATURATION: f32 = 0.55;
+pub const K1: f32 = 0.55;
 /// BM25's b: how much a long text dilutes its words.
-pub const DILUTION: f32 = 0.35;
+pub const B: f32 = 0.35;
 
 // A turn gets, for each word of the query, the largest of these shares of that word's score.
 /// The word is in the turn itself, and the turn asks something: the answer is likelier to be elsewhere.
@@ -25,7 +25,7 @@ pub const CONTEXT_MIN_DOCS: usize = 256;
 /// A part of a word, beside the whole: one character of Han or Hangul, or a hump of `camelCase`.
 pub const PART: f32 = 0.4;
 /// A word that differs from the query's only in its ending.
-pub const KIN: f32 = 0.5;
+pub const OTHER_FORM: f32 = 0.5;
 /// A topic that one of the query's words belongs to.
 pub const TOPIC: f32 = 0.5;
 /// The share of that for a topic which only helps with it, as allergies do with food.

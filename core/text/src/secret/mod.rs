@@ -11,7 +11,7 @@ mod tests;
 
 use std::{borrow::Cow, ops::Range};
 
-use crate::error::{Code, Error, Result};
+use stillso_types::error::{Code, Error, Result};
 
 /// What stands in a credential's place after [`redact`].
 pub const REDACTED: &str = "[redacted]";

@@ -1,6 +1,6 @@
 //! The requests about forgetting, erasing and learning, and their answers.
 
-use super::{Alternative, Conditions, Effect, Json, NamedValues, Outcome, Position, Remember, Scalar};
+use super::{Alternative, Conditions, Json, NamedValues, Outcome, Position, Remember, Scalar, WriteEffect};
 use crate::time::{Duration, Time};
 
 words! {
@@ -174,7 +174,7 @@ answers! {
     pub struct Reflection {
         /// The lesson.
         pub id: String,
-        pub effect: Effect,
+        pub effect: WriteEffect,
         pub deltas: Vec<Delta>,
         pub confidence_before: f64,
         pub confidence_after: f64,

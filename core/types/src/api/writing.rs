@@ -7,7 +7,8 @@ use crate::time::Time;
 
 words! {
     /// What a write did.
-    pub enum Effect {
+    #[serde(rename = "Effect")]
+    pub enum WriteEffect {
         /// Nothing was written: a retry, a rejected inference again, or a recalled bundle. For a bundle, `id` is the
         /// first record that it quotes, or empty.
         Duplicate = "duplicate",
@@ -145,7 +146,7 @@ answers! {
     /// What came of writing one record.
     pub struct Remembered {
         pub id: String,
-        pub effect: Effect,
+        pub effect: WriteEffect,
         /// The ids that it superseded, supports or conflicts with: the latest 100 at most.
         pub related: Vec<String>,
         /// Near keys and texts, so that a key can be reused. Left empty in a request of over 20 records.

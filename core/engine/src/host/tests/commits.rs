@@ -122,7 +122,8 @@ fn the_oldest_receipts_make_way() {
     let first = host.ok("recall", json!({"query": "note", "log": true}))["receipt"].clone();
     host.edit(|space| {
         let head = crate::host::head::Head::decode(Some(space.head.clone())).unwrap();
-        space.head = crate::host::head::Head { receipts: crate::limits::RECEIPTS as u64, ..head.next() }.encode();
+        space.head =
+            crate::host::head::Head { receipts: stillso_types::limits::RECEIPTS as u64, ..head.next() }.encode();
     });
     let last = host.ok("recall", json!({"query": "note", "log": true}))["receipt"].clone();
     assert_eq!(host.side_keys("receipt/").len(), 1);

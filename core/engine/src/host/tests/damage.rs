@@ -1,8 +1,9 @@
 //! A store that was changed from outside is noticed, described and repaired.
 
+use stillso_space::log::seal::{self, Row};
+use stillso_types::api::Position;
+
 use super::*;
-use crate::api::Position;
-use crate::log::seal::{self, Row};
 
 fn filled() -> TestHost {
     let mut host = TestHost::default();

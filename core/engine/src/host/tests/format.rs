@@ -1,10 +1,10 @@
 //! The stored bytes are those that `docs/format.md` describes, and mutations of them panic no decoder.
 
 use sha2::{Digest, Sha256};
+use stillso_space::log::{Act, Content};
 
 use super::*;
 use crate::fuzzing;
-use crate::log::{Act, Content};
 
 const PAGE: &str = include_str!("../../../../../docs/format.md");
 

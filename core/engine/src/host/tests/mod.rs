@@ -17,12 +17,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
+use stillso_space::log::Entry;
+use stillso_types::api::Position;
+use stillso_types::error::{Code, Error};
+use stillso_types::handle::Handle;
 
 use super::{Effect, Fault, Reply};
-use crate::api::Position;
-use crate::error::{Code, Error};
-use crate::handle::Handle;
-use crate::log::Entry;
 use crate::testing::{MemoryStore, StoredSpace, TestHost};
 
 /// Another process on the same store, with seeds of its own.

@@ -86,7 +86,8 @@ fn an_entry_that_is_missing_from_the_store_does_not_pass_for_an_erased_one() {
     let store = large();
     let mut host = opened(&store);
     host.edit(|space| {
-        let holds_it = |row: &&mut crate::log::seal::Row| row.2.as_ref().is_some_and(|payload| holds(payload, "w77x"));
+        let holds_it =
+            |row: &&mut stillso_space::log::seal::Row| row.2.as_ref().is_some_and(|payload| holds(payload, "w77x"));
         space.rows.values_mut().find(holds_it).unwrap().2 = None;
     });
     let error = host.call(&Handle::default(), "recall", &json!({"query": "w77x"})).unwrap_err();

@@ -1,7 +1,8 @@
 //! Many spaces on one store: listing, dropping, defaults, and the work that is due in each.
 
+use stillso_types::time::DAY;
+
 use super::*;
-use crate::time::DAY;
 
 fn space(store: &MemoryStore, name: &str) -> TestHost {
     open_with(store, name, json!({}))

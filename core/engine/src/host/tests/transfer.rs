@@ -1,7 +1,8 @@
 //! Export and import: lossless, all or nothing, and never a way back for what was erased.
 
+use stillso_types::time::DAY;
+
 use super::*;
-use crate::time::DAY;
 
 /// A space whose log has an entry of every kind.
 pub fn varied() -> TestHost {
@@ -118,7 +119,7 @@ fn an_export_from_before_an_erasure_does_not_bring_the_content_back() {
         assert_eq!(host.recalled("xylocarp note b")[0], "b");
         assert!(!holds(&host.store.bytes(), "xylocarp"));
         let written =
-            |change: &crate::host::Change| change.rows.iter().flat_map(|row| row.2.clone()).flatten().collect();
+            |change: &crate::host::StoreChange| change.rows.iter().flat_map(|row| row.2.clone()).flatten().collect();
         for effect in seen.borrow().iter() {
             let bytes: Vec<u8> = if let Effect::Commit { change, .. } = effect { written(change) } else { vec![] };
             assert!(!holds(&bytes, "xylocarp"));

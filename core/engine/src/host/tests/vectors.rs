@@ -1,7 +1,8 @@
 //! Vectors are made once, shared through the store, deferred when the embedder fails, and erased with their records.
 
+use stillso_text::search::encode_vector;
+
 use super::*;
-use crate::search::encode_vector;
 
 /// A process with an embedder, and the texts that this was given.
 fn embedding(store: &MemoryStore, settings: Value) -> (TestHost, Rc<RefCell<Vec<String>>>) {

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use stillso_types::error::Result;
+use stillso_types::time::{DAY, HOUR, Millis};
 
 use super::erasure::Wal;
 use super::*;
 use crate::Engine;
-use crate::error::Result;
 use crate::host::{Lock, Task};
-use crate::time::{DAY, HOUR, Millis};
 
 const PROCESSES: usize = 3;
 

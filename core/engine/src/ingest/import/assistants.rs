@@ -7,12 +7,12 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 use stillso_rules::derived_ids::digest;
 use stillso_text::statements::sentences;
+use stillso_types::api::ImportFormat;
+use stillso_types::error::{Error, Result};
+use stillso_types::time::Time;
 
-use super::{Found, Place};
-use crate::api::ImportFormat;
-use crate::error::{Error, Result};
+use super::{Found, InputLocation};
 use crate::ingest::messages::{Conversation, time_in};
-use crate::time::Time;
 
 const NOT_SPEAKERS: [&str; 6] = ["system", "developer", "tool", "function", "approval", "summary"];
 
@@ -29,7 +29,7 @@ pub fn format_of(has: &dyn Fn(&str) -> bool) -> Option<ImportFormat> {
     }
 }
 
-pub fn read(place: Place, object: &Value, found: &mut Found) -> Result<()> {
+pub fn read(place: InputLocation, object: &Value, found: &mut Found) -> Result<()> {
     match found.format {
         ImportFormat::Chatgpt => chatgpt(place, object, found),
         ImportFormat::Claude => claude(place, object, found),
@@ -63,7 +63,7 @@ fn joined(parts: &[Value], types: &[&str]) -> String {
 /// Adds a turn of the user's or the assistant's, and counts the others' as skipped. An unknown role is an error.
 fn push(
     conversation: &mut Conversation,
-    place: Place,
+    place: InputLocation,
     role: &str,
     words: &str,
     id: &str,
@@ -79,7 +79,7 @@ fn push(
     )
 }
 
-fn chatgpt(place: Place, chat: &Value, found: &mut Found) -> Result<()> {
+fn chatgpt(place: InputLocation, chat: &Value, found: &mut Found) -> Result<()> {
     let not_a_tree = || place.locate(Error::invalid("mapping", "expected an object").help("export the file again"));
     let nodes = chat.get("mapping").and_then(Value::as_object).ok_or_else(not_a_tree)?;
     // An edited or regenerated message leaves a branch behind. The user last saw the one that ends at `current_node`.
@@ -128,7 +128,7 @@ fn without_citations(words: &str) -> String {
     first.chain(pieces.map(|piece| piece.split_once('\u{e201}').map_or(piece, |(_, rest)| rest))).collect()
 }
 
-fn claude(place: Place, object: &Value, found: &mut Found) -> Result<()> {
+fn claude(place: InputLocation, object: &Value, found: &mut Found) -> Result<()> {
     let projects = object.get("project_memories").and_then(Value::as_object).into_iter().flat_map(|all| all.values());
     for notes in object.get("conversations_memory").into_iter().chain(projects).filter_map(Value::as_str) {
         add_notes(place, notes, "claude", None, found)?;
@@ -147,7 +147,7 @@ fn claude(place: Place, object: &Value, found: &mut Found) -> Result<()> {
 }
 
 /// An older file is one agent, with its blocks in `core_memory`.
-fn letta(place: Place, file: &Value, found: &mut Found) -> Result<()> {
+fn letta(place: InputLocation, file: &Value, found: &mut Found) -> Result<()> {
     let saved = time_in(file, &["updated_at", "created_at"]).map_err(|error| place.locate(error))?;
     for block in [list(file, "/blocks"), list(file, "/core_memory")].concat() {
         let value = text(&block, "/value").trim();
@@ -198,7 +198,7 @@ fn letta_words(message: &Value) -> String {
 }
 
 /// Adds a fact for each sentence of some notes, so that each can change by itself.
-fn add_notes(place: Place, notes: &str, source: &str, at: Option<Time>, found: &mut Found) -> Result<()> {
+fn add_notes(place: InputLocation, notes: &str, source: &str, at: Option<Time>, found: &mut Found) -> Result<()> {
     let is_heading = |line: &&str| line.starts_with('#') || (line.starts_with('*') && line.ends_with('*'));
     let lines = notes.lines().map(str::trim).filter(|line| !is_heading(line));
     for sentence in lines.flat_map(|line| sentences(line.trim_start_matches(['-', '*', '•', ' ']))) {

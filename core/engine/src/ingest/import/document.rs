@@ -3,20 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
+use stillso_text::search::terms_of;
+use stillso_text::words::Cue;
+use stillso_types::api::{
+    Approve, Confirm, End, Import, Imported, List, Listed, Origin, Reason, Remember, WriteEffect,
+};
+use stillso_types::api::{Retract, Standing, Status, Write};
+use stillso_types::error::{Code, Result};
+use stillso_types::handle::Handle;
+use stillso_types::limits::{self, at_most};
+use stillso_types::time::Timestamp;
 
 use super::markdown::{Passage, passages};
-use super::{Found, Place};
-use crate::api::{Approve, Confirm, Effect, End, Import, Imported, List, Listed, Origin, Reason, Remember};
-use crate::api::{Retract, Standing, Status, Write};
-use crate::error::{Code, Result};
-use crate::handle::Handle;
+use super::{Found, InputLocation};
 use crate::host::Session;
 use crate::ingest::messages::cut;
 use crate::ingest::steps::Steps;
-use crate::limits::{self, at_most};
-use crate::search::terms_of;
-use crate::time::Timestamp;
-use crate::words::Cue;
 
 const EXTENSIONS: [&str; 7] = ["md", "mdc", "mdx", "markdown", "cursorrules", "windsurfrules", "clinerules"];
 /// The files that are written to tell a coding agent what to do, by how their names end.
@@ -93,7 +95,7 @@ pub async fn read(session: &Session, text: &str, args: &Import, found: &mut Foun
             "quote": passage.words,
             "held_at": Timestamp(session.now),
         });
-        let item = found.add(Place::Line(passage.line), record)?;
+        let item = found.add(InputLocation::Line(passage.line), record)?;
         // Words with a credential cut out are no longer the file's.
         item.record.quote.take_if(|_| item.redacted || is_elsewhere);
     }
@@ -175,7 +177,7 @@ pub fn store(steps: &mut Steps, handle: &Handle, found: &Found, approve: bool) -
             None => done.added += 1,
         }
         done.redacted += u32::from(item.redacted);
-        waiting.extend((written.effect == Effect::Proposed).then_some(written.id));
+        waiting.extend((written.effect == WriteEffect::Proposed).then_some(written.id));
     }
     for (old, _) in lost {
         let (id, reason) = (old.record.id.clone(), Some("it has left the file".to_owned()));

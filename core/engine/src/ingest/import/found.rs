@@ -4,19 +4,19 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde_json::Value;
-
-use crate::api::{self, Origin, Remember};
-use crate::api::{Import, ImportFormat};
-use crate::error::{Error, Result};
-use crate::handle::Handle;
-use crate::ingest::messages::Conversation;
-use crate::limits::{self, at_most};
-use crate::secret;
 use stillso_rules::derived_ids::digest;
+use stillso_text::secret;
+use stillso_types::api::{self, Origin, Remember};
+use stillso_types::api::{Import, ImportFormat};
+use stillso_types::error::{Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::limits::{self, at_most};
+
+use crate::ingest::messages::Conversation;
 
 /// Where something stands in the caller's input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum InputLocation {
     Line(usize),
     /// In a list that is all on one line. Items count from 1, as lines do.
     Item {
@@ -27,7 +27,7 @@ pub enum Place {
     Message(usize),
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for InputLocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Line(line) => write!(f, "line {line}"),
@@ -37,7 +37,7 @@ impl fmt::Display for Place {
     }
 }
 
-impl Place {
+impl InputLocation {
     /// Puts this place in front of the error's path.
     pub fn locate(self, error: Error) -> Error {
         match (self, &error.path) {
@@ -48,7 +48,7 @@ impl Place {
 }
 
 pub struct Item {
-    pub place: Place,
+    pub place: InputLocation,
     pub record: Remember,
     /// Names it in every import of the same content, unless it has an id of its own.
     pub digest: String,
@@ -85,7 +85,7 @@ impl<'a> Found<'a> {
     }
 
     /// Takes the arguments of `remember`.
-    pub fn add(&mut self, place: Place, mut fields: Value) -> Result<&mut Item> {
+    pub fn add(&mut self, place: InputLocation, mut fields: Value) -> Result<&mut Item> {
         at_most("", self.items.len() + 1, limits::IMPORT_ITEMS, "records")?;
         if let Some(fields) = fields.as_object_mut() {
             fields.retain(|_, field| !field.is_null());

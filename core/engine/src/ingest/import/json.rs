@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
+use stillso_types::api::ImportFormat;
+use stillso_types::error::{Error, Result};
 
-use super::{Found, Place, assistants, memories};
-use crate::api::ImportFormat;
-use crate::error::{Error, Result};
+use super::{Found, InputLocation, assistants, memories};
 use crate::ingest::messages::{Conversation, is_message, plain, unknown_format};
 
 /// The fields under which other systems put their lists.
@@ -118,7 +118,7 @@ impl Reader<'_, '_> {
 
     fn item(&mut self, item: &RawValue, number: Option<usize>) -> Result<()> {
         let line = self.line_of(item);
-        let place = number.map_or(Place::Line(line), |item| Place::Item { line, item });
+        let place = number.map_or(InputLocation::Line(line), |item| InputLocation::Item { line, item });
         let item: Value = serde_json::from_str(item.get()).map_err(|error| not_json(&error, line))?;
         if !item.is_object() {
             return Err(place.locate(Error::invalid("", "expected an object").help("give one object for each record")));

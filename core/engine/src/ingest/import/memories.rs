@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
-
-use super::{Found, Place};
-use crate::error::{Error, Result};
-use crate::ingest::messages::{plain, time_in};
-use crate::limits::PHRASE_BYTES;
-use crate::time::{DAY, WRITABLE};
 use stillso_rules::derived_ids::digest;
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::PHRASE_BYTES;
+use stillso_types::time::{DAY, WRITABLE};
+
+use super::{Found, InputLocation};
+use crate::ingest::messages::{plain, time_in};
 
 /// The fields of a memory that are kept in its metadata, as Python's and TypeScript's SDKs spell them.
 const MEM0_KEPT: [[&str; 2]; 8] = [
@@ -26,7 +26,7 @@ const MEM0_KEPT: [[&str; 2]; 8] = [
 /// Where relatives of the MCP memory server put the time of an observation, an entity or a relation.
 const MCP_TIMES: [&str; 4] = ["timestamp", "createdAt", "created_at", "date"];
 
-fn required<'a>(item: &'a Value, field: &str, place: Place) -> Result<&'a str> {
+fn required<'a>(item: &'a Value, field: &str, place: InputLocation) -> Result<&'a str> {
     let text = item.get(field).and_then(Value::as_str).map(str::trim).filter(|text| !text.is_empty());
     text.ok_or_else(|| {
         place.locate(
@@ -36,7 +36,7 @@ fn required<'a>(item: &'a Value, field: &str, place: Place) -> Result<&'a str> {
 }
 
 /// An entity or a relation. Each fact is keyed by its entity, so that erasing that subject finds it.
-pub fn mcp(place: Place, item: &Value, found: &mut Found) -> Result<()> {
+pub fn mcp(place: InputLocation, item: &Value, found: &mut Found) -> Result<()> {
     let source = found.source.clone().unwrap_or_else(|| "mcp".to_owned());
     let mut add = |subject: &str, attribute: &str, value: &str, text: String, dated: &Value| {
         let mut fact = match value.len() {
@@ -71,7 +71,7 @@ pub fn mcp(place: Place, item: &Value, found: &mut Found) -> Result<()> {
 }
 
 /// One memory. Each user's go to a scope of their own, so that no user reads another's.
-pub fn mem0(place: Place, item: &Value, found: &mut Found) -> Result<()> {
+pub fn mem0(place: InputLocation, item: &Value, found: &mut Found) -> Result<()> {
     // A store with a graph lists its relations after the memories that they were drawn from.
     if item.get("memory").is_none() && item.get("relationship").is_some() {
         let note = "The graph's relations were left out: they repeat the memories, and name no user.".to_owned();

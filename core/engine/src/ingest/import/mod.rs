@@ -9,17 +9,17 @@ mod memories;
 mod session_logs;
 mod store;
 
-pub use found::{Found, Place};
+pub use found::{Found, InputLocation};
+use stillso_types::api::Permit;
+use stillso_types::api::{Import, ImportFormat, Imported};
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::{self, at_most};
+use stillso_types::names;
 
 use super::model::{self, Work};
 use super::steps::{Steps, counted, together};
 use super::table;
-use crate::api::Permit;
-use crate::api::{Import, ImportFormat, Imported};
-use crate::error::{Error, Result};
 use crate::host::{Lines, Session};
-use crate::limits::{self, at_most};
-use crate::names;
 
 /// The header of an export is within this many bytes of its start.
 const HEADER_BYTES: usize = 256;

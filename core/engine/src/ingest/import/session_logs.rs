@@ -4,10 +4,10 @@
 
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
+use stillso_types::api::{ImportFormat, Kind, List, Origin};
+use stillso_types::error::{Error, Result};
 
-use super::{Found, Place};
-use crate::api::{ImportFormat, Kind, List, Origin};
-use crate::error::{Error, Result};
+use super::{Found, InputLocation};
 use crate::host::Session;
 use crate::ingest::messages::Conversation;
 use crate::ingest::steps::list_all;
@@ -69,7 +69,7 @@ fn session_of(line: &Value) -> Option<&str> {
 /// One session of a log.
 struct Logged {
     name: Option<String>,
-    turns: Vec<(Place, Value)>,
+    turns: Vec<(InputLocation, Value)>,
     /// How many of its lines are no turn.
     skipped: u32,
 }
@@ -101,7 +101,7 @@ pub fn read(text: &str, found: &mut Found) -> Result<()> {
             }
             Err(_) => {
                 let error = Error::invalid("", "this is not JSON").help("a session log has one object on each line");
-                return Err(Place::Line(number).locate(error));
+                return Err(InputLocation::Line(number).locate(error));
             }
         };
         let name = session_of(&line);
@@ -113,11 +113,14 @@ pub fn read(text: &str, found: &mut Found) -> Result<()> {
             *skipped += 1;
             continue;
         };
-        let is_reply = |turn: &mut (Place, Value)| turn.1.get("role").is_some_and(|role| role == "assistant");
+        let is_reply = |turn: &mut (InputLocation, Value)| turn.1.get("role").is_some_and(|role| role == "assistant");
         if role == "assistant" && turns.pop_if(is_reply).is_some() {
             *skipped += 1;
         }
-        turns.push((Place::Line(number), json!({"role": role, "content": words, "timestamp": line.get("timestamp")})));
+        turns.push((
+            InputLocation::Line(number),
+            json!({"role": role, "content": words, "timestamp": line.get("timestamp")}),
+        ));
     }
     for Logged { name, turns, skipped } in sessions {
         let mut conversation = Conversation::default();

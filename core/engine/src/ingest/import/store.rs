@@ -1,17 +1,17 @@
 //! Stores what a file holds. What is here already stays as it is, and what was erased here stays out.
 
 use rustc_hash::FxHashSet;
+use stillso_rules::derived_ids::{Copies, digest};
+use stillso_types::api::{ImportFormat, Imported};
+use stillso_types::api::{Origin, Remember, RememberMany, RowAction, Standing, SyncTable, Write, WriteEffect};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::handle::Handle;
 
-use super::Place;
+use super::InputLocation;
 use super::found::{Found, Item};
-use crate::api::{Effect, Origin, Remember, RememberMany, RowAction, Standing, SyncTable, Write};
-use crate::api::{ImportFormat, Imported};
-use crate::error::{Code, Error, Result};
-use crate::handle::Handle;
 use crate::ingest::messages::{Conversation, Party};
 use crate::ingest::steps::{Steps, answer};
 use crate::ingest::thread::{Placed, Thread};
-use stillso_rules::derived_ids::{Copies, digest};
 
 /// How many records go into one `remember_many`. One that was erased costs a second look at those before it.
 const BATCH: usize = 128;
@@ -22,7 +22,7 @@ struct Importer<'a, 'b> {
     found: &'a Found<'a>,
     done: Imported,
     /// The records that are about to be written, each with its place and whether it was redacted.
-    batch: Vec<(Remember, Place, bool)>,
+    batch: Vec<(Remember, InputLocation, bool)>,
     /// The digests of the records in `batch`.
     batched: FxHashSet<String>,
     /// The ids that the file gives to records that stayed out.
@@ -111,7 +111,7 @@ impl Importer<'_, '_> {
             }
             let (space, scope) = (&*self.steps.space, record.scope.as_deref().unwrap_or_default());
             let is_import = |at| {
-                let origin = |stored: crate::space::Stored| stored.body.origin;
+                let origin = |stored: stillso_space::space::StoredRecord| stored.body.origin;
                 space.record(at).is_none_or(|stored| Some(origin(stored)) == record.origin)
             };
             let mut copies = Copies::find(space, self.handle, scope, &item.digest, &is_import);
@@ -161,7 +161,7 @@ impl Importer<'_, '_> {
         self.flush().map(|()| said)
     }
 
-    fn push(&mut self, record: Remember, place: Place, redacted: bool) -> Result<()> {
+    fn push(&mut self, record: Remember, place: InputLocation, redacted: bool) -> Result<()> {
         self.batch.push((record, place, redacted));
         if self.batch.len() < BATCH { Ok(()) } else { self.flush() }
     }
@@ -195,12 +195,12 @@ impl Importer<'_, '_> {
         Ok(())
     }
 
-    fn count(&mut self, effect: Effect, redacted: bool) {
-        let is_new = effect != Effect::Duplicate;
+    fn count(&mut self, effect: WriteEffect, redacted: bool) {
+        let is_new = effect != WriteEffect::Duplicate;
         self.done.unchanged += u32::from(!is_new);
         self.done.added += u32::from(is_new);
-        self.done.conflicts += u32::from(effect == Effect::Conflict);
-        self.done.proposed += u32::from(effect == Effect::Proposed);
+        self.done.conflicts += u32::from(effect == WriteEffect::Conflict);
+        self.done.proposed += u32::from(effect == WriteEffect::Proposed);
         self.done.redacted += u32::from(is_new && redacted);
     }
 

@@ -1,19 +1,19 @@
 //! `consolidate`: a pattern that several independent episodes show, as a proposal that cites them.
 
 use serde_json::Value;
+use stillso_rules::derived_ids::{Copies, digest};
+use stillso_text::secret;
+use stillso_types::api::{Consolidate, Consolidated, Pattern};
+use stillso_types::api::{Kind, List, Origin, Record, Remember, WriteEffect};
+use stillso_types::error::{Error, Result};
+use stillso_types::names::fold;
 
 use super::jobs::{self, Job, Recipe};
 use super::output::{NUMBER, TEXT, line, list_of, shown, text};
 use super::{Work, as_agent, grounding, newest, speaker};
-use crate::api::{Consolidate, Consolidated, Pattern};
-use crate::api::{Effect, Kind, List, Origin, Record, Remember};
-use crate::error::{Error, Result};
 use crate::host::Session;
 use crate::ingest::messages::{cut, plain};
 use crate::ingest::steps::{Steps, counted};
-use crate::names::fold;
-use crate::secret;
-use stillso_rules::derived_ids::{Copies, digest};
 
 /// How many independent episodes make a pattern.
 const INDEPENDENT: usize = 2;
@@ -153,7 +153,7 @@ pub async fn propose(
             let space = &*steps.space;
             let mut copies =
                 Copies::find(space, &agent.handle, scope, &content, &|at| space.log.actor(at) == agent.handle.actor);
-            let earlier = copies.stored.first().and_then(|&at| space.log.assertion(at)).map(|head| head.id.to_string());
+            let earlier = copies.stored.first().and_then(|&at| space.log.header(at)).map(|head| head.id.to_string());
             let record = Remember {
                 id: Some(earlier.unwrap_or_else(|| copies.next_id())),
                 text: Some(text),
@@ -166,7 +166,7 @@ pub async fn propose(
             };
             match steps.remember(&agent.handle, record) {
                 Ok(fact) => {
-                    let is_new = fact.effect != Effect::Duplicate;
+                    let is_new = fact.effect != WriteEffect::Duplicate;
                     work.patterns.push(Pattern { id: is_new.then(|| fact.id.clone()), ..pattern.clone() });
                     work.results.extend(is_new.then_some(fact));
                 }

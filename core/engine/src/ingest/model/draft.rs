@@ -1,18 +1,18 @@
 //! `draft`: a change in plain words as a proposal, whose diff a person reads before anything changes.
 
 use serde_json::{Value, json};
+use stillso_text::secret;
+use stillso_types::api::{Draft, Suggestion};
+use stillso_types::api::{Edit, EditAction, Kind, Propose, Record, Write};
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::{self, at_most};
+use stillso_types::names::fold;
+use stillso_types::time::{Millis, Time};
 
 use super::output::{NUMBER, TEXT, line, one_of, shown, text};
 use super::{Work, as_agent, is_refusal, known, relative};
-use crate::api::{Draft, Suggestion};
-use crate::api::{Edit, EditAction, Kind, Propose, Record, Write};
-use crate::error::{Error, Result};
 use crate::host::Session;
 use crate::ingest::steps::answer;
-use crate::limits::{self, at_most};
-use crate::names::fold;
-use crate::secret;
-use crate::time::{Millis, Time};
 
 const KINDS: [Kind; 4] = [Kind::Fact, Kind::Instruction, Kind::Preference, Kind::Constraint];
 
@@ -77,7 +77,7 @@ pub async fn draft(session: &Session, args: &Draft) -> Result<Suggestion> {
     };
     match drafted {
         Some(Ok((drafted, edits))) => {
-            let crate::api::Drafted { id, diff, owners, message, position } = answer!(Drafted, drafted)?;
+            let stillso_types::api::Drafted { id, diff, owners, message, position } = answer!(Drafted, drafted)?;
             let id = Some(id).filter(|id| !id.is_empty());
             return Ok(Suggestion { id, diff: Some(diff), edits, owners, message, position, ..Suggestion::default() });
         }

@@ -1,21 +1,21 @@
 //! Draws facts and preferences from what users said, each with the words that it rests on.
 
 use serde_json::{Value, json};
+use stillso_space::log::Ref;
+use stillso_text::secret::{self, REDACTED};
+use stillso_types::api::{End, Json, Kind, List, Origin, Propose, Record, Remember, Scalar, Write, WriteCall};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::names::{fold, fold_attribute};
+use stillso_types::time::{Held, Millis, Time, Timestamp};
 
 use super::jobs::{self, Job, Recipe};
 use super::output::{FLAG, TEXT, line, one_of, shown, text};
 use super::{Work, as_agent, grounding, known, relative, runs, speaker, still_usable};
-use crate::api::{End, Json, Kind, List, Origin, Propose, Record, Remember, Scalar, Write, WriteCall};
-use crate::error::{Code, Error, Result};
-use crate::handle::Handle;
 use crate::host::Session;
 use crate::ingest::messages::cut;
 use crate::ingest::steps::{Steps, answer};
 use crate::ingest::thread::digest;
-use crate::log::Ref;
-use crate::names::{fold, fold_attribute};
-use crate::secret::{self, REDACTED};
-use crate::time::{Held, Millis, Time, Timestamp};
 
 /// How much of a conversation one prompt holds.
 const PROMPT_BYTES: usize = 6000;
@@ -316,10 +316,10 @@ fn end(steps: &mut Steps, agent: &Handle, stopped: &Record, report: &Remember, w
                 id: report.id.clone(),
                 ..Propose::default()
             };
-            let crate::api::Drafted { id, message, position, .. } =
+            let stillso_types::api::Drafted { id, message, position, .. } =
                 answer!(Drafted, steps.write(agent, &Write::Propose(propose.into()))?)?;
-            let (effect, related) = (crate::api::Effect::Proposed, vec![stopped.id.clone()]);
-            work.results.push(crate::api::Remembered {
+            let (effect, related) = (stillso_types::api::WriteEffect::Proposed, vec![stopped.id.clone()]);
+            work.results.push(stillso_types::api::Remembered {
                 id,
                 effect,
                 related,

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use stillso_text::words::{Value, meaning};
-
-use crate::names::fold;
+use stillso_types::names::fold;
 
 /// Words that start alike for this long are taken for forms of one word.
 const STEM_CHARS: usize = 4;

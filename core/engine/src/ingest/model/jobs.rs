@@ -1,13 +1,13 @@
 //! A model's work as jobs that outlast a rate limit or a crash: each is stored first, and removed once it is done.
 
 use serde_json::{Value, json};
+use stillso_space::log::Ref;
+use stillso_types::api::Record;
+use stillso_types::error::Result;
+use stillso_types::handle::Handle;
 
 use super::{MODEL_AGENT, Work, consolidate, extract, ids_of, still_usable, summarise};
-use crate::api::Record;
-use crate::error::Result;
-use crate::handle::Handle;
 use crate::host::Session;
-use crate::log::Ref;
 
 /// How a record was derived.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,7 +23,7 @@ impl Recipe {
     pub fn word(self) -> &'static str {
         match self {
             Self::Extract => "stillso/extract",
-            Self::Reconcile => crate::ops::RECONCILED,
+            Self::Reconcile => stillso_rules::ops::RECONCILED,
             Self::Summarise => "stillso/summarise",
             Self::Consolidate => "stillso/consolidate",
         }

@@ -1,12 +1,13 @@
 //! The claims that a model is shown, so that it reuses their keys and can say which of them changed.
 
+use stillso_types::api::{Answer, Kind, List, Listed, Read, Recall, Record, Scalar, Status};
+use stillso_types::error::Result;
+use stillso_types::names::{fold, fold_attribute, within};
+
 use super::{is_refusal, is_usable, newest, output::line};
-use crate::api::{Answer, Kind, List, Listed, Read, Recall, Record, Scalar, Status};
-use crate::error::Result;
 use crate::host::Session;
 use crate::ingest::messages::cut;
 use crate::ingest::table::numbers::typed;
-use crate::names::{fold, fold_attribute, within};
 
 /// How many claims each way of finding them gives.
 const EACH: u32 = 30;

@@ -21,17 +21,17 @@ pub use extract::extract_from;
 pub use jobs::resume;
 pub use rebuild::rebuild;
 pub use reconcile::{is_plain_sentence, remember};
+use stillso_text::secret;
+use stillso_types::api::Pattern;
+use stillso_types::api::{Inspect, Inspection, List, Position, Read, Reason, Record, Remembered, Retract, Write};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::names::{MODEL_AGENT, Role};
 pub use summarise::summarise;
 
 use super::messages::cut;
 use super::steps::{Steps, answer, list, together};
-use crate::api::Pattern;
-use crate::api::{Inspect, Inspection, List, Position, Read, Reason, Record, Remembered, Retract, Write};
-use crate::error::{Code, Error, Result};
-use crate::handle::Handle;
 use crate::host::Session;
-use crate::names::{MODEL_AGENT, Role};
-use crate::secret;
 
 const MOST_PROBLEMS: usize = 100;
 const PROBLEM_BYTES: usize = 600;
@@ -161,7 +161,7 @@ async fn still_usable(agent: &Session, ids: &[String]) -> Result<Vec<Record>> {
 }
 
 /// The newest `limit` records that pass the filter, without those that are out of use.
-async fn newest(agent: &Session, filter: List, limit: u32) -> Result<Vec<crate::api::Listed>> {
+async fn newest(agent: &Session, filter: List, limit: u32) -> Result<Vec<stillso_types::api::Listed>> {
     let mut listing = list(agent, List { newest_first: Some(true), limit: Some(limit), ..filter }).await?;
     listing.records.retain(|listed| is_usable(&listed.reasons));
     Ok(listing.records)
@@ -183,7 +183,7 @@ fn runs(records: &[Record], bytes: usize) -> impl Iterator<Item = &[Record]> {
 
 /// The ids, each followed by that of what is left of its turn if a matter in it was forgotten.
 fn with_rests(ids: &[String]) -> Vec<String> {
-    ids.iter().flat_map(|id| [id.clone(), crate::ops::id_of_rest(id)]).collect()
+    ids.iter().flat_map(|id| [id.clone(), stillso_rules::ops::id_of_rest(id)]).collect()
 }
 
 /// The application's own guidance on what to extract, as a part of a prompt.

@@ -46,7 +46,7 @@ pub fn text(item: &Value, field: &str) -> String {
 
 /// The start of something that the model wrote, for a problem's report.
 pub fn shown(text: &str) -> String {
-    let text = crate::secret::redact(text);
+    let text = stillso_text::secret::redact(text);
     let (start, rest) = cut(&text, SHOWN_BYTES);
     format!("{}{}", Value::from(start), if rest.is_empty() { "" } else { "…" })
 }

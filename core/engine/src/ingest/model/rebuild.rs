@@ -1,10 +1,11 @@
 //! `rebuild`: derives again what a model derived from sources that have since been corrected, retracted or erased.
 
+use stillso_types::api::Rebuilt;
+use stillso_types::api::{Kind, List, Reason};
+use stillso_types::error::Result;
+
 use super::jobs::{Job, Recipe};
 use super::{Work, as_agent, inspect};
-use crate::api::Rebuilt;
-use crate::api::{Kind, List, Reason};
-use crate::error::Result;
 use crate::host::Session;
 use crate::ingest::steps::{counted, list_all};
 

@@ -2,11 +2,11 @@
 
 use chrono::{DateTime, Datelike, NaiveDate, TimeDelta};
 use serde_json::Value;
+use stillso_text::dates::{Dates, Direction, Relative, Unit, count_named};
+use stillso_types::names::fold;
+use stillso_types::time::{Millis, Time};
 
 use super::{grounding, output::text};
-use crate::dates::{Dates, Direction, Relative, Unit, count_named};
-use crate::names::fold;
-use crate::time::{Millis, Time};
 
 /// These say no more than the message's own time does.
 const PRESENT: [&str; 6] = ["now", "today", "currently", "recently", "lately", "just"];

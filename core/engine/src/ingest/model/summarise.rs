@@ -1,19 +1,19 @@
 //! `summarise`: a shorter form of a thread's older turns, which competes in their place and changes none of them.
 
 use rustc_hash::FxHashSet;
+use stillso_space::space::Space;
+use stillso_text::secret;
+use stillso_types::api::{Kind, List, Listed, Record, Remember};
+use stillso_types::api::{Summarise, Summarised};
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::{self, at_most};
+use stillso_types::time::Time;
 
 use super::jobs::{self, Job, Recipe};
 use super::output::{TEXT, line, shown};
 use super::{Work, as_agent, grounding, ids_of, inspect, is_usable, runs, speaker};
-use crate::api::{Kind, List, Listed, Record, Remember};
-use crate::api::{Summarise, Summarised};
-use crate::error::{Error, Result};
 use crate::host::Session;
 use crate::ingest::steps::{Steps, counted, list_all};
-use crate::limits::{self, at_most};
-use crate::secret;
-use crate::space::Space;
-use crate::time::Time;
 
 const KEEP_RECENT: u32 = 4;
 /// How much one summary stands in for.

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::{Error, Result, suggest};
-use crate::limits::{self, at_most};
-use crate::names::fold_attribute;
+use stillso_types::error::{Error, Result, suggest};
+use stillso_types::limits::{self, at_most};
+use stillso_types::names::fold_attribute;
 
 /// The fields of `remember` that a column can give.
 pub const FIELDS: [&str; 23] = [

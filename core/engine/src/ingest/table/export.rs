@@ -1,15 +1,15 @@
 //! Writes the rules that stand, or are about to, as a table.
 
 use serde_json::{Value, json};
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{CsvTable, ExportCsv};
+use stillso_types::api::{Kind, List, Listed, Reason, Scalar, Status};
+use stillso_types::error::{Code, Error, Result};
+use stillso_types::time::{DAY, Time, Timestamp};
 
 use super::{columns::FIELDS, formula, looks_typed};
-use crate::api::{CsvTable, ExportCsv};
-use crate::api::{Kind, List, Listed, Reason, Scalar, Status};
-use crate::error::{Code, Error, Result};
 use crate::host::Session;
 use crate::ingest::{messages::plain, steps::list_all};
-use crate::space::Stored;
-use crate::time::{DAY, Time, Timestamp};
 
 /// Without it, Excel does not read a file as UTF-8.
 const BOM: &str = "\u{feff}";
@@ -39,7 +39,7 @@ fn is_rule(listed: &Listed) -> bool {
         && !listed.reasons.iter().any(|reason| matches!(reason, AwaitingReview | Rejected | Retracted | ApprovalEnded))
 }
 
-fn row(rule: Stored, home: &str, named: bool) -> Value {
+fn row(rule: StoredRecord, home: &str, named: bool) -> Value {
     let (terms, key) = (rule.terms(), rule.key());
     let date = |time: Time| match time.precision {
         None if time.start % DAY == 0 => Timestamp(time.start).day(),

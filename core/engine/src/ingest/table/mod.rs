@@ -8,14 +8,14 @@ mod sheet;
 
 pub use export::export_csv;
 use serde_json::{Map, Value};
+use stillso_text::dates::{self, Dates};
+use stillso_types::api::{DecimalMark, Import};
+use stillso_types::error::{Error, Result};
+use stillso_types::time::Timestamp;
 
 use self::columns::{Column, Mapping};
 use self::sheet::{Row, Sheet};
-use super::import::{Found, Place};
-use crate::api::{DecimalMark, Import};
-use crate::dates::{self, Dates};
-use crate::error::{Error, Result};
-use crate::time::Timestamp;
+use super::import::{Found, InputLocation};
 
 const TIMES: [&str; 4] = ["valid_from", "valid_to", "held_at", "stated_at"];
 /// What people type for a date or a duration that they do not have.
@@ -46,7 +46,7 @@ pub fn read(text: &str, args: &Import, found: &mut Found) -> Result<Option<Strin
         named_by_source: name.is_some() && args.source.as_deref().is_none_or(|source| Some(source) == name),
     };
     for row in &sheet.rows {
-        found.add(Place::Line(row.line), reader.record(row)?)?;
+        found.add(InputLocation::Line(row.line), reader.record(row)?)?;
     }
     let own = sheet.columns.iter().filter(|column| reader.is_own(column));
     let used = own.filter(|column| cells().any(|(each, _)| each.title == column.title));
@@ -158,7 +158,7 @@ fn not_a_date(cell: &str) -> Error {
     } else {
         "write it like 2026-03-18, 18.03.2026 or 18 March 2026"
     };
-    let shown: String = crate::secret::redact(cell).chars().take(40).collect();
+    let shown: String = stillso_text::secret::redact(cell).chars().take(40).collect();
     Error::invalid("", format!("`{shown}` is not a real date")).help(help)
 }
 

@@ -1,10 +1,9 @@
 //! Reads a cell as a number, a boolean or text, whichever decimal mark its sheet uses.
 
 use serde_json::Value;
-
-use crate::api::DecimalMark;
-use crate::api::Scalar;
-use crate::error::{Error, Result};
+use stillso_types::api::DecimalMark;
+use stillso_types::api::Scalar;
+use stillso_types::error::{Error, Result};
 
 /// A double holds no more digits exactly, so a longer number is an identifier.
 const MOST_DIGITS: usize = 15;

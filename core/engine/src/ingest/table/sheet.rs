@@ -1,8 +1,9 @@
 //! Finds the table in a CSV file: its separator, its header and its rows.
 
+use stillso_types::error::{Error, Result};
+use stillso_types::limits::{self, at_most};
+
 use super::columns::{Column, Mapping, NEEDED};
-use crate::error::{Error, Result};
-use crate::limits::{self, at_most};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// What a spreadsheet calls the row that adds up its columns.

@@ -2,17 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use stillso_space::log::Ref;
+use stillso_space::space::{Lookup, StoredRecord};
+use stillso_text::search::terms_of;
+use stillso_text::statements::{Matter, forget_request, marks_of, matter_of, may_ask_to_forget, sentences, tellings};
+use stillso_types::api::{Availability, Kind, Origin, Reason};
+use stillso_types::time::Millis;
+
 use super::Forget;
-use crate::api::{Availability, Kind, Origin, Reason};
 use crate::authority::{is_users_own, user_of};
 use crate::judge::Judge;
 use crate::lens::Lens;
-use crate::log::Ref;
 use crate::plain::{Comparer, Relation, is_statement};
-use crate::search::terms_of;
-use crate::space::{Lookup, Stored};
-use crate::statements::{Matter, forget_request, marks_of, matter_of, may_ask_to_forget, sentences, tellings};
-use crate::time::Millis;
 
 /// A turn's neighbours are looked for this far along its thread, or along the log if it has none.
 const NEIGHBOURS: usize = 64;
@@ -39,7 +40,7 @@ pub(super) struct Cut {
 
 struct Finder<'a> {
     judge: Judge<'a>,
-    request: Stored<'a>,
+    request: StoredRecord<'a>,
     name: &'a str,
     /// The records that go whole.
     gone: BTreeSet<Ref>,
@@ -49,7 +50,7 @@ struct Finder<'a> {
 
 impl Plan {
     /// `None` if the turn asks for no such thing.
-    pub fn find<'a>(lens: &Lens<'a>, turn: Stored<'a>, name: &'a str, request: &Forget) -> Option<Self> {
+    pub fn find<'a>(lens: &Lens<'a>, turn: StoredRecord<'a>, name: &'a str, request: &Forget) -> Option<Self> {
         let (gone, turns) = Default::default();
         let mut finder = Finder { judge: Judge::new(lens.clone()), request: turn, name, gone, turns };
         let text = turn.text();
@@ -84,8 +85,9 @@ impl<'a> Finder<'a> {
         // No model has said which of a sentence's facts are on the matter, so all of them go.
         for (&turn, cut) in &self.turns {
             let drawn = self.lens().log().record(turn).into_iter().flat_map(drawn_from);
-            let quotes =
-                |fact: &Stored| fact.details().quote.iter().any(|quote| cut.iter().any(|own| overlaps(own, quote)));
+            let quotes = |fact: &StoredRecord| {
+                fact.details().quote.iter().any(|quote| cut.iter().any(|own| overlaps(own, quote)))
+            };
             self.gone.extend(drawn.filter(quotes).map(|fact| fact.at));
         }
     }
@@ -113,7 +115,7 @@ impl<'a> Finder<'a> {
     /// A model's words count only if they are in the request, or in a record that it names.
     fn follow_model(&mut self, request: &Forget) {
         let named = request.records.iter().filter_map(|id| self.lens().shown(self.lens().space.find(id)?));
-        let named: Vec<Stored> =
+        let named: Vec<StoredRecord> =
             named.filter(|&record| record.kind().is_claim() && self.is_within_reach(record)).collect();
         let mut grounds = terms_of(request.quote);
         for record in named {
@@ -166,7 +168,7 @@ impl<'a> Finder<'a> {
         }
     }
 
-    fn take(&mut self, record: Stored<'a>, is_on_matter: &dyn Fn(&str) -> bool) {
+    fn take(&mut self, record: StoredRecord<'a>, is_on_matter: &dyn Fn(&str) -> bool) {
         if self.is_own_turn(record) {
             self.cut(record, is_on_matter);
         } else {
@@ -174,13 +176,13 @@ impl<'a> Finder<'a> {
         }
     }
 
-    fn cut(&mut self, turn: Stored, is_on_matter: &dyn Fn(&str) -> bool) {
+    fn cut(&mut self, turn: StoredRecord, is_on_matter: &dyn Fn(&str) -> bool) {
         let text = turn.text();
         let cut = sentences(&text).filter(|sentence| is_on_matter(sentence)).map(str::to_owned);
         self.turns.entry(turn.at).or_default().extend(cut);
     }
 
-    fn holding(&self, term: &str) -> Vec<Stored<'a>> {
+    fn holding(&self, term: &str) -> Vec<StoredRecord<'a>> {
         let positions = self.lens().neighbourhood(self.request).holding(term, usize::MAX).into_iter();
         // What this very commit has written is not in the index yet.
         let staged =
@@ -192,20 +194,20 @@ impl<'a> Finder<'a> {
         self.lens().log().record(at).is_some_and(|record| record.kind().is_claim())
     }
 
-    fn is_own_turn(&self, record: Stored) -> bool {
+    fn is_own_turn(&self, record: StoredRecord) -> bool {
         user_of(self.lens(), record) == Some(self.name) && self.is_in_place(record)
     }
 
     /// A request in an imported log reaches only what was imported, and none reaches what the user said after it.
-    fn is_in_place(&self, record: Stored) -> bool {
-        let is_imported = |record: Stored| record.body.origin == Origin::Imported;
+    fn is_in_place(&self, record: StoredRecord) -> bool {
+        let is_imported = |record: StoredRecord| record.body.origin == Origin::Imported;
         record.head.scope == self.request.head.scope
             && (is_imported(record) || !is_imported(self.request))
             && (record.stated_at() <= self.request.stated_at() || !is_statement(record))
             && self.lens().availability(record) != Availability::Suppressed
     }
 
-    fn is_within_reach(&self, record: Stored<'a>) -> bool {
+    fn is_within_reach(&self, record: StoredRecord<'a>) -> bool {
         let is_own = match record.kind() {
             Kind::Episode if is_statement(record) => self.is_own_turn(record),
             Kind::Episode => {
@@ -219,8 +221,8 @@ impl<'a> Finder<'a> {
     }
 
     /// A fact that an agent noted or a file brought, and that is no other user's.
-    fn is_loose_note(&self, record: Stored<'a>) -> bool {
-        let is_loose = record.body.origin == Origin::Imported || !self.lens().best_footing(record).is_vouched();
+    fn is_loose_note(&self, record: StoredRecord<'a>) -> bool {
+        let is_loose = record.body.origin == Origin::Imported || !self.lens().best_acceptance(record).is_vouched();
         record.kind() == Kind::Fact
             && is_loose
             && record.key().is_none()
@@ -229,7 +231,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The turns of a turn's thread on one side of it, nearest first.
-    fn neighbours(&self, turn: Stored<'a>, later: bool) -> Vec<Stored<'a>> {
+    fn neighbours(&self, turn: StoredRecord<'a>, later: bool) -> Vec<StoredRecord<'a>> {
         let list = match &turn.body.thread {
             Some(thread) => self.lens().space.lookup(Lookup::Thread(thread)),
             None => self.lens().space.lookup(Lookup::OfKind(Kind::Episode)),
@@ -239,7 +241,7 @@ impl<'a> Finder<'a> {
             true => after.iter().take(NEIGHBOURS).collect(),
             false => before.iter().rev().take(NEIGHBOURS).collect(),
         };
-        let is_neighbour = |other: &Stored| {
+        let is_neighbour = |other: &StoredRecord| {
             other.at != turn.at
                 && other.kind() == Kind::Episode
                 && (other.head.scope, &other.body.thread) == (turn.head.scope, &turn.body.thread)
@@ -251,8 +253,8 @@ impl<'a> Finder<'a> {
         let log = self.lens().log();
         let mut plan = Plan { gone: self.gone.clone(), ..Plan::default() };
         for (turn, cut) in self.turns.iter().filter_map(|(&at, cut)| Some((log.record(at)?, cut))) {
-            let others: Vec<Stored> = drawn_from(turn).filter(|fact| !self.gone.contains(&fact.at)).collect();
-            let stands = |fact: &&Stored<'a>| {
+            let others: Vec<StoredRecord> = drawn_from(turn).filter(|fact| !self.gone.contains(&fact.at)).collect();
+            let stands = |fact: &&StoredRecord<'a>| {
                 self.judge.assess_alone(**fact).reasons.iter().all(|reason| *reason == Reason::NotYetValid)
             };
             let facts = others.iter().filter(stands).map(|fact| fact.at).collect();
@@ -275,15 +277,15 @@ impl<'a> Finder<'a> {
     }
 
     /// Without this, erasing the new address would leave the old one as the last that is known.
-    fn end_what_it_replaced(&self, fact: Stored<'a>, plan: &mut Plan) {
+    fn end_what_it_replaced(&self, fact: StoredRecord<'a>, plan: &mut Plan) {
         let comparer = Comparer::new(&self.judge, None);
-        let is_changed = |old: Stored<'a>| {
+        let is_changed = |old: StoredRecord<'a>| {
             comparer.later(old).iter().any(|later| later.record.at == fact.at && later.relation == Relation::Clear)
         };
-        let mut older: Vec<Stored> =
+        let mut older: Vec<StoredRecord> =
             comparer.earlier(fact).iter().map(|old| old.record).filter(|&old| is_changed(old)).collect();
-        let family = self.judge.family_of(&[fact.scope()], fact);
-        older.extend(family.claims.iter().filter(|claim| claim.stop.by == fact.at).map(|claim| claim.record));
+        let claim_set = self.judge.claim_set_of(&[fact.scope()], fact);
+        older.extend(claim_set.claims.iter().filter(|claim| claim.stop.by == fact.at).map(|claim| claim.record));
         older.extend(fact.links().replaces.iter().filter_map(|&at| self.lens().shown(at)));
         for old in older.into_iter().filter(|&old| old.kind().is_claim() && is_users_own(self.lens(), self.name, old)) {
             if !plan.gone.contains(&old.at) && plan.outdated.iter().all(|(at, _)| *at != old.at) {
@@ -294,7 +296,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Likewise where no model drew facts, and "I live in Paris" would be the user's last word on their home.
-    fn end_older_turns(&self, newer: Stored<'a>, topic: &str, plan: &mut Plan) {
+    fn end_older_turns(&self, newer: StoredRecord<'a>, topic: &str, plan: &mut Plan) {
         for turn in self.holding(topic) {
             let is_open = !plan.gone.contains(&turn.at) && plan.outdated.iter().all(|(at, _)| *at != turn.at);
             let is_older = (turn.stated_at(), turn.at) < (newer.stated_at(), newer.at);
@@ -316,12 +318,12 @@ impl<'a> Finder<'a> {
     }
 }
 
-fn drawn_from(turn: Stored<'_>) -> impl Iterator<Item = Stored<'_>> {
+fn drawn_from(turn: StoredRecord<'_>) -> impl Iterator<Item = StoredRecord<'_>> {
     turn.linked_from(|links| &links.based_on).filter(|record| record.kind().is_claim())
 }
 
 /// A turn without some sentences. Empty if no more than a "yes" or a "thanks" would be left.
-fn rest_of(turn: Stored, is_cut: &dyn Fn(&str) -> bool) -> String {
+fn rest_of(turn: StoredRecord, is_cut: &dyn Fn(&str) -> bool) -> String {
     let text = turn.text();
     let rest = Vec::from_iter(sentences(&text).filter(|sentence| !is_cut(sentence))).join(" ");
     if matter_of(&rest).is_empty() { String::new() } else { rest }
@@ -332,11 +334,11 @@ fn overlaps(sentence: &str, quote: &str) -> bool {
 }
 
 /// What a bundle could show of a record.
-fn said_text(record: Stored) -> String {
+fn said_text(record: StoredRecord) -> String {
     let key = record.key().map(|key| format!("{} {}", key.attribute, key.value));
     format!("{} {}", record.text(), key.unwrap_or_default())
 }
 
-fn whole_text(record: Stored) -> String {
+fn whole_text(record: StoredRecord) -> String {
     format!("{} {}", said_text(record), record.details().quote.as_deref().unwrap_or_default())
 }

@@ -2,16 +2,17 @@
 
 mod finding;
 
-use crate::api::{Availability, Erase, ForgetRequests, Kind, Standing};
+use finding::{Cut, Plan};
+use stillso_space::log::{Body, Event, Links, Ref};
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Availability, Erase, ForgetRequests, Kind, Standing};
+use stillso_types::error::Result;
+use stillso_types::time::Time;
+
 use crate::authority::user_of;
 use crate::derived_ids::digest;
-use crate::error::Result;
-use crate::log::{Body, Event, Links, Ref};
-use crate::policy::InForce;
-use crate::space::Stored;
-use crate::time::Time;
+use crate::policy::PolicyInForce;
 use crate::writing::{Prepared, Writer};
-use finding::{Cut, Plan};
 
 /// A user's turn that may ask to forget. With no records and no words, the turn's own wording says what.
 #[derive(Default)]
@@ -34,7 +35,7 @@ impl Writer<'_> {
     pub fn forget(&mut self, request: &Forget) -> Result<Vec<String>> {
         let lens = self.lens();
         let Some(turn) = self.space.find(request.turn).and_then(|at| lens.shown(at)) else { return Ok(Vec::new()) };
-        let how = InForce::now(self.space, turn.scope()).forget_requests;
+        let how = PolicyInForce::now(self.space, turn.scope()).forget_requests;
         let is_open = how != ForgetRequests::Ignore && lens.availability(turn) != Availability::Suppressed;
         let Some(name) = user_of(&lens, turn).filter(|_| is_open) else { return Ok(Vec::new()) };
         let Some(plan) = Plan::find(&lens, turn, name, request) else { return Ok(Vec::new()) };
@@ -62,7 +63,7 @@ impl Writer<'_> {
     }
 
     fn event_as(&mut self, person: &str, record: Ref, event: Event) {
-        self.push_as(person, crate::log::Act::Event { record, event: Box::new(event) }, None);
+        self.push_as(person, stillso_space::log::Act::Event { record, event: Box::new(event) }, None);
     }
 
     /// Writes what is left of a turn, and the facts on other matters that were drawn from it. The originals can then be
@@ -78,7 +79,7 @@ impl Writer<'_> {
         }
         for &at in &cut.facts {
             let fact = self.record(at)?;
-            let was_approved = self.lens().best_footing(fact).is_vouched();
+            let was_approved = self.lens().best_acceptance(fact).is_vouched();
             let mut copy = copy_of(fact);
             let details = copy.body.details.get_or_insert_default();
             details.quote.take_if(|quote| rest.is_none() || !cut.rest.contains(quote.as_str()));
@@ -95,7 +96,7 @@ impl Writer<'_> {
 }
 
 /// A record with its writer and its time, and no links.
-fn copy_of(record: Stored) -> Prepared {
+fn copy_of(record: StoredRecord) -> Prepared {
     Prepared {
         id: None,
         writer: record.writer().to_owned(),

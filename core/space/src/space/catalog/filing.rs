@@ -1,13 +1,13 @@
 //! Says in which lists each entry is filed. The catalog in RAM and the segments in the store are both built from this.
 
 use serde::{Deserialize, Serialize};
+use stillso_types::api::{Kind, Standing};
+use stillso_types::names;
+use stillso_types::time::Millis;
 
 use super::Key;
-use crate::api::{Kind, Standing};
 use crate::log::{Act, Content, Event, Ref};
-use crate::names;
-use crate::space::{Log, Stored};
-use crate::time::Millis;
+use crate::space::{Log, StoredRecord};
 
 /// The name of one list of the catalog.
 #[derive(Serialize, Deserialize)]
@@ -136,7 +136,7 @@ fn each_content_filing<'a>(log: &'a Log, at: Ref, visit: Visit<'_, 'a>) {
     }
 }
 
-fn each_record_filing<'a>(record: Stored<'a>, visit: Visit<'_, 'a>) {
+fn each_record_filing<'a>(record: StoredRecord<'a>, visit: Visit<'_, 'a>) {
     let (at, kind) = (record.at, record.kind());
     if kind.is_claim() || kind == Kind::Task {
         let list = match kind {
@@ -166,7 +166,7 @@ fn each_record_filing<'a>(record: Stored<'a>, visit: Visit<'_, 'a>) {
 }
 
 /// What the entry at `later` adds for a record, if it is an event on it or closes its session.
-fn each_filing_on<'a>(record: Stored<'a>, later: Ref, visit: Visit<'_, 'a>) {
+fn each_filing_on<'a>(record: StoredRecord<'a>, later: Ref, visit: Visit<'_, 'a>) {
     let Some(entry) = record.log.entry(later) else { return };
     let in_scope = |list| Filing::InScope(record.scope(), list);
     match &entry.act {
@@ -188,7 +188,7 @@ fn each_filing_on<'a>(record: Stored<'a>, later: Ref, visit: Visit<'_, 'a>) {
     }
 }
 
-fn file_claim<'a>(record: Stored<'a>, list: ClaimList, visit: Visit<'_, 'a>) {
+fn file_claim<'a>(record: StoredRecord<'a>, list: ClaimList, visit: Visit<'_, 'a>) {
     if let Some(key) = Key::of(record) {
         let start = record.nominal_start().to_le_bytes();
         visit(Filing::Claim { scope: record.scope(), key, list, start }, record.at);

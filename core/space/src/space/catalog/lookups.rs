@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use stillso_types::api::Kind;
+use stillso_types::time::Millis;
+
 use super::filing::Filing;
-use super::{Key, KeyLists, Shelf, in_and_below};
-use crate::api::Kind;
+use super::{Key, KeyLists, ScopeLists, in_and_below};
 use crate::log::{Body, Content, Ref};
 use crate::space::segment::Table;
-use crate::space::{Space, Stored};
-use crate::time::Millis;
+use crate::space::{Space, StoredRecord};
 
 /// A list of entries, in log order. A scope means exactly that scope, and subjects, attributes and texts are folded.
 #[derive(Clone, Copy)]
@@ -55,7 +56,7 @@ pub enum Lookup<'a> {
     /// The events that rejected such records.
     Rejections(&'a str, Option<&'a Key>, &'a Body),
     /// The records of this one's scope that have its text.
-    SameText(Stored<'a>),
+    SameText(StoredRecord<'a>),
     /// The drafts that have this text as an argument, a scope or their whole reason.
     Argument(&'a str),
     /// The notes and drafts whose reason may quote this text.
@@ -71,32 +72,32 @@ impl Space {
         let list = match lookup {
             Lookup::Policies => Some(&catalog.policies),
             Lookup::PoliciesOf(None) => Some(&catalog.space_policies),
-            Lookup::PoliciesOf(Some(scope)) => self.shelf(scope).map(|shelf| &shelf.policies),
+            Lookup::PoliciesOf(Some(scope)) => self.scope_lists(scope).map(|scope_lists| &scope_lists.policies),
             Lookup::Closes => Some(&catalog.closes),
             Lookup::TableConfirmations => Some(&catalog.table_confirmations),
             Lookup::Erasures => Some(&catalog.erasures),
             Lookup::Protected => Some(&catalog.protected),
             Lookup::DigestIds => Some(&catalog.digest_ids),
             Lookup::Session(session) => catalog.sessions.get(session),
-            Lookup::Directives(scope) => self.shelf(scope).map(|shelf| &shelf.directives),
-            Lookup::FactWrites(scope) => self.shelf(scope).map(|shelf| &shelf.fact_writes),
-            Lookup::PlainFacts(scope) => self.shelf(scope).map(|shelf| &shelf.plain_facts),
-            Lookup::Tasks(scope) => self.shelf(scope).map(|shelf| &shelf.tasks),
-            Lookup::Rejected(scope) => self.shelf(scope).map(|shelf| &shelf.rejections),
-            Lookup::Reviewable(scope) => self.shelf(scope).map(|shelf| &shelf.reviewable),
+            Lookup::Directives(scope) => self.scope_lists(scope).map(|scope_lists| &scope_lists.directives),
+            Lookup::FactWrites(scope) => self.scope_lists(scope).map(|scope_lists| &scope_lists.fact_writes),
+            Lookup::PlainFacts(scope) => self.scope_lists(scope).map(|scope_lists| &scope_lists.plain_facts),
+            Lookup::Tasks(scope) => self.scope_lists(scope).map(|scope_lists| &scope_lists.tasks),
+            Lookup::Rejected(scope) => self.scope_lists(scope).map(|scope_lists| &scope_lists.rejections),
+            Lookup::Reviewable(scope) => self.scope_lists(scope).map(|scope_lists| &scope_lists.reviewable),
             _ => return catalog.tagged(&self.log, lookup),
         };
         list.map_or(&[], Vec::as_slice)
     }
 
-    fn shelf(&self, scope: &str) -> Option<&Shelf> {
-        self.catalog.shelves.get(scope)
+    fn scope_lists(&self, scope: &str) -> Option<&ScopeLists> {
+        self.catalog.by_scope.get(scope)
     }
 
     /// The claims of exactly one scope on one spelling of a key.
     pub fn claims_on(&self, scope: &str, key: &Key) -> Option<&KeyLists> {
         self.catalog.need_claims(scope, key);
-        self.shelf(scope)?.keys.get(key)
+        self.scope_lists(scope)?.keys.get(key)
     }
 
     /// Every key of exactly one scope with its claims, in no fixed order.
@@ -104,18 +105,18 @@ impl Space {
         if let Some(residency) = self.catalog.residency(Table::Claims) {
             residency.need_all();
         }
-        self.shelf(scope).map(|shelf| shelf.keys.iter()).unwrap_or_default()
+        self.scope_lists(scope).map(|scope_lists| scope_lists.keys.iter()).unwrap_or_default()
     }
 
     /// Each name that the aliases of exactly one scope join, with those aliases.
     pub fn aliases_in(&self, scope: &str) -> impl Iterator<Item = (&str, &[Ref])> + use<'_> {
-        let aliases = self.shelf(scope).into_iter().flat_map(|shelf| &shelf.aliases);
+        let aliases = self.scope_lists(scope).into_iter().flat_map(|scope_lists| &scope_lists.aliases);
         aliases.map(|(name, list)| (&**name, list.as_slice()))
     }
 
     /// As [`Self::aliases_in`], for one name.
     pub fn aliases_on(&self, scope: &str, name: &str) -> Option<(&str, &[Ref])> {
-        let (name, list) = self.shelf(scope)?.aliases.get_key_value(name)?;
+        let (name, list) = self.scope_lists(scope)?.aliases.get_key_value(name)?;
         Some((name, list))
     }
 
@@ -136,7 +137,7 @@ impl Space {
 
     /// The scopes in and below one that have claims, tasks, proposals, aliases or a policy. With none, all such scopes.
     pub fn scopes_within(&self, scope: Option<&str>) -> Vec<&str> {
-        in_and_below(&self.catalog.shelves, scope).map(|(name, _)| name).collect()
+        in_and_below(&self.catalog.by_scope, scope).map(|(name, _)| name).collect()
     }
 
     /// The entries that introduce the name of `scope`, and the names that lie below it.

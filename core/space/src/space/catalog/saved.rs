@@ -1,12 +1,12 @@
 //! The catalog's lists as segments hold them, and which of them are in RAM.
 
 use serde::Serialize;
+use stillso_text::residency::Residency;
 
 use super::filing::{ClaimList, Filing, each_filing};
 use super::tags::{each_erasure_tag, each_tag};
 use super::{Catalog, Key};
 use crate::log::Ref;
-use crate::residency::Residency;
 use crate::space::Log;
 use crate::space::segment::Table;
 

@@ -8,15 +8,15 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use stillso_types::api::{Kind, Standing};
+use stillso_types::conditions::canonical;
+use stillso_types::names::{fold, fold_attribute};
 use xxhash_rust::xxh64::xxh64;
 
 use super::{Catalog, Key, Lookup};
-use crate::api::{Kind, Standing};
-use crate::conditions::canonical;
 use crate::log::{Act, Body, Content, Event, Ref, seal};
-use crate::names::{fold, fold_attribute};
 use crate::space::segment::Table;
-use crate::space::{Log, Stored};
+use crate::space::{Log, StoredRecord};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum Tag {
@@ -65,7 +65,7 @@ fn statement(scope: &str, key: Option<&Key>, body: &Body) -> u32 {
     }
 }
 
-fn statement_of(record: Stored) -> u32 {
+fn statement_of(record: StoredRecord) -> u32 {
     statement(record.scope(), Key::of(record).as_ref(), record.body)
 }
 
@@ -76,7 +76,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     runs.chain(text.matches(|letter: char| !letter.is_ascii()))
 }
 
-impl Stored<'_> {
+impl StoredRecord<'_> {
     /// Each text, number and boolean in a draft's calls.
     pub fn arguments(self) -> Vec<String> {
         let mut found = Vec::new();

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use stillso_types::api::Position;
+
 use super::documents::{self, SavedDocument};
 use super::lists::{self, Lists};
 use super::{PageId, PageKeys, Summary, Table};
-use crate::api::Position;
 use crate::log::Ref;
 use crate::log::seal::Hash;
 use crate::space::Space;
@@ -44,7 +45,7 @@ impl Contents {
         for items in tables.values_mut().flat_map(Lists::values_mut) {
             items.sort();
         }
-        let terms = tables.entry(Some(Table::Terms)).or_default();
+        let terms = tables.entry(Some(Table::ClaimTerms)).or_default();
         space.index().each_list_between(after, until, |term, postings| _ = terms.insert(term.into(), postings));
 
         let documents = Ref::between(after, until).map(|at| space.searchable.saved_document(&space.log, at)).collect();

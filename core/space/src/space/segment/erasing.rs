@@ -4,12 +4,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use stillso_text::search::doc_of_posting;
+use stillso_types::api::Position;
+
 use super::lists::{self, Lists};
 use super::{Encoded, PageId, Summary, Table, documents};
-use crate::api::Position;
 use crate::log::Ref;
 use crate::log::seal::Hash;
-use crate::search::doc_of_posting;
 use crate::space::Space;
 use crate::space::catalog::each_saved_list;
 use crate::space::relevance::doc_of;
@@ -39,7 +40,7 @@ impl Edits {
             let Some(edits) = segment_of(at).map(|index| edits.entry(index).or_default()) else { continue };
             edits.erased.insert(at);
             for term in space.record(at).map(|record| record.indexed_terms()).unwrap_or_default() {
-                edits.count(Some(Table::Terms), term.as_bytes(), doc_of(at), -1);
+                edits.count(Some(Table::ClaimTerms), term.as_bytes(), doc_of(at), -1);
             }
         }
         let mut count_lists = |space: &Space, change: i32| {
@@ -123,7 +124,7 @@ impl Edits {
         let Some(mut counts) = self.tables.get(&table).and_then(|lists| lists.get(name)).cloned() else { return };
         let mut items = Vec::new();
         for item in lists.remove(name).unwrap_or_default() {
-            let counted_as = if table == Some(Table::Terms) { doc_of_posting(item) } else { item };
+            let counted_as = if table == Some(Table::ClaimTerms) { doc_of_posting(item) } else { item };
             match counts.get_mut(&counted_as).filter(|count| **count < 0) {
                 Some(count) => *count += 1,
                 None => items.push(item),

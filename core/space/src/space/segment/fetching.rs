@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use stillso_text::residency::{Residency, Wanted, unless_missed};
+use stillso_types::api::Position;
+
 use super::lists::{self, Lists};
 use super::{PageId, PageKeys, Summary, Table, documents};
-use crate::api::Position;
 use crate::log::{Act, Entry, Ref};
-use crate::residency::{Residency, Wanted, unless_missed};
 use crate::space::Space;
 use crate::space::catalog::Catalog;
 use crate::space::searchable::Searchable;
@@ -136,7 +137,7 @@ impl Space {
     }
 
     fn residency(&self, table: Table) -> Option<&Residency> {
-        if table == Table::Terms { self.index().residency() } else { self.catalog.residency(table) }
+        if table == Table::ClaimTerms { self.index().residency() } else { self.catalog.residency(table) }
     }
 
     /// What reads have lacked since the last call, with no more than `most_entries` entries.
@@ -202,14 +203,16 @@ impl Space {
             for (name, items) in lists {
                 bytes += LIST_BYTES + size_of_val(items.as_slice());
                 match table {
-                    Table::Terms => self.searchable.index.prepend(str::from_utf8(&name).ok()?, items).then_some(())?,
+                    Table::ClaimTerms => {
+                        self.searchable.index.prepend(str::from_utf8(&name).ok()?, items).then_some(())?
+                    }
                     _ => self.catalog.load(Some(table), &name, items)?,
                 }
             }
         }
         for (&table, wanted) in &fetch.wanted {
             let residency = match table {
-                Table::Terms => self.searchable.index.residency_mut()?,
+                Table::ClaimTerms => self.searchable.index.residency_mut()?,
                 _ => self.catalog.residency_mut(table)?,
             };
             for (&group, &after) in &wanted.groups {

@@ -23,13 +23,13 @@ pub use erasing::Edits;
 pub use fetching::Fetch;
 pub(super) use fetching::SegmentPages;
 use serde::{Deserialize, Serialize};
+use stillso_text::search::term_hash;
+use stillso_types::api::Position;
 use xxhash_rust::xxh64::xxh64;
 
 use super::catalog::CLAIM_SUFFIX_BYTES;
 use super::saved_log::Outline;
-use crate::api::Position;
 use crate::log::seal::Hash;
-use crate::search::term_hash;
 
 /// The version of a segment's bytes. Segments of another layout are built again from the log.
 pub const SEGMENT_LAYOUT: u32 = 1;
@@ -37,7 +37,7 @@ pub const SEGMENT_LAYOUT: u32 = 1;
 /// The lists that are too large to read when a space opens.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Table {
-    Terms,
+    ClaimTerms,
     Ids,
     Claims,
     Tags,
@@ -45,12 +45,12 @@ pub enum Table {
 }
 
 impl Table {
-    const ALL: [Self; 5] = [Self::Terms, Self::Ids, Self::Claims, Self::Tags, Self::ErasureTags];
+    const ALL: [Self; 5] = [Self::ClaimTerms, Self::Ids, Self::Claims, Self::Tags, Self::ErasureTags];
 
     /// The hash that decides the page of a list. Lists that are needed together have the same one.
     pub(super) fn hash(self, name: &[u8]) -> u64 {
         match self {
-            Self::Terms => term_hash(str::from_utf8(name).unwrap_or_default()),
+            Self::ClaimTerms => term_hash(str::from_utf8(name).unwrap_or_default()),
             Self::Claims => xxh64(name.get(..name.len().saturating_sub(CLAIM_SUFFIX_BYTES)).unwrap_or_default(), 0),
             Self::Ids | Self::Tags | Self::ErasureTags => xxh64(name, 0),
         }

@@ -51,7 +51,7 @@ fn short_words_numbers_and_signs_tell_records_apart() {
 
 #[test]
 fn a_word_finds_its_kin_in_any_language_but_below_itself() {
-    let kin = [
+    let word_forms = [
         ("Москва", "Я живу в Москве"),
         ("книгами", "новая книга"),
         ("Rechnung", "offene Rechnungen"),
@@ -59,7 +59,7 @@ fn a_word_finds_its_kin_in_any_language_but_below_itself() {
         ("delivery", "we deliver on Fridays"),
         ("paint", "a painter"),
     ];
-    for (word, text) in kin {
+    for (word, text) in word_forms {
         assert_eq!(found(&notes(&[text, &format!("{word} and a few more words"), "other"]), word), [1, 0], "{word}");
     }
     for (word, text) in [("plan", "a plant"), ("contract", "in contrast"), ("E40412", "E40413"), ("build", "build2")] {

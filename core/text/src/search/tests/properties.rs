@@ -79,8 +79,8 @@ fn for_queries(random: &mut Random, records: &[Record], mut check: impl FnMut(&Q
             false => opening.to_owned() + &words(random, count),
         };
         let vector = random.one_in(3).then(|| random.vector(DIMENSIONS));
-        let rarity = random.pick(&[2, 20]);
-        let mask: Vec<bool> = (0..PARTITIONS - 1).map(|_| random.one_in(rarity)).collect();
+        let idf = random.pick(&[2, 20]);
+        let mask: Vec<bool> = (0..PARTITIONS - 1).map(|_| random.one_in(idf)).collect();
         let partitions = random.one_in(2).then_some(mask.as_slice());
         let before = if random.one_in(4) { random.below(records.len()) } else { records.len() } as Doc;
         check(&Query { text: &text, vector: vector.as_deref(), partitions, before, now_ms: NOW_MS });
@@ -131,8 +131,8 @@ fn removed_documents_might_as_well_have_been_holes() {
     for seed in 200..230 {
         let random = &mut Random(seed);
         let (mut records, later) = (corpus(random), corpus(random));
-        let rarity = random.pick(&[1, 2, 30]);
-        let gone: Vec<Doc> = (0..records.len() as Doc).rev().filter(|_| random.one_in(rarity)).collect();
+        let idf = random.pick(&[1, 2, 30]);
+        let gone: Vec<Doc> = (0..records.len() as Doc).rev().filter(|_| random.one_in(idf)).collect();
         let mut index = build(&records, |_, _| true);
         let twice = gone.iter().chain(gone.first());
         index.remove(&twice.map(|&doc| (doc, records[doc as usize].document())).collect::<Vec<_>>());

@@ -1,16 +1,16 @@
 //! Checks one of a model's records against the message that it quotes and the records that it names.
 
 use serde_json::Value;
+use stillso_text::search::terms_of;
+use stillso_text::secret::{self, REDACTED};
+use stillso_types::api::{Kind, Record};
+use stillso_types::error::{Error, Result};
+use stillso_types::names::fold;
+use stillso_types::time::{DAY, Duration, Time};
 
 use super::super::extract::Said;
 use super::super::output::{shown, text};
 use super::super::{grounding, relative, speaker};
-use crate::api::{Kind, Record};
-use crate::error::{Error, Result};
-use crate::names::fold;
-use crate::search::terms_of;
-use crate::secret::{self, REDACTED};
-use crate::time::{DAY, Duration, Time};
 
 /// No honest record bears on more, so a model that names everything changes nothing.
 const MOST_NAMED: usize = 8;

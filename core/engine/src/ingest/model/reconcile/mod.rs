@@ -6,21 +6,21 @@ mod finding;
 mod prompt;
 mod sentence;
 
-pub use sentence::{is_plain_sentence, remember};
-
 use std::collections::BTreeMap;
+
+use finding::{Action, Finding};
+pub use sentence::{is_plain_sentence, remember};
+use stillso_rules::ops::{Forget, RECONCILED};
+use stillso_types::api::{Confirm, End, Kind, List, Origin, Record, Remember, Retract, Scalar, Write, WriteEffect};
+use stillso_types::error::{Error, Result};
+use stillso_types::handle::Handle;
+use stillso_types::time::{Held, Millis, Time};
 
 use super::extract::{in_prompts, said_in};
 use super::{Work, known, speaker};
-use crate::api::{Confirm, Effect, End, Kind, List, Origin, Record, Remember, Retract, Scalar, Write};
-use crate::error::{Error, Result};
-use crate::handle::Handle;
 use crate::host::Session;
 use crate::ingest::steps::Steps;
 use crate::ingest::table::numbers::typed;
-use crate::ops::{Forget, RECONCILED};
-use crate::time::{Held, Millis, Time};
-use finding::{Action, Finding};
 
 /// For each label that the model may use, the id of its record.
 type Labels = BTreeMap<String, String>;
@@ -80,7 +80,7 @@ fn apply(steps: &mut Steps, agent: &Handle, finding: &Finding, labels: &mut Labe
             Some(id) => id,
             None => {
                 let written = steps.remember(agent, record)?;
-                let (id, counts) = (written.id.clone(), written.effect != Effect::Proposed);
+                let (id, counts) = (written.id.clone(), written.effect != WriteEffect::Proposed);
                 work.results.push(written);
                 if !counts {
                     return Ok(());

@@ -1,13 +1,14 @@
 //! The prompt that shows a model what is known beside what was just said.
 
+use stillso_types::api::{Answer, Kind, List, Read, Recall, Record, Scalar, Status};
+use stillso_types::error::Result;
+use stillso_types::time::Timestamp;
+
 use super::super::extract::Said;
 use super::super::output::{TEXT, line, list_of, one_of};
 use super::super::{Work, is_refusal, known, newest, relative, speaker};
-use crate::api::{Answer, Kind, List, Read, Recall, Record, Scalar, Status};
-use crate::error::Result;
 use crate::host::Session;
 use crate::ingest::messages::cut;
-use crate::time::Timestamp;
 
 /// How much of what is known one prompt holds.
 const KNOWN_BYTES: usize = 12_000;

@@ -1,17 +1,18 @@
 //! `remember` of a plain sentence, with a model: the sentence is stored as it is, with what it replaces and its lifetime.
 
+use stillso_rules::ops::RECONCILED;
+use stillso_types::api::{Kind, Record, Remember, Remembered, WriteEffect};
+use stillso_types::error::Result;
+use stillso_types::handle::Handle;
+use stillso_types::names::Role;
+use stillso_types::time::Duration;
+
 use super::super::extract::Said;
 use super::super::{Work, as_agent};
 use super::finding::{self, Action, Finding};
 use super::{give_key, labels_of, named_records, prompt, settle};
-use crate::api::{Effect, Kind, Record, Remember, Remembered};
-use crate::error::Result;
-use crate::handle::Handle;
 use crate::host::Session;
 use crate::ingest::steps::{Steps, together};
-use crate::names::Role;
-use crate::ops::RECONCILED;
-use crate::time::Duration;
 
 /// A longer text is a document, which has no one lifetime and replaces nothing whole.
 const SENTENCE_BYTES: usize = 2000;
@@ -39,7 +40,7 @@ pub async fn remember(session: &Session, given: &Remember) -> Result<Remembered>
         Ok((steps.inspect(caller, &written.id)?.record, written))
     };
     let ((mut record, rehearsed), _) = together(session, true, &rehearse).await?;
-    if rehearsed.effect == Effect::Duplicate {
+    if rehearsed.effect == WriteEffect::Duplicate {
         return Ok(rehearsed);
     }
 
@@ -123,7 +124,7 @@ fn as_first_written(steps: &Steps, caller: &Handle, given: &Remember) -> Remembe
         return given.clone();
     };
     let Record { subject, attribute, value, many, replaces, derived_by, fresh_for, valid_to, .. } = stored;
-    let valid_to = given.valid_to.or(valid_to.map(|end| crate::time::Time::exact(end.0)));
+    let valid_to = given.valid_to.or(valid_to.map(|end| stillso_types::time::Time::exact(end.0)));
     Remember {
         subject,
         attribute,

@@ -1,18 +1,18 @@
 //! How records bear on one another in a bundle: which stands in for which, and which come together.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use stillso_space::log::Ref;
+use stillso_space::space::StoredRecord;
+use stillso_types::api::{Kind, Reason, Scalar, Status, WarningCode};
+use stillso_types::names::{MODEL_AGENT, Role, fold};
 
 use super::Selection;
 use super::reader::Reader;
-use crate::api::{Kind, Reason, Scalar, Status, WarningCode};
 use crate::judge::Assessment;
 use crate::judge::Side;
 use crate::learning::{deltas, outcomes};
-use crate::log::Ref;
-use crate::names::{MODEL_AGENT, Role, fold};
 use crate::quoting::{name, quote};
 use crate::reading::exceptions;
-use crate::space::Stored;
 use crate::warnings::{may_repeat, safe_id, warning};
 use crate::wording::excerpt;
 
@@ -25,7 +25,7 @@ const COMPANIONS: usize = 5;
 
 /// What takes one place in a bundle.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) enum Place {
+pub(super) enum SameMatter {
     /// A value that stands, by its first claim.
     Value(Ref),
     /// A folded text in a scope, as a standing claim or else in one status.
@@ -33,22 +33,22 @@ pub(super) enum Place {
 }
 
 /// For each place that is taken, the index of its item.
-pub(super) type Places = FxHashMap<Place, usize>;
+pub(super) type BySameMatter = FxHashMap<SameMatter, usize>;
 
-pub(super) fn place_of(found: &Assessment) -> Vec<Place> {
+pub(super) fn place_of(found: &Assessment) -> Vec<SameMatter> {
     let record = found.record;
     if record.key().is_some() {
         return found
             .side()
             .and_then(|side| side.claims.first())
-            .map(|first| Place::Value(first.at()))
+            .map(|first| SameMatter::Value(first.at()))
             .into_iter()
             .collect();
     }
     let status = Some(found.status).filter(|status| !matches!(status, Status::Current | Status::Stale));
     // Two tasks or outcomes with one text are still two.
     let is_own = matches!(record.kind(), Kind::Task | Kind::Decision | Kind::Outcome);
-    (!is_own).then(|| Place::Text(record.head.scope, status, fold(&record.text()))).into_iter().collect()
+    (!is_own).then(|| SameMatter::Text(record.head.scope, status, fold(&record.text()))).into_iter().collect()
 }
 
 impl<'a> Reader<'a> {
@@ -104,8 +104,8 @@ impl<'a> Selection<'a> {
     pub(super) fn spokesman(&self, hit: Assessment<'a>) -> Assessment<'a> {
         let better = match hit.side() {
             _ if hit.record.key().is_none() => hit.record.links().echoes.and_then(|root| self.reader.usable(root)),
-            Some(side) if hit.is_echo() || !hit.footing.is_vouched() => {
-                self.reader.speaker(side).filter(|other| hit.is_echo() || other.footing.is_vouched())
+            Some(side) if hit.is_echo() || !hit.acceptance.is_vouched() => {
+                self.reader.speaker(side).filter(|other| hit.is_echo() || other.acceptance.is_vouched())
             }
             _ => None,
         };
@@ -121,7 +121,7 @@ impl<'a> Selection<'a> {
     }
 
     /// The summaries that may stand in for an episode, nearest first.
-    fn summaries(&self, record: Stored<'a>) -> Vec<Stored<'a>> {
+    fn summaries(&self, record: StoredRecord<'a>) -> Vec<StoredRecord<'a>> {
         let gives_way = record.kind() == Kind::Episode && record.details().protected.is_none() && !self.reader.history;
         let (mut open, mut seen, mut found) =
             (Vec::from_iter(gives_way.then_some(record)), FxHashSet::default(), Vec::new());
@@ -137,20 +137,20 @@ impl<'a> Selection<'a> {
 
     /// An unreviewed summary does not take the place of a person's words, or of what an owner's side vouches for. Where
     /// there are no owners to review it, one that the host had a model write does.
-    fn may_speak_for(&self, summary: Stored<'a>, episode: Stored<'a>) -> bool {
+    fn may_speak_for(&self, summary: StoredRecord<'a>, episode: StoredRecord<'a>) -> bool {
         let judge = &self.reader.judge;
-        if judge.lens.footing(summary).is_vouched() {
+        if judge.lens.acceptance(summary).is_vouched() {
             return true;
         }
         let is_persons = Role::of(episode.writer()) == Role::Person;
         if judge.policy(episode.scope()).owners.is_empty() {
             return !is_persons || summary.writer() == MODEL_AGENT;
         }
-        !is_persons && !judge.lens.footing(episode).is_vouched()
+        !is_persons && !judge.lens.acceptance(episode).is_vouched()
     }
 
     /// The summary that competes in an episode's place: one that has every word of the query that the episode has.
-    pub(super) fn stand_in(&self, episode: Stored<'a>) -> Option<Assessment<'a>> {
+    pub(super) fn stand_in(&self, episode: StoredRecord<'a>) -> Option<Assessment<'a>> {
         let summaries = Some(self.summaries(episode)).filter(|summaries| !summaries.is_empty())?;
         let words = Some(self.reader.matches(episode)).filter(|words| !words.is_empty())?;
         let open = summaries
@@ -172,7 +172,7 @@ impl<'a> Selection<'a> {
     }
 
     /// The decision that a record is, or follows from.
-    fn decision_of(&self, record: Stored<'a>) -> Option<Stored<'a>> {
+    fn decision_of(&self, record: StoredRecord<'a>) -> Option<StoredRecord<'a>> {
         let sources = record.links().based_on.iter().filter(|_| matches!(record.kind(), Kind::Outcome | Kind::Lesson));
         [record]
             .into_iter()
@@ -189,8 +189,8 @@ impl<'a> Selection<'a> {
                 against.filter_map(|at| self.reader.usable(at)).filter(|other| other.status == Status::Historical);
             return episodes.filter(|other| !self.reader.is_filtered(other.record)).take(COMPANIONS).collect();
         };
-        let later: Vec<Stored> = decision.linked_from(|links| &links.based_on).collect();
-        let wanted = |record: Stored| {
+        let later: Vec<StoredRecord> = decision.linked_from(|links| &links.based_on).collect();
+        let wanted = |record: StoredRecord| {
             self.reader.usable(record.at).filter(|_| !self.is_in(record.at) && !self.reader.is_filtered(record))
         };
         let latest = |kind: Kind| {

@@ -1,8 +1,13 @@
-//! A family: the claims on one subject and attribute that a reader of some scopes could meet.
+//! The claims on one subject and attribute that a reader of some scopes could meet.
 
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use stillso_space::log::{Doubt, Ref};
+use stillso_space::space::StoredRecord;
+use stillso_types::conditions;
+use stillso_types::names::within;
+use stillso_types::time::{Millis, NEVER};
 
 use super::claim::{Claim, Layer, Stop};
 use super::contexts::ByContext;
@@ -10,30 +15,25 @@ use super::doubts::displaced;
 use super::replacing::lost_a_replacement;
 use super::revision::revise;
 use super::times::Times;
-use crate::conditions;
 use crate::lens::Lens;
-use crate::log::{Doubt, Ref};
-use crate::names::within;
-use crate::space::Stored;
-use crate::time::{Millis, NEVER};
 
-/// Low enough for the property tests' small families to meet the index.
+/// Low enough for the property tests' small claim sets to meet the index.
 const FEW_CONDITIONS: usize = 2;
 
-pub(crate) struct Family<'a> {
+pub(crate) struct ClaimSet<'a> {
     /// Those that count or await review, in log order. An echo is kept with the claim that it repeats.
     pub claims: Vec<Rc<Claim<'a>>>,
     /// For each layer and value, the latest time at which it is known to have held.
     seen: FxHashMap<(u32, u32), Millis>,
-    /// `None` for a family with few conditions, whose claims are as quickly tested one by one.
+    /// `None` for a claim set with few conditions, whose claims are as quickly tested one by one.
     by_context: Option<Box<ByContext<'a>>>,
 }
 
-impl<'a> Family<'a> {
-    /// Builds the family of these records, which are in log order, as a reader of `scopes` sees it.
-    pub fn new(lens: &Lens<'a>, scopes: &[&str], records: &[Stored<'a>]) -> Self {
+impl<'a> ClaimSet<'a> {
+    /// Builds the claim set of these records, which are in log order, as a reader of `scopes` sees it.
+    pub fn new(lens: &Lens<'a>, scopes: &[&str], records: &[StoredRecord<'a>]) -> Self {
         let mut claims = claims_of(lens, records);
-        let expired = |&record: &Stored<'a>| {
+        let expired = |&record: &StoredRecord<'a>| {
             record.is_expired(lens.now) || (record.is_referred_to() && lost_a_replacement(lens, record))
         };
         if !lens.counts_expired() && records.iter().any(expired) {
@@ -73,7 +73,7 @@ impl<'a> Family<'a> {
     }
 
     /// The claim that a record is, or echoes.
-    pub fn holder(&self, record: Stored) -> Option<&Rc<Claim<'a>>> {
+    pub fn holder(&self, record: StoredRecord) -> Option<&Rc<Claim<'a>>> {
         self.get(record.at).or_else(|| {
             let root = self.get(record.log.latest_version(record.links().echoes?, record.log.len()));
             let echoed = |claim: &&Rc<Claim>| claim.echoes.binary_search_by_key(&record.at, |echo| echo.at).is_ok();
@@ -88,7 +88,7 @@ impl<'a> Family<'a> {
 }
 
 /// An erasure writes its doubts to the log. Expiry writes nothing, so its doubts are worked out on each read.
-fn add_doubts_from_expiry<'a>(lens: &Lens<'a>, records: &[Stored<'a>], claims: &mut [Claim<'a>]) {
+fn add_doubts_from_expiry<'a>(lens: &Lens<'a>, records: &[StoredRecord<'a>], claims: &mut [Claim<'a>]) {
     let with_expired = claims_of(&lens.clone().with_expired(true), records);
     let before: Vec<&Claim> = with_expired.iter().collect();
     let after: Vec<&Claim> = claims.iter().collect();
@@ -106,15 +106,15 @@ fn add_doubts_from_expiry<'a>(lens: &Lens<'a>, records: &[Stored<'a>], claims: &
 ///
 /// An echo is folded into the claim that it repeats. If an agent reads January's "Paris" and writes it back in June,
 /// `based_on` it, Paris was still last known to hold in January.
-pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Claim<'a>> {
+pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[StoredRecord<'a>]) -> Vec<Claim<'a>> {
     let mut claims: Vec<Claim> = Vec::with_capacity(records.len());
     for &record in records.iter().filter(|&&record| lens.in_session(record)) {
-        let (footing, hidden) = (lens.footing(record), !lens.reads(record));
-        if footing.out.is_some() || lens.ignores(record) {
+        let (acceptance, hidden) = (lens.acceptance(record), !lens.reads(record));
+        if acceptance.excluded.is_some() || lens.ignores(record) {
             continue;
         }
         // An echo that a person has approved stands by itself.
-        let is_echo = record.links().echoes.is_some() && footing.grant.is_none();
+        let is_echo = record.links().echoes.is_some() && acceptance.grant.is_none();
         let original = if is_echo { original_of(lens, record) } else { None };
         let index = original.and_then(|original| claims.binary_search_by_key(&original.at, Claim::at).ok());
         if let Some(claim) = index.and_then(|index| claims.get_mut(index))
@@ -128,20 +128,20 @@ pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Clai
         }
         // An echo in another scope is a claim, but brings no time of its own. It has its original's, or, once that has
         // gone, none that can be trusted.
-        let mut times = Times::of(lens, record, &footing);
+        let mut times = Times::of(lens, record, &acceptance);
         let mut has_lost_its_original = is_echo && times.renewed == Ref::NONE;
         if let Some(original) = original
-            && let original_footing = lens.footing(original)
-            && original_footing.counts()
+            && let original_acceptance = lens.acceptance(original)
+            && original_acceptance.counts()
         {
-            let own = std::mem::replace(&mut times, Times::of(lens, original, &original_footing));
+            let own = std::mem::replace(&mut times, Times::of(lens, original, &original_acceptance));
             times.ends.extend(own.ends);
             times.doubts.extend(own.doubts);
             has_lost_its_original = false;
         }
         claims.push(Claim {
             record,
-            footing,
+            acceptance,
             has_no_start: times.has_no_start || has_lost_its_original,
             times,
             layer: Layer::of(record),
@@ -161,7 +161,7 @@ pub(super) fn claims_of<'a>(lens: &Lens<'a>, records: &[Stored<'a>]) -> Vec<Clai
 }
 
 /// The latest version of the claim that an echo repeats, unless that is erased or now gives another value.
-fn original_of<'a>(lens: &Lens<'a>, echo: Stored<'a>) -> Option<Stored<'a>> {
+fn original_of<'a>(lens: &Lens<'a>, echo: StoredRecord<'a>) -> Option<StoredRecord<'a>> {
     let original = lens.log().record(lens.log().latest_version(echo.links().echoes?, lens.known))?;
     (original.key().map(|key| &key.value) == echo.key().map(|key| &key.value)).then_some(original)
 }

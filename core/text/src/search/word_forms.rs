@@ -1,6 +1,6 @@
 //! Finds the other forms of a word in any language, by their shared start: "Москва" and "Москве", "paint" and "painter".
 
-use super::terms::{Posting, Terms};
+use super::terms::{Posting, TermDictionary};
 
 /// The letters that two forms must share. English has a stemmer, and many short words that start alike.
 const SHARED_IF_ASCII: usize = 5;
@@ -9,18 +9,18 @@ pub(super) const SHARED: usize = 4;
 const ENDING: usize = 3;
 
 /// The postings of each other term that differs from `stem` only in its ending.
-pub(super) fn of<'a>(terms: &'a Terms, stem: &str) -> impl Iterator<Item = &'a [Posting]> {
+pub(super) fn of<'a>(terms: &'a TermDictionary, stem: &str) -> impl Iterator<Item = &'a [Posting]> {
     let length = stem.chars().count();
     let shared = length.saturating_sub(ENDING).max(if stem.is_ascii() { SHARED_IF_ASCII } else { SHARED });
     let mut ends = stem.char_indices().map(|(at, _)| at).chain([stem.len()]);
     let start = ends.nth(shared).and_then(|end| stem.get(..end)).filter(|_| is_word(stem));
-    let is_kin = move |term: &str| {
+    let is_other_form = move |term: &str| {
         let shared = term.chars().zip(stem.chars()).take_while(|(a, b)| a == b).count();
         let (own, other) = (length - shared, term.chars().count() - shared);
         own.min(other) <= 1 && (1..=ENDING).contains(&own.max(other)) && is_word(term)
     };
     let candidates = start.into_iter().flat_map(|start| terms.starting_with(start));
-    candidates.filter(move |(term, _)| is_kin(term)).map(|(_, postings)| postings)
+    candidates.filter(move |(term, _)| is_other_form(term)).map(|(_, postings)| postings)
 }
 
 /// Codes and numbers that differ at the end are different things.
