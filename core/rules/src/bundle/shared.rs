@@ -107,7 +107,7 @@ fn select<'a>(
     if is_empty {
         page.nothing_found(parts.iter().any(Selection::is_crowded_out));
     }
-    for member in members.iter().skip(1).filter(|member| member.lens.log().len() == 0) {
+    for member in members.iter().skip(1).filter(|member| member.lens.log().is_empty()) {
         let message = format!("The shared space {} holds nothing. Check its name.", quote(member.name));
         page.warnings.push(warning(WarningCode::Degraded, [], message));
     }

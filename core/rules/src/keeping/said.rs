@@ -152,8 +152,9 @@ mod tests {
             let (phrases, reason): (_, String) = (Phrases((0..6).map(|_| text(4)).collect()), text(12));
             let is_quoted = |phrase: &&str| {
                 reason.char_indices().any(|(start, _)| {
-                    let after = reason[start..].strip_prefix(phrase);
-                    !reason[..start].ends_with(['a', 'b']) && after.is_some_and(|after| !after.starts_with(['a', 'b']))
+                    let (before, rest) = reason.split_at(start);
+                    let after = rest.strip_prefix(phrase);
+                    !before.ends_with(['a', 'b']) && after.is_some_and(|after| !after.starts_with(['a', 'b']))
                 })
             };
             let naive: BTreeSet<&str> = phrases.0.iter().map(String::as_str).filter(is_quoted).collect();

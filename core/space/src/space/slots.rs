@@ -46,6 +46,10 @@ impl Log {
         self.saved.len + self.slots.len() as Position
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     /// Where an entry lies in `slots`. For a saved one, past their end.
     fn place_of(&self, at: Ref) -> usize {
         at.position().wrapping_sub(self.saved.len + 1) as usize
