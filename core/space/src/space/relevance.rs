@@ -41,6 +41,11 @@ impl Space {
         self.searchable.partitions.iter().map(|partition| sees(partition.audience(&self.log))).collect()
     }
 
+    /// Whether any record that search can find is sensitive, or once was.
+    pub fn has_sensitive_partitions(&self) -> bool {
+        self.searchable.partitions.iter().any(|partition| partition.sensitive)
+    }
+
     /// As [`Self::partitions`], but false outside exactly this scope, and without looking at the other scopes.
     pub fn partitions_in(&self, scope: Ref, sees: impl Fn(Audience) -> bool) -> Vec<bool> {
         let mut seen = vec![false; self.searchable.partitions.len()];
