@@ -1,8 +1,7 @@
-// Notices two middlewares on one model that would each store the conversation, in different places.
+// Warns, once, of two middlewares on one model that each store the conversation, in different places.
 //
 // With one for the company and one for the customer, a customer's words would reach every other customer's prompt.
 
-import { invalid } from "./errors.ts";
 import type { Memory } from "./public.ts";
 
 interface Storing {
@@ -13,17 +12,18 @@ interface Storing {
 
 /** For a message that a middleware made, the first middleware of its call that stores. */
 const storing = new WeakMap<object, Storing>();
+let hasWarned = false;
 
 /** Passes on, from the prompt that a middleware was given to the one that it made, where this call is stored. */
 export function markStoring(given: object[], made: object[], agent: Memory, readOnly: boolean | undefined): void {
   const outer = given.map((message) => storing.get(message)).find(Boolean);
   const own = { place: `the space "${agent.spaceId}", scope "${agent.scopes?.[0]}"`, isMeant: readOnly === false };
-  if (outer && !readOnly && outer.place !== own.place && !(outer.isMeant && own.isMeant)) {
-    throw invalid(
-      "readOnly",
-      `two middlewares would store this conversation, in ${outer.place} and in ${own.place}`,
-      'use one, on `memory.space(customer, { shared: ["company"] })`, or give the company\'s `readOnly: true`. ' +
-        "To store it twice, give both `readOnly: false`",
+  if (outer && !readOnly && outer.place !== own.place && !(outer.isMeant && own.isMeant) && !hasWarned) {
+    hasWarned = true;
+    console.warn(
+      `stillso: two middlewares store this conversation, in ${outer.place} and in ${own.place}. If other users read ` +
+        'one of those, use one middleware, on `memory.space(customer, { shared: ["company"] })`, or give the ' +
+        "company's `readOnly: true`. If you mean to store it twice, give both `readOnly: false`.",
     );
   }
   const first = outer ?? (readOnly ? undefined : own);

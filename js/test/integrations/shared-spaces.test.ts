@@ -40,19 +40,25 @@ for (const memoryLimit of [undefined, 0]) {
   });
 }
 
-test("two middlewares that would both store are refused, and a read-only one stores nothing", async () => {
+test("two middlewares that both store get one warning, and a read-only one stores nothing", async (t) => {
+  const warn = t.mock.method(console, "warn", () => {});
   const { memory, company, stored } = await shop();
   const both = (name, first = {}, second = {}) => [
     memoryMiddleware(company, { thread: name, ...first }),
     memoryMiddleware(memory.space(name), { thread: name, ...second }),
   ];
-  await assert.rejects(ask(both("hanna"), "I want to return order 5512"), { code: "invalid", path: "readOnly" });
   await ask(both("hanna", { readOnly: true }), "I want to return order 5512");
   await ask(both("hanna", { readOnly: true }).reverse(), "It is order 5512");
   assert.doesNotMatch(await ask(both("bo", { readOnly: true }), "Can I return my order?"), /5512/);
   assert.equal(await stored(), 2);
   await ask(both("ann", { readOnly: false }, { readOnly: false }), "Keep this twice");
   assert.equal(await stored(), 4);
+  assert.equal(warn.mock.callCount(), 0);
+  await ask(both("cy"), "Keep this by mistake");
+  await ask(both("di"), "And this");
+  assert.equal(await stored(), 8);
+  assert.equal(warn.mock.callCount(), 1);
+  assert.match(warn.mock.calls[0].arguments[0], /two middlewares.*readOnly: true/);
 });
 
 test("the tools keep the shared spaces, and read-only ones cannot write", async () => {
