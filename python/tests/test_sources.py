@@ -36,9 +36,7 @@ def test_every_read_follows_the_file_and_writes_nothing(file: Path) -> None:
     file.write_text("[web]\nport = 8080\n")
     assert statuses() == {"stale"}
     assert 'now says "port = 8080"' in memory.recall("port").text
-    assert [warning.ids for warning in memory.report().warnings if warning.code == "citation_broken"] == [
-        [saved["id"]]
-    ]
+    assert [warning.ids for warning in memory.report().warnings if warning.code == "citation_broken"] == [[saved["id"]]]
     assert memory.check("web", "port", known_at=saved["position"]).status == "current"
     assert memory.check("web", "port", valid_at="2026-01-02").status == "current"
     assert memory.report().position == saved["position"]
