@@ -44,13 +44,10 @@ test("a source of the user's own may answer later, and each is read once in a ca
   ]);
   rows.set("row:7", "limit: 750, zone: eu");
   const { evidence } = await memory.recall("order limit");
-  assert.deepEqual(
-    evidence.map(({ status, citation }) => [status, citation?.now]),
-    [
-      ["stale", "limit: 750, zone: eu"],
-      ["current", null],
-    ],
-  );
+  assert.deepEqual(Object.fromEntries(evidence.map(({ text, status, citation }) => [text, [status, citation?.now]])), {
+    "The order limit is 500": ["stale", "limit: 750, zone: eu"],
+    "Order zone: Europe": ["current", null],
+  });
   assert.deepEqual(reads, ["row:7", "row:7"]);
   await assert.rejects(Memory.open(null, { sources: "." as never }), { code: "invalid", path: "sources" });
 });
