@@ -22,6 +22,12 @@ def test_an_ending_needs_no_word_of_the_value() -> None:
     assert '"User works at Orbit" (no longer so' in user.asks("Where do I work?")
 
 
+def test_a_fact_may_say_its_quote_in_other_words() -> None:
+    user = User(adds("Been veggie since Monday", "User is vegetarian"), adds("Been veggie", "User plays the oboe"))
+    user.says("2025-02-10", "Been veggie since Monday")
+    assert [record.text for record in user.memory.list(kinds=["fact"]).records] == ["User is vegetarian"]
+
+
 def test_a_reply_confirms_the_record_that_was_asked_about() -> None:
     user = User(WORKS, does("confirm", "yep, still there", "Orbit"))
     user.says("2025-01-10", "I work at Orbit")

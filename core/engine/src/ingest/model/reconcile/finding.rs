@@ -3,6 +3,7 @@
 use serde_json::Value;
 use stillso_text::search::terms_of;
 use stillso_text::secret::{self, REDACTED};
+use stillso_text::statements::{Statement, bears_on};
 use stillso_types::api::{Kind, Record};
 use stillso_types::error::{Error, Result};
 use stillso_types::names::fold;
@@ -107,7 +108,7 @@ fn checked<'a>(item: &Value, all: &'a [Said<'a>], from: usize, everything: &str)
 
     let context = format!("{} {}", said.after, said.text);
     let mut sentence = secret::redact(&sentence).into_owned();
-    if action.writes_a_record() && !is_grounded(&sentence, kind, &context, everything) {
+    if action.writes_a_record() && !is_grounded(&sentence, kind, quote, &context, everything) {
         if about.is_empty() {
             return dropped(format!("its text {} is not what the message says", shown(&sentence)));
         }
@@ -136,14 +137,15 @@ fn checked<'a>(item: &Value, all: &'a [Said<'a>], from: usize, everything: &str)
 
 /// Whether a sentence speaks of what was said, and has no name or number that the model was not shown.
 ///
-/// A preference governs, so at least half of its words must be the speaker's own.
-fn is_grounded(sentence: &str, kind: Kind, context: &str, everything: &str) -> bool {
+/// A fact may share only a topic with its quote, as "vegetarian" does with "veggie". A preference governs, so at
+/// least half of its words must be the speaker's own.
+fn is_grounded(sentence: &str, kind: Kind, quote: &str, context: &str, everything: &str) -> bool {
     let (mut own, said) = (terms_of(sentence), terms_of(context));
     own.retain(|term| !["user", "assist", "prefer", "want", "like"].contains(&term.as_str()));
     let shared = own.intersection(&said).count();
     let is_on_topic = match kind {
         Kind::Preference => shared > 0 && 2 * shared >= own.len(),
-        _ => shared > 0 || grounding::shares_a_word(sentence, context),
+        _ => shared > 0 || grounding::shares_a_word(sentence, context) || bears_on(&Statement::read(quote), sentence),
     };
     is_on_topic && sentence.len() <= SENTENCE_BYTES && grounding::invention(sentence, everything).is_none()
 }
