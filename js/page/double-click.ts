@@ -21,6 +21,14 @@ export function guardDoubleClicks(): () => void {
     }
     first = (click.target as Element).closest("[data-acts]") ? click : undefined;
   };
+  // Whoever fills in a field between two clicks meant both.
+  const forget = () => {
+    first = undefined;
+  };
   addEventListener("click", guard, true);
-  return () => removeEventListener("click", guard, true);
+  addEventListener("input", forget, true);
+  return () => {
+    removeEventListener("click", guard, true);
+    removeEventListener("input", forget, true);
+  };
 }

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { launchChromium } from "../support/chromium.ts";
 import { launchFirefox } from "../support/firefox.ts";
 
@@ -32,7 +33,21 @@ export async function openPage(t, url, display = DISPLAYS.wide) {
   return page;
 }
 
-export const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
+let lastPress = { x: 0, y: 0, at: 0 };
+
+/** The page takes two quick clicks on one spot for a double click, so the second waits, as a reader would. */
+export async function press(within, name) {
+  const button = within.getByRole("button", { name, exact: true });
+  const { x, y } = await button.evaluate((element) => {
+    element.scrollIntoView({ block: "nearest" });
+    const { left, top, width, height } = element.getBoundingClientRect();
+    return { x: left + width / 2, y: top + height / 2 };
+  });
+  if (Math.hypot(x - lastPress.x, y - lastPress.y) < 20) await sleep(Math.max(0, lastPress.at + 650 - Date.now()));
+  await button.click();
+  lastPress = { x, y, at: Date.now() };
+}
+
 export const follow = (within, name) => within.getByRole("link", { name }).first().click();
 export const card = (page, name) => page.getByRole("article", { name });
 export const section = (page, name) => page.getByRole("region", { name });
