@@ -29,5 +29,7 @@ pack_repository "$folder/repository"
 
 # The core compiles twice more, so it is not optimised, and the shared target folder supplies its dependencies.
 export CARGO_TARGET_DIR=$TARGET MATURIN_PEP517_ARGS="--profile dev"
-main_job "$ROOT/.venv/bin/python" sdist "$packed"/stillso-*.tar.gz
+# An sdist's files all have one old date, so Cargo would take an earlier build for theirs. `-m` dates them now.
+tar -xmf "$packed"/stillso-*.tar.gz
+main_job "$ROOT/.venv/bin/python" sdist "$folder"/stillso-*/
 main_job "$ROOT/.venv/bin/python" git "git+file://$folder/repository"
