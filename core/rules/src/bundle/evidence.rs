@@ -135,6 +135,24 @@ impl<'a> Selection<'a> {
         self.misses.retain(|at| self.decided.get(at).is_none_or(|reasons| !crowded_out(at, reasons)));
         self.decided.retain(|at, reasons| !crowded_out(at, reasons));
         self.postponed.clear();
+        self.admit_what_follows_protected(bounds, all);
+    }
+
+    /// Later statements come in second, or they would crowd the protected records out of their share. Those of the
+    /// best one may use the whole bundle, and the others what is left of the share.
+    fn admit_what_follows_protected(&mut self, share: Bounds, all: Bounds) {
+        let admitted: Vec<_> = self.evidence.iter().map(|item| (item.found.clone(), item.score)).collect();
+        for (index, (found, score)) in admitted.iter().enumerate() {
+            self.admit_what_goes_first(found, *score, if index == 0 { all } else { share });
+            // Its line can now point to them.
+            let line = lines::evidence(&self.reader, found, &self.relations(found), None);
+            let Some(item) = self.evidence.get_mut(index) else { continue };
+            if let Some(room) =
+                (self.page.room + cost(&item.line)).checked_sub(cost(&line)).filter(|_| item.excerpt.is_none())
+            {
+                (self.page.room, item.line) = (room, line);
+            }
+        }
     }
 
     /// Decides on one relevant record. False if it, or what stands in for it, did not fit.
@@ -179,7 +197,8 @@ impl<'a> Selection<'a> {
             }
             return true;
         }
-        if !self.admit_what_goes_first(&found, score, bounds) {
+        let is_protected_share = bounds.spared > 0;
+        if !is_protected_share && !self.admit_what_goes_first(&found, score, bounds) {
             self.leave_out(found.record.at, vec![Reason::OverBudget]);
             return false;
         }
