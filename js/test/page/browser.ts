@@ -33,19 +33,13 @@ export async function openPage(t, url, display = DISPLAYS.wide) {
   return page;
 }
 
-let lastPress = { x: 0, y: 0, at: 0 };
+let pressedAt = 0;
 
-/** The page takes two quick clicks on one spot for a double click, so the second waits, as a reader would. */
+/** The page takes two quick clicks on one spot for a double click, so each press waits, as a reader would. */
 export async function press(within, name) {
-  const button = within.getByRole("button", { name, exact: true });
-  const { x, y } = await button.evaluate((element) => {
-    element.scrollIntoView({ block: "nearest" });
-    const { left, top, width, height } = element.getBoundingClientRect();
-    return { x: left + width / 2, y: top + height / 2 };
-  });
-  if (Math.hypot(x - lastPress.x, y - lastPress.y) < 20) await sleep(Math.max(0, lastPress.at + 650 - Date.now()));
-  await button.click();
-  lastPress = { x, y, at: Date.now() };
+  await sleep(Math.max(0, pressedAt + 610 - Date.now()));
+  await within.getByRole("button", { name, exact: true }).click();
+  pressedAt = Date.now();
 }
 
 export const follow = (within, name) => within.getByRole("link", { name }).first().click();
