@@ -10,7 +10,6 @@ use stillso_types::api::{Reason, Status};
 use super::fitting::Bounds;
 use super::later::put_in_order;
 use super::linked::place_of;
-use super::page::cost;
 use super::{Item, LEFT_OUT, Selection, lines};
 use crate::judge::Assessment;
 use crate::plain::Relation;
@@ -147,10 +146,8 @@ impl<'a> Selection<'a> {
             // Its line can now point to them.
             let line = lines::evidence(&self.reader, found, &self.relations(found), None);
             let Some(item) = self.evidence.get_mut(index) else { continue };
-            if let Some(room) =
-                (self.page.room + cost(&item.line)).checked_sub(cost(&line)).filter(|_| item.excerpt.is_none())
-            {
-                (self.page.room, item.line) = (room, line);
+            if item.excerpt.is_none() && self.page.exchange(&item.line, &line) {
+                item.line = line;
             }
         }
     }
@@ -245,8 +242,9 @@ impl<'a> Selection<'a> {
         else {
             return false;
         };
-        let Some(room) = (self.page.room + cost(&holder.line)).checked_sub(cost(&line)) else { return false };
-        self.page.room = room;
+        if !self.page.exchange(&holder.line, &line) {
+            return false;
+        }
         let old = std::mem::replace(holder, Item { found: found.clone(), score: holder.score, line, excerpt: None })
             .found
             .record

@@ -93,6 +93,13 @@ impl Page {
         self.room.checked_sub(tokens).map(|left| self.room = left).is_some()
     }
 
+    /// Pays for a new line with the room of an old one. False, and nothing changes, if it does not fit.
+    pub fn exchange(&mut self, old: &str, new: &str) -> bool {
+        let Some(room) = (self.room + cost(old)).checked_sub(cost(new)) else { return false };
+        self.room = room;
+        true
+    }
+
     /// Sets aside the evidence section's frame, which has room enough to say that nothing was found.
     pub fn open_evidence(&mut self) {
         if self.holds_evidence() {
