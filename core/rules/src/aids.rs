@@ -1,6 +1,7 @@
 //! What the engine fetches for a read, from outside the log.
 
 use stillso_space::space::Space;
+use stillso_text::search::Memo;
 use stillso_types::api::Receipt;
 
 /// What a read needs that is not in the log.
@@ -8,6 +9,8 @@ use stillso_types::api::Receipt;
 pub struct Aids<'a> {
     /// The query's embedding.
     pub vector: Option<&'a [f32]>,
+    /// What earlier runs of this read have searched for.
+    pub memo: Option<&'a Memo>,
     /// The embedder failed, or some records still lack a vector.
     pub degraded: bool,
     /// For `inspect`, the logged recalls that admitted the record; for `why`, the one that it names.
@@ -23,6 +26,7 @@ pub struct Aids<'a> {
 pub struct SharedSpace<'a> {
     pub name: &'a str,
     pub space: &'a Space,
-    /// As for the handle's own space.
+    /// These are as for the handle's own space.
+    pub memo: Option<&'a Memo>,
     pub degraded: bool,
 }

@@ -10,6 +10,7 @@
 use std::rc::Rc;
 
 use stillso_space::space::{Key, StoredRecord};
+use stillso_text::search::Memo;
 use stillso_types::api::{Kind, KnownAt, Origin, Reason, Scalar, Status, Warning};
 use stillso_types::error::{Error, Result};
 use stillso_types::handle::Handle;
@@ -29,6 +30,7 @@ pub(crate) const OWN: usize = 0;
 pub(crate) struct Member<'a> {
     pub name: &'a str,
     pub lens: Lens<'a>,
+    pub memo: Option<&'a Memo>,
     /// Search by meaning was not fully available there.
     pub degraded: bool,
 }

@@ -1,13 +1,37 @@
 //! A read's way: gather what it needs from outside the log, answer, and keep a receipt if asked to.
 
+use std::sync::{Mutex, PoisonError};
+
 use stillso_rules::ops::{self, Aids, SharedSpace};
 use stillso_space::log::seal::Hash;
 use stillso_text::residency::unless_missed;
+use stillso_text::search::Memo;
 use stillso_types::api::{Answer, Read};
 use stillso_types::error::Result;
+use stillso_types::time::Millis;
 
+use super::head::Head;
 use super::paging::Rounds;
 use super::{Session, sharing};
+
+/// One space's search, kept from one run of a read to the next.
+#[derive(Default)]
+struct KeptSearch {
+    /// The generation and the revision of the head that it was made at.
+    made_at: Mutex<(Millis, u64)>,
+    memo: Memo,
+}
+
+impl KeptSearch {
+    fn memo_at(&self, head: &Head) -> &Memo {
+        let mut made_at = self.made_at.lock().unwrap_or_else(PoisonError::into_inner);
+        if *made_at != (head.generation, head.revision) {
+            *made_at = (head.generation, head.revision);
+            self.memo.clear();
+        }
+        &self.memo
+    }
+}
 
 impl Session {
     /// Answers a read from the space as it now is in the store.
@@ -49,6 +73,7 @@ impl Session {
         };
 
         let citations = self.citations();
+        let searches: Vec<KeptSearch> = (0..=shared.len()).map(|_| KeptSearch::default()).collect();
         let read = || {
             if let Read::Inbox(request) = request {
                 let mut state =
@@ -59,13 +84,20 @@ impl Session {
             let states = sharing::states(&engines)?;
             let (state, others) = states.split_first().ok_or_else(super::state::unloaded)?;
             let degraded = query.is_some() && (vector.is_none() || self.lacks_vectors(state));
-            let mut spaces = Vec::new();
+            let mut memos = searches.iter().zip(&states).map(|(search, state)| search.memo_at(&state.head));
+            let (memo, mut spaces) = (memos.next(), Vec::new());
             for (other, state) in shared.iter().zip(others) {
                 let degraded = query.is_some() && other.lacks_vectors(state);
-                spaces.push(SharedSpace { name: &other.engine.name, space: &state.space, degraded });
+                spaces.push(SharedSpace {
+                    name: &other.engine.name,
+                    space: &state.space,
+                    memo: memos.next(),
+                    degraded,
+                });
             }
             let head = if matches!(request, Read::Report(_)) { state.head.tip.token() } else { String::new() };
-            let aids = Aids { vector: vector.as_deref(), degraded, receipts: &receipts, head: &head, shared: &spaces };
+            let aids =
+                Aids { vector: vector.as_deref(), memo, degraded, receipts: &receipts, head: &head, shared: &spaces };
             ops::read(&state.space, &self.rules_call(Hash::default(), &citations), request, &aids)
         };
         let mut rounds = Rounds::default();

@@ -33,7 +33,7 @@ impl<'a> Selection<'a> {
     pub(super) fn admit_evidence(&mut self) {
         self.page.open_evidence();
         let items = if self.page.holds_evidence() { self.limit } else { 0 };
-        let bounds = Bounds { items, spared: 0, is_last_round: false };
+        let bounds = Bounds { items, spared: 0, is_protected_round: false, is_last_round: false };
         self.admit_protected(bounds);
         self.admit_ranked(bounds);
         self.admit_changed(0.0, bounds);
@@ -83,12 +83,14 @@ impl<'a> Selection<'a> {
         let Some(record) = self.reader.judge.lens.shown(at).filter(|_| !self.decided.contains_key(&at)) else {
             return false;
         };
-        // Comparing is the costly part, and a filter may pass over thousands of matches.
+        // Comparing is the costly part, and thousands of matches may be filtered out, superseded or only proposed.
         if self.reader.is_filtered(record) {
             return false;
         }
-        let is_changed = self.reader.comparer.may_have_changed(record);
-        let Some(found) = is_changed.then(|| self.reader.usable(at)).flatten() else { return false };
+        let Some(found) = self.reader.usable(at) else { return false };
+        if !self.reader.comparer.may_have_changed(record) {
+            return false;
+        }
         if self.displacement(&found).is_some() || self.stand_in(record).is_some() {
             return false;
         }
@@ -120,7 +122,8 @@ impl<'a> Selection<'a> {
     fn admit_protected(&mut self, all: Bounds) {
         let protected = self.reader.judge.lens.space.lookup(Lookup::Protected);
         let items = (all.items / PROTECTED_SHARE as usize).max(usize::from(all.items > 1));
-        let bounds = Bounds { items, spared: self.page.room - self.page.room / PROTECTED_SHARE, ..all };
+        let spared = self.page.room - self.page.room / PROTECTED_SHARE;
+        let bounds = Bounds { items, spared, is_protected_round: true, ..all };
         let mut failures = 0;
         for (at, score) in self.reader.ranked_among(protected) {
             if self.evidence.len() >= bounds.items || failures >= TRIES {
@@ -194,8 +197,7 @@ impl<'a> Selection<'a> {
             }
             return true;
         }
-        let is_protected_share = bounds.spared > 0;
-        if !is_protected_share && !self.admit_what_goes_first(&found, score, bounds) {
+        if !bounds.is_protected_round && !self.admit_what_goes_first(&found, score, bounds) {
             self.leave_out(found.record.at, vec![Reason::OverBudget]);
             return false;
         }
@@ -220,7 +222,7 @@ impl<'a> Selection<'a> {
         }
         if fitted
             || (found.status == Status::Conflicted
-                && bounds.spared == 0
+                && !bounds.is_protected_round
                 && (bounds.items > 0 || self.evidence.is_empty()))
         {
             self.warn_of_dispute(found);

@@ -26,6 +26,8 @@ pub(super) struct Bounds {
     pub items: usize,
     /// The tokens that must stay free.
     pub spared: u32,
+    /// Protected records are taking their share, and what does not fit will compete again.
+    pub is_protected_round: bool,
     /// No other record waits for the room.
     pub is_last_round: bool,
 }
@@ -97,14 +99,14 @@ impl<'a> Selection<'a> {
     fn long_item(&self, found: &Assessment<'a>, score: f32, bounds: Bounds) -> Option<Item<'a>> {
         let room = self.page.room.saturating_sub(bounds.spared);
         if let Some(item) = self.whole_item(found, score, room).filter(|item| cost(&item.line) <= room) {
-            let is_only_place = bounds.items == 1 || bounds.spared > 0;
+            let is_only_place = bounds.items == 1 || bounds.is_protected_round;
             return (bounds.is_last_round || is_only_place || cost(&item.line) + KEPT_FOR_SHORT <= room)
                 .then_some(item);
         }
         let excerpts = self.evidence.iter().filter(|item| item.excerpt.is_some()).count();
         let has_turn = excerpts < EARLY_EXCERPTS.min(bounds.items.div_ceil(2));
         // A protected record gets a second chance to come in whole, beside the rest.
-        if bounds.spared > 0 || !(has_turn || bounds.is_last_round) {
+        if bounds.is_protected_round || !(has_turn || bounds.is_last_round) {
             return None;
         }
         let room = if bounds.is_last_round { room } else { room / 2 };

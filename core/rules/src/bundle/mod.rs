@@ -82,7 +82,7 @@ impl<'a> Selection<'a> {
     }
 
     fn new(lens: Lens<'a>, request: &'a Recall, aids: &Aids<'a>) -> Result<Self> {
-        let reader = Reader::new(lens, request, aids.vector)?;
+        let reader = Reader::new(lens, request, aids)?;
         let page = Page::new(reader.budget, &reader.judge.lens, reader.lean);
         let (directives, evidence, upcoming, postponed, changed, decided, misses, unplaced, places) =
             Default::default();

@@ -5,7 +5,7 @@ use std::{cell::OnceCell, cell::RefCell, collections::BTreeSet};
 use rustc_hash::FxHashMap;
 use stillso_space::log::Ref;
 use stillso_space::space::StoredRecord;
-use stillso_text::search::{Query, terms_of};
+use stillso_text::search::{Memo, Query, terms_of};
 use stillso_text::statements::is_about;
 use stillso_text::words::Asks;
 use stillso_types::api::{Kind, Reason, Recall, Status, Warning};
@@ -14,6 +14,7 @@ use stillso_types::limits::{self, at_most};
 use stillso_types::names::{DEFAULT_SCOPE, within};
 
 use super::shared::Among;
+use crate::aids::Aids;
 use crate::authority::USER;
 use crate::judge::{Assessment, Judge};
 use crate::lens::Lens;
@@ -56,6 +57,7 @@ pub(super) struct Reader<'a> {
     /// Whether the assistant's own turns may come in.
     replies: bool,
     vector: Option<&'a [f32]>,
+    memo: Option<&'a Memo>,
     /// `None` if it sees them all.
     partitions: Option<Vec<bool>>,
     /// Under a `metadata` filter, all the relevant records that pass it, best first.
@@ -63,7 +65,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(lens: Lens<'a>, request: &'a Recall, vector: Option<&'a [f32]>) -> Result<Self> {
+    pub fn new(lens: Lens<'a>, request: &'a Recall, aids: &Aids<'a>) -> Result<Self> {
         let budget = request.budget.unwrap_or(DEFAULT_BUDGET);
         at_most("budget", budget as usize, limits::BUDGET_TOKENS, "tokens")
             .map_err(|error| error.help("ask for fewer"))?;
@@ -93,7 +95,8 @@ impl<'a> Reader<'a> {
             lean: request.lean == Some(true),
             heirs: RefCell::default(),
             among: None,
-            vector,
+            vector: aids.vector,
+            memo: aids.memo,
             partitions,
             passing: OnceCell::new(),
         })
@@ -203,6 +206,7 @@ impl<'a> Reader<'a> {
             partitions: self.partitions.as_deref(),
             before: lens.known,
             now_ms: lens.known_time,
+            memo: self.memo,
         })
     }
 

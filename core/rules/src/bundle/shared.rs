@@ -77,7 +77,8 @@ fn select<'a>(
 ) -> Result<(Vec<Selection<'a>>, Page)> {
     let mut parts = Vec::new();
     for (place, member) in members.iter().enumerate() {
-        parts.push(Selection::new(member.lens.clone(), if place == OWN { request } else { shared_request }, aids)?);
+        let request = if place == OWN { request } else { shared_request };
+        parts.push(Selection::new(member.lens.clone(), request, &Aids { memo: member.memo, ..*aids })?);
     }
     let spaces = Rc::new(Spaces {
         judges: parts.iter().map(|part| part.reader.judge.clone()).collect(),

@@ -48,7 +48,7 @@ pub(super) fn explain_record<'a>(
 
 /// The ids of the later statements that change a record, and the words that decided it.
 fn changes<'a>(lens: Lens<'a>, request: &'a Recall, record: StoredRecord<'a>) -> Result<(Vec<String>, Option<String>)> {
-    let reader = Reader::new(lens, request, None)?;
+    let reader = Reader::new(lens, request, &Aids::default())?;
     let comparer = reader.comparer_of(record);
     let found = comparer.with_changes(reader.assess(record));
     Ok((reader.judge.lens.ids(found.changed_by.iter().copied()), explain_change(comparer, &found)))

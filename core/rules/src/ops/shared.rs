@@ -19,7 +19,7 @@ pub fn reads_shared_spaces(request: &Read) -> bool {
 /// `None` if the handle's own space answers alone.
 pub(super) fn read(space: &Space, call: &Call, request: &Read, aids: &Aids) -> Result<Option<Answer>> {
     let lens = Lens { citations: call.citations, ..Lens::new(space, call.handle, call.now) };
-    let own = Member { name: call.space, lens, degraded: aids.degraded };
+    let own = Member { name: call.space, lens, memo: aids.memo, degraded: aids.degraded };
     if aids.shared.is_empty() {
         match request {
             Read::List(list) if list.challenges == Some(true) => return Err(reading::needs_shared("challenges")),
@@ -32,7 +32,7 @@ pub(super) fn read(space: &Space, call: &Call, request: &Read, aids: &Aids) -> R
     let (handle, mut members) = (shared_handle(call.handle), vec![own]);
     for shared in aids.shared {
         let lens = Lens { citations: call.citations, ..Lens::new(shared.space, &handle, call.now) };
-        members.push(Member { name: shared.name, lens, degraded: shared.degraded });
+        members.push(Member { name: shared.name, lens, memo: shared.memo, degraded: shared.degraded });
     }
     Ok(Some(match request {
         Read::Check(request) => reading::check_shared(&members, request)?.into(),

@@ -344,7 +344,7 @@ impl<'a> Comparer<'a> {
         let lens = &self.judge.lens;
         let read = || {
             let neighbourhood = lens.neighbourhood(record);
-            Rc::new(Statement::read_among(&record.text(), &|stem| neighbourhood.is_habit(stem)))
+            Rc::new(Statement::read_among(&record.text(), &neighbourhood.habits()))
         };
         self.statements.borrow_mut().entry(record.at).or_insert_with(read).clone()
     }

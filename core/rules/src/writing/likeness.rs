@@ -202,8 +202,14 @@ fn near_texts(lens: &Lens, record: StoredRecord) -> Vec<Ref> {
     }
     let sees =
         lens.space.partitions_in(record.head.scope, |audience| audience.facts && lens.may_search(None, audience));
-    let query =
-        Query { text: &record.text(), vector: None, partitions: Some(&sees), before: lens.known, now_ms: lens.now };
+    let query = Query {
+        text: &record.text(),
+        vector: None,
+        partitions: Some(&sees),
+        before: lens.known,
+        now_ms: lens.now,
+        memo: None,
+    };
     lens.space.similar(&query, SIMILAR).into_iter().map(|(at, _)| at).collect()
 }
 

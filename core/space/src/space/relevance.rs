@@ -121,9 +121,9 @@ impl Neighbourhood<'_> {
         self.space.index().earliest(&self.partitions, self.known, limit).into_iter().map(entry_of).collect()
     }
 
-    /// Whether a stem is so common here that sharing it says nothing.
-    pub fn is_habit(&self, stem: &str) -> bool {
-        self.space.index().is_habit(stem, &self.partitions, self.known)
+    /// Tells whether a stem is so common here that sharing it says nothing.
+    pub fn habits(&self) -> impl Fn(&str) -> bool {
+        self.space.index().habits(&self.partitions, self.known)
     }
 
     /// Up to `k` records that may speak of a text's matter, said `later` than it or earlier. `accepts` is given each

@@ -1,7 +1,6 @@
 //! What the index keeps of each document besides its terms.
 
-use std::collections::BTreeMap;
-
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Doc;
@@ -60,7 +59,7 @@ pub(super) struct Docs {
     flags: Vec<u8>,
     /// It ends at the last document that has a thread.
     links: Vec<ThreadLinks>,
-    partitions: BTreeMap<u32, Partition>,
+    partitions: FxHashMap<u32, Partition>,
     /// The newest document of each thread.
     tails: Vec<Doc>,
 }
@@ -91,7 +90,7 @@ impl Docs {
         self.partition(doc) != NONE
     }
 
-    pub fn partitions(&self) -> &BTreeMap<u32, Partition> {
+    pub fn partitions(&self) -> &FxHashMap<u32, Partition> {
         &self.partitions
     }
 
@@ -177,7 +176,7 @@ impl Docs {
 
     /// Turns documents into holes, and closes the gaps in their threads.
     pub fn remove(&mut self, docs: impl Iterator<Item = Doc>) {
-        let mut gone: BTreeMap<u32, Partition> = BTreeMap::new();
+        let mut gone: FxHashMap<u32, Partition> = FxHashMap::default();
         for doc in docs {
             let Some(traits) = self.traits(doc) else { continue };
             let part = gone.entry(traits.partition).or_default();

@@ -16,6 +16,7 @@ const PRIOR_VARIANCE: f64 = 0.01;
 /// Keeps documents in the order of their cosines where they are below the mean.
 const COSINE_SHARE: f32 = 0.01;
 
+#[derive(Debug)]
 pub(super) struct Near {
     pub doc: Doc,
     pub score: f32,

@@ -7,6 +7,7 @@ mod dates;
 mod docs;
 mod matches;
 mod meaning;
+mod memo;
 mod paged;
 mod plan;
 mod rank;
@@ -27,6 +28,7 @@ mod word_forms;
 pub use dates::day_of;
 use docs::Docs;
 pub use docs::Traits;
+pub use memo::Memo;
 pub use paged::{doc_of_posting, term_hash};
 use rank::Ranker;
 pub use related::Surroundings;
@@ -66,6 +68,7 @@ pub struct Query<'a> {
     pub before: Doc,
     /// The time against which "last month" is read.
     pub now_ms: i64,
+    pub memo: Option<&'a Memo>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -137,7 +140,18 @@ impl Index {
 
     /// The `k` most relevant documents, best first, ties newest first. A larger `k` extends the same order.
     pub fn search(&self, query: &Query, k: usize) -> Vec<Hit> {
-        Ranker::new(self, query, Some(k), None).top(k)
+        if let Some(memo) = query.memo
+            && let Some((hits, asked)) = &memo.of(query).best
+            && k <= *asked
+        {
+            return hits.iter().copied().take(k).collect();
+        }
+        let Some(ranker) = Ranker::new(self, query, Some(k), None) else { return Vec::new() };
+        let hits = ranker.top(k);
+        if let Some(memo) = query.memo {
+            memo.of(query).best = Some((hits.clone(), k));
+        }
+        hits
     }
 
     /// The scores that [`Self::search`] gives to the ascending `docs`, in their order, without the irrelevant.
@@ -145,12 +159,12 @@ impl Index {
         if docs.is_empty() {
             return Vec::new();
         }
-        Ranker::new(self, query, None, None).among(docs)
+        Ranker::new(self, query, None, None).map(|ranker| ranker.among(docs)).unwrap_or_default()
     }
 
     /// The relevant ones of the ascending `docs`, best first. Only they compete for the places of the nearest vectors.
     pub fn search_among(&self, query: &Query, docs: &[Doc]) -> Vec<Hit> {
-        let mut hits = Ranker::new(self, query, None, Some(docs)).among(docs);
+        let mut hits = Ranker::new(self, query, None, Some(docs)).map(|ranker| ranker.among(docs)).unwrap_or_default();
         hits.sort_by(|one, other| other.score.total_cmp(&one.score).then(other.doc.cmp(&one.doc)));
         hits
     }

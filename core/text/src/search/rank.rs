@@ -14,6 +14,7 @@ use super::terms::{Posting, seek};
 use super::threads::Threads;
 use super::view::View;
 use super::{Doc, Hit, Index, Query, meaning, weights};
+use crate::residency::{note_miss, unless_missed};
 
 /// Bounds are summed in another order than scores, so they are widened by more than rounding can lose.
 const SLACK: f32 = 1.0001;
@@ -67,9 +68,12 @@ struct Common<'a> {
 
 impl<'a> Ranker<'a> {
     /// With `k`, only the best `k` documents are sure to get their whole scores. With `only`, no others score for
-    /// their meaning.
-    pub fn new(index: &'a Index, query: &Query<'a>, k: Option<usize>, only: Option<&[Doc]>) -> Self {
-        let plan = Plan::new(&index.terms, View::new(&index.docs, query), query);
+    /// their meaning. `None` after a miss.
+    pub fn new(index: &'a Index, query: &Query<'a>, k: Option<usize>, only: Option<&[Doc]>) -> Option<Self> {
+        let Some(plan) = unless_missed(|| Plan::new(&index.terms, View::new(&index.docs, query), query)) else {
+            note_miss();
+            return None;
+        };
         let date_alone = if plan.period.is_narrow() { weights::DATE_ALONE } else { 0.0 };
         let mut threads = Threads::new(&plan);
         // Meaning can lift a turn of any thread.
@@ -79,9 +83,12 @@ impl<'a> Ranker<'a> {
         }
         let (view, mut matches) = (&plan.view, Matches::new(&plan, &threads));
         if let Some(probe) = query.vector.and_then(|values| index.vectors.probe(values)) {
-            meaning::nearest(&plan, &index.vectors, &probe, only)
-                .iter()
-                .for_each(|near| matches.add_meaning(view, near));
+            let scan = || meaning::nearest(&plan, &index.vectors, &probe, only).into();
+            let nearest = match query.memo.filter(|_| only.is_none()) {
+                Some(memo) => memo.of(query).nearest.get_or_insert_with(scan).clone(),
+                None => scan(),
+            };
+            nearest.iter().for_each(|near| matches.add_meaning(view, near));
         }
         if date_alone > 0.0 {
             view.each(|doc| {
@@ -90,7 +97,7 @@ impl<'a> Ranker<'a> {
                 }
             });
         }
-        Self { plan, threads, matches, date_alone }
+        Some(Self { plan, threads, matches, date_alone })
     }
 
     pub fn among(&self, docs: &[Doc]) -> Vec<Hit> {

@@ -7,7 +7,7 @@ use xxhash_rust::xxh64::xxh64;
 
 use super::docs::Traits;
 use super::rank::Best;
-use super::terms::Posting;
+use super::terms::{Posting, seek};
 use super::view::View;
 use super::{Doc, Index};
 use crate::words::{Cut, TopicReader, each_word, prefix};
@@ -99,13 +99,20 @@ impl Index {
         best.into_hits().into_iter().map(|hit| hit.doc).collect()
     }
 
-    /// Whether a stem is in many of the latest documents of these partitions, as a speaker's pet phrase is, or a stop
-    /// word of a language that has no list.
-    pub fn is_habit(&self, stem: &str, partitions: &[u32], before: Doc) -> bool {
+    /// Tells whether a stem is in many of the latest documents of these partitions, as a speaker's pet phrase is, or a
+    /// stop word of a language that has no list.
+    pub fn habits<'a>(&'a self, partitions: &'a [u32], before: Doc) -> impl Fn(&str) -> bool {
         let view = View::of_partitions(&self.docs, partitions, before);
-        let newest = view.newest(self.terms.postings_from(stem, view.before_latest(HABIT_WINDOW)), HABIT_DOCS);
-        let oldest = newest.first().filter(|_| newest.len() == HABIT_DOCS);
-        oldest.is_some_and(|oldest| view.count_from(oldest.doc()) <= HABIT_WINDOW)
+        let first = view.before_latest(HABIT_WINDOW);
+        move |stem| {
+            let latest = seek(self.terms.postings_from(stem, first), first);
+            if latest.len() < HABIT_DOCS {
+                return false;
+            }
+            let newest = view.newest(latest, HABIT_DOCS);
+            let oldest = newest.first().filter(|_| newest.len() == HABIT_DOCS);
+            oldest.is_some_and(|oldest| view.count_from(oldest.doc()) <= HABIT_WINDOW)
+        }
     }
 
     /// The latest `limit` documents of these partitions that hold a stem or a topic, oldest first.
@@ -127,9 +134,9 @@ impl Index {
 
     fn leads(&self, text: &str) -> Leads<'_> {
         let (mut words, mut topics, mut reader) = (Vec::new(), Vec::new(), TopicReader::default());
-        let mut hints_at_change = false;
+        let (mut hints_at_change, mut spellings) = (false, String::new());
         each_word(text, |word, cut| {
-            let (postings, traits) = self.terms.look_up(word);
+            let traits = self.terms.traits_of(word);
             hints_at_change |= traits.hints_at_change;
             reader.read(traits.topic_stem, |topic, _| {
                 if topics.len() < TOPICS && !topics.contains(&topic) {
@@ -137,7 +144,8 @@ impl Index {
                 }
             });
             if !traits.is_stop && cut != Cut::Letter {
-                words.push((traits.is_light, Reverse(word.len()), xxh64(word.as_bytes(), 0), postings));
+                words.push((traits.is_light, Reverse(word.len()), xxh64(word.as_bytes(), 0), spellings.len()));
+                spellings.push_str(word);
             }
         });
         words.sort_unstable_by_key(|&(is_light, length, hash, _)| (is_light, length, hash));
@@ -145,8 +153,10 @@ impl Index {
         let has_telling_word = words.first().is_some_and(|&(is_light, ..)| !is_light);
         words.retain(|&(is_light, ..)| !(is_light && has_telling_word));
         let long = words.iter().filter(|&&(_, Reverse(bytes), ..)| bytes > SHORT_BYTES).count();
+        words.truncate(long.clamp(WORDS_WITH_SHORT, WORDS));
+        let chosen = words.iter().filter_map(|&(_, Reverse(bytes), _, start)| spellings.get(start..start + bytes));
         Leads {
-            words: words.iter().take(long.clamp(WORDS_WITH_SHORT, WORDS)).map(|&(.., postings)| postings).collect(),
+            words: chosen.map(|word| self.terms.postings_of(word)).collect(),
             topics: topics.iter().map(|topic| self.terms.postings(topic.term())).collect(),
             hints_at_change,
         }

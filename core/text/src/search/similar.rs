@@ -28,7 +28,7 @@ pub(super) fn find(index: &Index, query: &Query, k: usize) -> Vec<Hit> {
     each_word(query.text, |word, _| {
         length += 1;
         if length <= SAMPLE_WORDS {
-            let all = index.terms.look_up(word).0;
+            let all = index.terms.postings_of(word);
             match repeats.iter_mut().find(|(other, _)| std::ptr::eq(*other, all)) {
                 Some((_, count)) => *count += 1,
                 None => repeats.push((all, 1)),

@@ -41,6 +41,16 @@ pub(super) fn seek(list: &[Posting], doc: Doc) -> &[Posting] {
     list.get(step / 2 + window.partition_point(|posting| posting.doc() < doc)..).unwrap_or_default()
 }
 
+/// The postings up to and with `doc`. Quickest when `doc` is near the end, as in a walk over descending documents.
+pub(super) fn seek_back(list: &[Posting], doc: Doc) -> &[Posting] {
+    let mut step = 1;
+    while list.get(list.len().wrapping_sub(step)).is_some_and(|posting| posting.doc() > doc) {
+        step *= 2;
+    }
+    let (older, window) = list.split_at(list.len().saturating_sub(step));
+    list.split_at(older.len() + window.partition_point(|posting| posting.doc() <= doc)).0
+}
+
 /// How often `doc` holds the term of `list`.
 pub(super) fn count_in(list: &[Posting], doc: Doc) -> u32 {
     let at = list.partition_point(|posting| posting.doc() < doc);
@@ -101,15 +111,20 @@ impl TermDictionary {
     /// A small index keeps no recent words, since a process may hold thousands of them.
     const RECENT_FROM_DOC: Doc = 1000;
 
-    /// The postings of a word's stem, and the word's traits.
-    pub fn look_up(&self, word: &str) -> (&[Posting], WordTraits) {
-        if self.residency.is_none()
-            && let Some(&(number, traits)) = short_word(word).and_then(|short| self.recent.get(&short))
-        {
-            return (self.list(number), traits);
+    fn seen_lately(&self, word: &str) -> Option<(u32, WordTraits)> {
+        self.recent.get(&short_word(word)?).copied()
+    }
+
+    pub fn traits_of(&self, word: &str) -> WordTraits {
+        self.seen_lately(word).map_or_else(|| WordTraits::of(word, &stem(word)), |(_, traits)| traits)
+    }
+
+    /// The postings of a word's stem.
+    pub fn postings_of(&self, word: &str) -> &[Posting] {
+        match self.seen_lately(word).filter(|_| self.residency.is_none()) {
+            Some((number, _)) => self.list(number),
+            None => self.postings(&stem(word)),
         }
-        let stem = stem(word);
-        (self.postings(&stem), WordTraits::of(word, &stem))
     }
 
     pub fn vocabulary(&self) -> usize {

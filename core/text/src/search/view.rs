@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::docs::{Docs, NONE, Partition};
-use super::terms::{Posting, seek};
+use super::terms::{Posting, seek, seek_back};
 use super::{Doc, Query};
 
 /// Seeking one document in a list costs about as much as testing this many postings in a row.
@@ -35,6 +35,7 @@ impl Mask<'_> {
     fn shows(self, partition: u32) -> bool {
         match self {
             Self::Flags(flags) => flags.get(partition as usize) == Some(&true),
+            Self::Numbers(&[only]) => only == partition,
             Self::Numbers(numbers) => numbers.contains(&partition),
         }
     }
@@ -114,12 +115,22 @@ impl<'a> View<'a> {
         if self.mask.is_none() {
             return Cow::Borrowed(list.split_at(tail(list)).1);
         }
-        let expected_scan = (self.before as usize / self.count.max(1)).saturating_mul(limit).min(list.len());
-        if self.count.saturating_mul(SEEK_COST) <= expected_scan {
-            let mut found = self.visible(list).into_owned();
-            return Cow::Owned(found.split_off(tail(&found)));
+        let mut found = Vec::new();
+        if self.count.saturating_mul(SEEK_COST) > list.len() {
+            found.extend(list.iter().rev().copied().filter(|posting| self.sees(posting.doc())).take(limit));
+        } else {
+            for part in &self.parts {
+                let mut rest = list;
+                let held = part.iter().rev().filter_map(|&doc| {
+                    rest = seek_back(rest, doc);
+                    rest.last().filter(|posting| posting.doc() == doc)
+                });
+                found.extend(held.take(limit));
+            }
+            found.sort_unstable();
+            found.reverse();
+            found.truncate(limit);
         }
-        let mut found: Vec<_> = list.iter().rev().copied().filter(|p| self.sees(p.doc())).take(limit).collect();
         found.reverse();
         Cow::Owned(found)
     }

@@ -55,7 +55,24 @@ pub fn stem(word: &str) -> Cow<'_, str> {
     if word.len() < 3 || !word.bytes().all(|b| b.is_ascii_lowercase()) {
         return Cow::Borrowed(word);
     }
-    Stemmer::create(Algorithm::English).stem(BASE_FORMS.get(word).copied().unwrap_or(word))
+    let base = BASE_FORMS.get(word).copied().unwrap_or(word);
+    if may_have_suffix(base) { Stemmer::create(Algorithm::English).stem(base) } else { Cow::Borrowed(base) }
+}
+
+/// Every suffix that the Porter2 stemmer changes ends in one of these ways. Other words are spared its work.
+fn may_have_suffix(word: &str) -> bool {
+    matches!(
+        word.as_bytes(),
+        [.., b's' | b'e' | b'y']
+            | [.., b'e', b'd']
+            | [.., b'n', b'g' | b't']
+            | [.., b'a' | b'u' | b'l', b'l']
+            | [.., b'c' | b'g' | b'l' | b't', b'i']
+            | [.., b'e' | b'o', b'r']
+            | [.., b'o', b'n']
+            | [.., b's', b'm']
+            | [.., b'i', b'c']
+    )
 }
 
 fn read_base_forms() -> FxHashMap<&'static str, &'static str> {
@@ -97,4 +114,22 @@ fn read_meanings() -> FxHashMap<&'static str, Meaning> {
         set(words, &|meaning| (meaning.value, meaning.hints_at_change) = (Some(value), true));
     }
     all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_that_is_spared_the_stemmer_would_not_have_been_changed_by_it() {
+        let stemmer = Stemmer::create(Algorithm::English);
+        let letters = || 'a'..='z';
+        let starts = ["", "y", "generat", "nationali", "activi", "analo", "relevan", "depend", "replacem", "hope"];
+        for start in starts {
+            for ending in letters().flat_map(|a| letters().flat_map(move |b| letters().map(move |c| [a, b, c]))) {
+                let word: String = start.chars().chain(ending).collect();
+                assert!(may_have_suffix(&word) || stemmer.stem(&word) == word, "{word}");
+            }
+        }
+    }
 }

@@ -62,7 +62,7 @@ fn notes(texts: &[&str]) -> Index {
 }
 
 fn query(text: &str) -> Query<'_> {
-    Query { text, vector: None, partitions: None, before: Doc::MAX, now_ms: NOW_MS }
+    Query { text, vector: None, partitions: None, before: Doc::MAX, now_ms: NOW_MS, memo: None }
 }
 
 fn docs_of(hits: Vec<Hit>) -> Vec<Doc> {

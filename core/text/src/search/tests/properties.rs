@@ -1,7 +1,7 @@
 //! What holds for any corpus: pruning is exact, and hidden, later or erased documents leave no trace.
 
 use super::{DAY_MS, NOW_MS, Random, found, index_of, naive, note, query, turn};
-use crate::search::{Doc, Document, Index, Query, encode_vector};
+use crate::search::{Doc, Document, Index, Memo, Query, encode_vector};
 
 const SPEAKERS: [&str; 4] = ["Ada", "Bo Li", "Cy", "w3"];
 const PARTITIONS: usize = 40;
@@ -83,7 +83,7 @@ fn for_queries(random: &mut Random, records: &[Record], mut check: impl FnMut(&Q
         let mask: Vec<bool> = (0..PARTITIONS - 1).map(|_| random.one_in(idf)).collect();
         let partitions = random.one_in(2).then_some(mask.as_slice());
         let before = if random.one_in(4) { random.below(records.len()) } else { records.len() } as Doc;
-        check(&Query { text: &text, vector: vector.as_deref(), partitions, before, now_ms: NOW_MS });
+        check(&Query { text: &text, vector: vector.as_deref(), partitions, before, now_ms: NOW_MS, memo: None });
     }
 }
 
@@ -106,6 +106,44 @@ fn pruned_results_equal_the_naive_scorers() {
         });
     }
     assert!(compared > 20_000, "only {compared} hits were compared");
+}
+
+#[test]
+fn a_memo_changes_no_answer() {
+    for seed in 50..60 {
+        let random = &mut Random(seed);
+        let records = corpus(random);
+        let index = build(&records, |_, _| true);
+        for_queries(random, &records, |query| {
+            let memo = Memo::default();
+            for query in [*query, Query { partitions: Some(&[true]), ..*query }, Query { before: 5, ..*query }] {
+                for k in [3, 10, 1] {
+                    let kept = index.search(&Query { memo: Some(&memo), ..query }, k);
+                    assert_eq!(kept, index.search(&query, k), "seed {seed}, k {k}, {query:?}");
+                }
+            }
+        });
+    }
+}
+
+#[test]
+fn the_latest_holders_of_a_term_are_those_that_a_scan_finds() {
+    for seed in 60..90 {
+        let random = &mut Random(seed);
+        let records = corpus(random);
+        let index = build(&records, |_, _| true);
+        for partitions in [&[0][..], &[7], &[9, 30], &[1, 12]] {
+            for (term, limit) in [("w0", 2), ("w0", 100), ("w1", 3), ("w30", 5)] {
+                let before = random.below(records.len() + 1) as Doc;
+                let holds = |record: &Record| {
+                    partitions.contains(&record.partition) && record.text.split(' ').any(|word| word == term)
+                };
+                let all: Vec<Doc> = (0..before).filter(|&doc| holds(&records[doc as usize])).collect();
+                let latest = &all[all.len().saturating_sub(limit)..];
+                assert_eq!(index.holding(term, partitions, before, limit), latest, "seed {seed}, {term}");
+            }
+        }
+    }
 }
 
 #[test]
