@@ -10,7 +10,7 @@ use stillso_space::space::{Audience, Log, Neighbourhood, Space, StoredRecord};
 use stillso_types::api::{Citation, Kind, KnownAt, NamedValues, Position};
 use stillso_types::error::{Code, Error, Result};
 use stillso_types::handle::Handle;
-use stillso_types::names::{self, within};
+use stillso_types::names::{self, upwards, within};
 use stillso_types::time::{Millis, NEVER, Time};
 
 use crate::citations::Citations;
@@ -167,6 +167,21 @@ impl<'a> Lens<'a> {
         let kind = if audience.facts { Kind::Fact } else { Kind::Episode };
         self.is_cleared_for(audience.sensitive)
             && scopes.is_none_or(|scopes| self.scopes_include(scopes, audience.scope, kind))
+    }
+
+    /// The partitions of the index that a search of `scopes` may look into. `None` if that is all of them.
+    pub fn searched_partitions(&self, scopes: Option<&[String]>) -> Option<Vec<bool>> {
+        let sees = |audience: Audience| self.may_search(scopes, audience);
+        let Some(scopes) = scopes else {
+            let finds_all = self.handle.sensitive || !self.space.has_sensitive_partitions();
+            return (!finds_all).then(|| self.space.partitions(sees));
+        };
+        let mut near: Vec<Ref> = Vec::new();
+        for scope in scopes {
+            near.extend(self.space.names_within(scope));
+            near.extend(upwards(scope).skip(1).filter_map(|above| self.space.find_name(above)));
+        }
+        Some(self.space.partitions_in(&near, sees))
     }
 
     /// The searchable records of a record's own scope, as far as the handle may find them.

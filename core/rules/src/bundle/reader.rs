@@ -74,8 +74,7 @@ impl<'a> Reader<'a> {
         let scopes = lens.scopes(request.scopes.as_deref())?;
         let lens = lens.in_setting(request.context.as_ref(), request.session.as_deref(), request.max_age)?;
         let lens = lens.with_present_approvals();
-        let finds_all = scopes.is_none() && (lens.handle.sensitive || !lens.space.has_sensitive_partitions());
-        let partitions = (!finds_all).then(|| lens.space.partitions(|audience| lens.may_search(scopes, audience)));
+        let partitions = lens.searched_partitions(scopes);
         let present = Judge::new(lens.clone());
         let judge = Judge::new(lens.at(request.known_at, request.valid_at)?);
         let asks = |what: Asks| request.query.as_deref().is_some_and(|query| what.is_in(query));

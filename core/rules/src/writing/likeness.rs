@@ -201,7 +201,7 @@ fn near_texts(lens: &Lens, record: StoredRecord) -> Vec<Ref> {
         return others.filter(|&other| strsim::sorensen_dice(&own, &text(other)) > 0.7).map(|other| other.at).collect();
     }
     let sees =
-        lens.space.partitions_in(record.head.scope, |audience| audience.facts && lens.may_search(None, audience));
+        lens.space.partitions_in(&[record.head.scope], |audience| audience.facts && lens.may_search(None, audience));
     let query = Query {
         text: &record.text(),
         vector: None,

@@ -46,10 +46,10 @@ impl Space {
         self.searchable.partitions.iter().any(|partition| partition.sensitive)
     }
 
-    /// As [`Self::partitions`], but false outside exactly this scope, and without looking at the other scopes.
-    pub fn partitions_in(&self, scope: Ref, sees: impl Fn(Audience) -> bool) -> Vec<bool> {
+    /// As [`Self::partitions`], but false outside exactly these scopes, and without looking at the others.
+    pub fn partitions_in(&self, scopes: &[Ref], sees: impl Fn(Audience) -> bool) -> Vec<bool> {
         let mut seen = vec![false; self.searchable.partitions.len()];
-        for (partition, number) in self.searchable.partitions_of(scope) {
+        for (partition, number) in scopes.iter().flat_map(|&scope| self.searchable.partitions_of(scope)) {
             if let Some(place) = seen.get_mut(number as usize) {
                 *place = sees(partition.audience(&self.log));
             }

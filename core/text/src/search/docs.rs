@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Doc;
+use super::column::Column;
 use super::terms::remove_sorted;
 
 /// No document, thread or partition.
@@ -34,52 +35,38 @@ impl Traits {
     pub const HINTS_AT_CHANGE: u8 = 8;
 }
 
-/// A document's place in its thread.
-#[derive(Clone, Copy)]
-pub(super) struct ThreadLinks {
-    pub thread: u32,
-    pub previous: Doc,
-    pub next: Doc,
-}
-
-const UNLINKED: ThreadLinks = ThreadLinks { thread: NONE, previous: NONE, next: NONE };
-
 #[derive(Default)]
 pub(super) struct Partition {
     pub docs: Vec<Doc>,
     pub words: u64,
 }
 
-/// One column for each trait, so that a scan reads only what it needs. A hole's partition is `NONE`.
+/// One column for each trait, so that a scan reads only what it needs. A hole is 0 in all of them.
 #[derive(Default)]
 pub(super) struct Docs {
-    partition_of: Vec<u32>,
-    lengths: Vec<u16>,
-    days: Vec<i32>,
+    /// One more than the number of its partition, and of its thread.
+    partition_of: Column,
+    thread_of: Column,
+    /// How far back the document before it in its thread lies, and how far on the one after it.
+    to_previous: Column,
+    to_next: Column,
+    lengths: Column,
+    days: Column,
     flags: Vec<u8>,
-    /// It ends at the last document that has a thread.
-    links: Vec<ThreadLinks>,
     partitions: FxHashMap<u32, Partition>,
     /// The newest document of each thread.
     tails: Vec<Doc>,
 }
 
-fn set<T>(column: &mut [T], at: u32, value: T) {
-    if let Some(cell) = column.get_mut(at as usize) {
-        *cell = value;
-    }
-}
-
 impl Docs {
-    pub fn len(&self) -> Doc {
-        self.lengths.len() as Doc
+    pub fn with_room_for(docs: usize) -> Self {
+        let [partition_of, thread_of, to_previous, to_next, lengths, days] = [docs; 6].map(Column::zeros);
+        let flags = Vec::with_capacity(docs);
+        Self { partition_of, thread_of, to_previous, to_next, lengths, days, flags, ..Self::default() }
     }
 
-    pub fn reserve(&mut self, docs: usize) {
-        self.partition_of.reserve_exact(docs);
-        self.lengths.reserve_exact(docs);
-        self.days.reserve_exact(docs);
-        self.flags.reserve_exact(docs);
+    pub fn len(&self) -> Doc {
+        self.flags.len() as Doc
     }
 
     pub fn thread_count(&self) -> usize {
@@ -94,35 +81,51 @@ impl Docs {
         &self.partitions
     }
 
+    /// `NONE` for a hole.
+    #[inline(always)]
     pub fn partition(&self, doc: Doc) -> u32 {
-        self.partition_of.get(doc as usize).copied().unwrap_or(NONE)
+        self.partition_of.get(doc).wrapping_sub(1)
     }
 
+    #[inline(always)]
     pub fn length(&self, doc: Doc) -> u16 {
-        self.lengths.get(doc as usize).copied().unwrap_or(0)
+        self.lengths.get(doc) as u16
     }
 
     pub fn day(&self, doc: Doc) -> i32 {
-        self.days.get(doc as usize).copied().unwrap_or(0)
+        self.days.get(doc).cast_signed()
     }
 
     pub fn has(&self, doc: Doc, flag: u8) -> bool {
         self.flags.get(doc as usize).is_some_and(|flags| flags & flag != 0)
     }
 
-    pub fn links(&self, doc: Doc) -> ThreadLinks {
-        self.links.get(doc as usize).copied().unwrap_or(UNLINKED)
+    /// The number of its thread, or `NONE`.
+    #[inline(always)]
+    pub fn thread(&self, doc: Doc) -> u32 {
+        self.thread_of.get(doc).wrapping_sub(1)
     }
 
-    /// The number of its thread, or `NONE`. A space without threads is spared the look-up.
-    pub fn thread(&self, doc: Doc) -> u32 {
-        if self.tails.is_empty() { NONE } else { self.links(doc).thread }
+    /// The document before it in its thread, or `NONE`.
+    pub fn previous(&self, doc: Doc) -> Doc {
+        match self.to_previous.get(doc) {
+            0 => NONE,
+            distance => doc - distance,
+        }
+    }
+
+    /// The document after it in its thread, or `NONE`.
+    pub fn next(&self, doc: Doc) -> Doc {
+        match self.to_next.get(doc) {
+            0 => NONE,
+            distance => doc + distance,
+        }
     }
 
     pub fn traits(&self, doc: Doc) -> Option<Traits> {
         self.exists(doc).then(|| Traits {
             partition: self.partition(doc),
-            thread: Some(self.links(doc).thread).filter(|&thread| thread != NONE),
+            thread: Some(self.thread(doc)).filter(|&thread| thread != NONE),
             day: self.day(doc),
             length: self.length(doc),
             flags: self.flags.get(doc as usize).copied().unwrap_or(0),
@@ -131,33 +134,61 @@ impl Docs {
 
     pub fn push(&mut self, traits: Option<Traits>) {
         let doc = self.len();
-        let hole = Traits { partition: NONE, thread: None, day: 0, length: 0, flags: 0 };
-        let traits = traits.filter(|traits| traits.partition != NONE).unwrap_or(hole);
-        self.partition_of.push(traits.partition);
-        self.lengths.push(traits.length);
-        self.days.push(traits.day);
-        self.flags.push(traits.flags);
-        let thread = traits.thread.filter(|&thread| (thread as usize) < doc as usize + THREAD_SLACK);
-        if let Some(thread) = thread {
-            let links = self.append(thread, doc);
-            self.links.resize(doc as usize, UNLINKED);
-            self.links.push(links);
-        }
-        if traits.partition != NONE {
-            let partition = self.partitions.entry(traits.partition).or_default();
+        self.push_unlisted(traits);
+        if self.exists(doc) {
+            let words = u64::from(self.length(doc));
+            let partition = self.partitions.entry(self.partition(doc)).or_default();
             partition.docs.push(doc);
-            partition.words += u64::from(traits.length);
+            partition.words += words;
         }
     }
 
-    fn append(&mut self, thread: u32, doc: Doc) -> ThreadLinks {
-        self.tails.resize(self.tails.len().max(thread as usize + 1), NONE);
-        let previous = self.tails.get(thread as usize).copied().unwrap_or(NONE);
-        set(&mut self.tails, thread, doc);
-        if let Some(links) = self.links.get_mut(previous as usize) {
-            links.next = doc;
+    /// As [`Self::push`], but leaves the partitions' lists to [`Self::list_all`].
+    pub fn push_unlisted(&mut self, traits: Option<Traits>) {
+        let doc = self.len();
+        let Some(traits) = traits.filter(|traits| traits.partition != NONE) else { return self.flags.push(0) };
+        self.flags.push(traits.flags);
+        self.partition_of.set(doc, traits.partition + 1);
+        self.lengths.set(doc, traits.length.into());
+        self.days.set(doc, traits.day.cast_unsigned());
+        let Some(thread) = traits.thread.filter(|&thread| (thread as usize) < doc as usize + THREAD_SLACK) else {
+            return;
+        };
+        self.thread_of.set(doc, thread + 1);
+        if thread as usize >= self.tails.len() {
+            self.tails.resize(thread as usize + 1, NONE);
         }
-        ThreadLinks { thread, previous, next: NONE }
+        if let Some(tail) = self.tails.get_mut(thread as usize) {
+            let previous = std::mem::replace(tail, doc);
+            self.link(previous, doc);
+        }
+    }
+
+    /// Makes the lists of so many partitions. It counts first, so that no list takes more room than it needs.
+    pub fn list_all(&mut self, partitions: usize) {
+        let mut counts = vec![0; partitions];
+        for doc in 0..self.len() {
+            if let Some(count) = counts.get_mut(self.partition(doc) as usize) {
+                *count += 1;
+            }
+        }
+        let empty = |count: usize| Partition { docs: Vec::with_capacity(count + count / 16), words: 0 };
+        let mut all: Vec<Partition> = counts.into_iter().map(empty).collect();
+        for doc in 0..self.len() {
+            if let Some(partition) = all.get_mut(self.partition(doc) as usize) {
+                partition.docs.push(doc);
+                partition.words += u64::from(self.length(doc));
+            }
+        }
+        self.partitions = (0..).zip(all).filter(|(_, partition)| !partition.docs.is_empty()).collect();
+    }
+
+    /// Makes two documents neighbours in their thread. Either may be `NONE`.
+    #[inline(always)]
+    fn link(&mut self, previous: Doc, next: Doc) {
+        let distance = if previous == NONE || next == NONE { 0 } else { next - previous };
+        self.to_next.set(previous, distance);
+        self.to_previous.set(next, distance);
     }
 
     pub fn move_to(&mut self, doc: Doc, number: u32) {
@@ -171,7 +202,7 @@ impl Docs {
         let to = self.partitions.entry(number).or_default();
         to.docs.insert(to.docs.partition_point(|&other| other < doc), doc);
         to.words += words;
-        set(&mut self.partition_of, doc, number);
+        self.partition_of.set(doc, number + 1);
     }
 
     /// Turns documents into holes, and closes the gaps in their threads.
@@ -182,19 +213,18 @@ impl Docs {
             let part = gone.entry(traits.partition).or_default();
             part.docs.push(doc);
             part.words += u64::from(traits.length);
-            let ThreadLinks { thread, previous, next } = self.links(doc);
-            if let Some(links) = self.links.get_mut(previous as usize) {
-                links.next = next;
+            let (thread, previous, next) = (self.thread(doc), self.previous(doc), self.next(doc));
+            self.link(previous, next);
+            if let Some(tail) = self.tails.get_mut(thread as usize).filter(|_| next == NONE) {
+                *tail = previous;
             }
-            match self.links.get_mut(next as usize) {
-                Some(links) => links.previous = previous,
-                None => set(&mut self.tails, thread, previous),
+            let Self { partition_of, thread_of, to_previous, to_next, lengths, days, flags, .. } = self;
+            for column in [partition_of, thread_of, to_previous, to_next, lengths, days] {
+                column.set(doc, 0);
             }
-            set(&mut self.partition_of, doc, NONE);
-            set(&mut self.lengths, doc, 0);
-            set(&mut self.days, doc, 0);
-            set(&mut self.flags, doc, 0);
-            set(&mut self.links, doc, UNLINKED);
+            if let Some(flags) = flags.get_mut(doc as usize) {
+                *flags = 0;
+            }
         }
         for (number, mut part) in gone {
             let Some(partition) = self.partitions.get_mut(&number) else { continue };

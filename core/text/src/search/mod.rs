@@ -3,6 +3,7 @@
 //! The index knows nothing of status or authority. It is told which partitions a reader may see, and answers as an
 //! index would that held nothing else.
 
+mod column;
 mod dates;
 mod docs;
 mod matches;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use xxhash_rust::xxh64::xxh64;
 
-use super::docs::Traits;
+use super::docs::{Docs, Traits};
 use super::terms::{Posting, each_term};
 use super::word_forms::SHARED;
 use super::{Doc, Document, Index};
@@ -35,8 +35,7 @@ impl Index {
     /// An index whose first `saved` documents are to be given to [`Self::push_traits`], and whose postings for them
     /// come on demand.
     pub fn paged(saved: Doc) -> Self {
-        let mut index = Self::default();
-        index.docs.reserve(saved as usize + saved as usize / 16);
+        let mut index = Self { docs: Docs::with_room_for(saved as usize + saved as usize / 16), ..Self::default() };
         index.terms.residency = Some(Residency::new(saved, u64::MAX));
         index
     }
@@ -55,7 +54,12 @@ impl Index {
     }
 
     pub fn push_traits(&mut self, traits: Option<Traits>) {
-        self.docs.push(traits);
+        self.docs.push_unlisted(traits);
+    }
+
+    /// To be called once, after the last of [`Self::push_traits`]. The partitions' numbers are below `partitions`.
+    pub fn finish_traits(&mut self, partitions: usize) {
+        self.docs.list_all(partitions);
     }
 
     /// Visits each term that the documents from `first` to before `end` hold, with its postings among them.
@@ -83,8 +87,11 @@ impl Index {
     /// Puts older postings in front of a term's. False if they are not in order, or not older.
     pub fn prepend(&mut self, term: &str, older: Vec<u32>) -> bool {
         let older: Vec<Posting> = older.into_iter().map(Posting).collect();
-        let is_sound = older.is_sorted_by(|one, other| one.doc() < other.doc())
-            && older.last().is_some_and(|last| last.doc() < self.len());
-        is_sound && self.terms.prepend(term, older)
+        let (mut is_sound, mut next_doc) = (!older.is_empty(), 0);
+        for posting in &older {
+            is_sound &= posting.doc() >= next_doc;
+            next_doc = posting.doc() + 1;
+        }
+        is_sound && next_doc <= self.len() && self.terms.prepend(term, older)
     }
 }

@@ -22,6 +22,7 @@ pub(super) const MAX_DOCS: Doc = 1 << (32 - COUNT_BITS);
 pub(super) struct Posting(pub u32);
 
 impl Posting {
+    #[inline(always)]
     pub fn doc(self) -> Doc {
         self.0 >> COUNT_BITS
     }

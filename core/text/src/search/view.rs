@@ -32,6 +32,7 @@ enum Mask<'a> {
 }
 
 impl Mask<'_> {
+    #[inline(always)]
     fn shows(self, partition: u32) -> bool {
         match self {
             Self::Flags(flags) => flags.get(partition as usize) == Some(&true),
@@ -43,9 +44,12 @@ impl Mask<'_> {
 
 impl<'a> View<'a> {
     pub fn new(docs: &'a Docs, query: &Query<'a>) -> Self {
-        let mask = query.partitions.map(Mask::Flags);
-        let visible = docs.partitions().iter().filter(|(number, _)| mask.is_none_or(|mask| mask.shows(**number)));
-        Self::of(docs, mask, &mut visible.map(|(_, partition)| partition), query.before)
+        let Some(flags) = query.partitions else {
+            return Self::of(docs, None, &mut docs.partitions().values(), query.before);
+        };
+        let numbers = (0..).zip(flags).filter(|&(_, &shown)| shown);
+        let mut visible = numbers.filter_map(|(number, _)| docs.partitions().get(&number));
+        Self::of(docs, Some(Mask::Flags(flags)), &mut visible, query.before)
     }
 
     /// A view of a few partitions, which takes no longer however many others there are.
@@ -84,6 +88,7 @@ impl<'a> View<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn sees(&self, doc: Doc) -> bool {
         let partition = self.docs.partition(doc);
         doc < self.before && self.mask.map_or(partition != NONE, |mask| mask.shows(partition))
@@ -166,18 +171,18 @@ impl<'a> View<'a> {
 
     /// The visible document before `doc` in its thread, or `NONE`.
     pub fn previous(&self, doc: Doc) -> Doc {
-        let mut doc = self.docs.links(doc).previous;
+        let mut doc = self.docs.previous(doc);
         while self.mask.is_some() && doc != NONE && !self.sees(doc) {
-            doc = self.docs.links(doc).previous;
+            doc = self.docs.previous(doc);
         }
         doc
     }
 
     /// The visible document after `doc` in its thread, or `NONE`.
     pub fn next(&self, doc: Doc) -> Doc {
-        let mut doc = self.docs.links(doc).next;
+        let mut doc = self.docs.next(doc);
         while self.mask.is_some() && doc < self.before && !self.sees(doc) {
-            doc = self.docs.links(doc).next;
+            doc = self.docs.next(doc);
         }
         if doc < self.before { doc } else { NONE }
     }

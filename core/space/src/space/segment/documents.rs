@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::lists::take_number;
 use crate::space::searchable::{Partition, ThreadId};
 
 /// A searchable record. Its partition and thread are saved by name, since their numbers are one process's own.
@@ -104,7 +105,7 @@ pub(super) fn decode<R: DocumentReader>(mut bytes: &[u8], reader: &mut R) -> Opt
         if first & NEW_DAY != 0 {
             document.day = read(&mut bytes)?;
         }
-        document.length = read(&mut bytes)?;
+        document.length = take_number(&mut bytes)?.try_into().ok()?;
         reader.push(Some(document));
     }
     Some(())
@@ -130,7 +131,7 @@ fn read_numbered<V: DeserializeOwned, C: Copy>(
     seen: &mut Vec<C>,
     convert: impl FnOnce(V) -> C,
 ) -> Option<C> {
-    let number = read::<u32>(bytes)? as usize;
+    let number = take_number(bytes)? as usize;
     if number == seen.len() {
         seen.push(convert(read(bytes)?));
     }

@@ -74,19 +74,22 @@ impl Space {
     pub fn paged(summaries: Vec<Summary>) -> Option<Self> {
         let saved = summaries.last()?.until;
         let mut space = Self { searchable: Searchable::paged(saved), ..Self::default() };
+        let mut made_sensitive = Vec::new();
         for Summary { after, until, outline, documents, lists, keys } in summaries {
             documents::decode(&documents, &mut space.searchable)?;
             if after != space.position() || until != space.indexed() {
                 return None;
             }
-            for &(at, _) in &outline.made_sensitive_by {
-                space.searchable.make_sensitive(at);
-            }
+            made_sensitive.extend(outline.made_sensitive_by.iter().map(|&(at, _)| at));
             space.log.extend_saved(until, outline);
             for (name, packed) in lists::split(&lists)? {
                 space.catalog.load(None, name, lists::unpack(packed)?)?;
             }
             space.pages.segments.push((after, until, keys));
+        }
+        space.searchable.index.finish_traits(space.searchable.partitions.len());
+        for at in made_sensitive {
+            space.searchable.make_sensitive(at);
         }
         space.log.saved.names = space.catalog.names().map(|(name, at)| (at, name.into())).collect();
         let residency = |table| Residency::new(saved, space.pages.widest_groups(table));

@@ -31,17 +31,32 @@ pub(super) fn unpack(packed: &[u8]) -> Option<Vec<u32>> {
     unpack_onto(packed, &mut numbers).map(|()| numbers)
 }
 
-pub(super) fn unpack_onto(packed: &[u8], numbers: &mut Vec<u32>) -> Option<()> {
-    let (count, mut rest): (usize, _) = postcard::take_from_bytes(packed).ok()?;
-    numbers.reserve_exact(count.min(rest.len()));
+pub(super) fn unpack_onto(mut packed: &[u8], numbers: &mut Vec<u32>) -> Option<()> {
+    let count = take_number(&mut packed)? as usize;
+    let start = numbers.len();
+    numbers.resize(start + Some(count).filter(|&count| count <= packed.len())?, 0);
     let mut last = 0_u32;
-    for _ in 0..count {
-        let difference;
-        (difference, rest) = postcard::take_from_bytes(rest).ok()?;
-        last = last.checked_add(difference)?;
-        numbers.push(last);
+    for number in numbers.get_mut(start..)? {
+        last = last.checked_add(take_number(&mut packed)?)?;
+        *number = last;
     }
     Some(())
+}
+
+/// Reads a number as postcard writes it: seven bits a byte, the low ones first. Opening a large space reads millions,
+/// and postcard's own reader costs WASM a call for each.
+#[inline(always)]
+pub(super) fn take_number(bytes: &mut &[u8]) -> Option<u32> {
+    let (mut number, mut shift) = (0, 0);
+    while let [byte, rest @ ..] = *bytes {
+        *bytes = rest;
+        number |= u32::from(byte & 0x7f).checked_shl(shift)?;
+        if *byte < 0x80 {
+            return Some(number);
+        }
+        shift += 7;
+    }
+    None
 }
 
 pub(super) fn join(lists: &[(&[u8], Vec<u8>)]) -> Vec<u8> {
@@ -86,4 +101,18 @@ fn apply_keystream(bytes: &mut [u8], key: Hash) {
     let mut long_key = [0; 32];
     long_key.as_chunks_mut().0.fill(key.0);
     ChaCha8::new(&long_key.into(), &[0; 12].into()).apply_keystream(bytes);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_of_every_length_read_as_postcard_wrote_them() {
+        for number in (0..32).flat_map(|bits| [(1 << bits) - 1, 1 << bits]).chain([u32::MAX]) {
+            let bytes = postcard::to_allocvec(&number).unwrap();
+            assert_eq!(take_number(&mut bytes.as_slice()), Some(number));
+            assert_eq!(take_number(&mut &bytes[..bytes.len() - 1]), None);
+        }
+    }
 }

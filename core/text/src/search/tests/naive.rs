@@ -16,9 +16,8 @@ pub fn rank(index: &Index, query: &Query) -> Vec<Hit> {
 
     let mut hits = Vec::new();
     for &doc in &visible {
-        let thread = docs.links(doc).thread;
-        let turns: Vec<Doc> =
-            visible.iter().copied().filter(|&d| thread != NONE && docs.links(d).thread == thread).collect();
+        let thread = docs.thread(doc);
+        let turns: Vec<Doc> = visible.iter().copied().filter(|&d| thread != NONE && docs.thread(d) == thread).collect();
         let beside = |step: isize| {
             let at = turns.iter().position(|&turn| turn == doc)?;
             turns.get(at.checked_add_signed(step)?).copied()
