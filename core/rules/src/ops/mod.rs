@@ -42,7 +42,7 @@ pub fn inbox(space: &mut Space, call: &Call, request: &Inbox) -> Result<Answer> 
     let lens = Lens { citations: call.citations, ..Lens::new(space, call.handle, call.now) };
     let mut page = review::inbox(lens, request)?;
     let mut writer = begin(space, &Call { defaults: None, citations: None, ..*call })?;
-    page.items.iter_mut().for_each(|item| writer.rehearse_item(item));
+    writer.rehearse_items(&mut page.items);
     Ok(page.into())
 }
 

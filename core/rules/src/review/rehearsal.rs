@@ -1,6 +1,8 @@
 //! Rehearsals: an approval is made in full, its difference is read, and it is taken back.
 
+use rustc_hash::FxHashMap;
 use stillso_space::log::Ref;
+use stillso_space::space::Key;
 use stillso_types::api::{Approve, Diff, InboxItem, ItemType, Kind, Position};
 use stillso_types::error::{Error, Result};
 use stillso_types::names::Role;
@@ -14,6 +16,9 @@ use crate::writing::Writer;
 const ANY_PERSON: &str = "person:reviewer";
 /// Of the values that are proposed for one key, this many of the latest are rehearsed. Each takes the whole key's time.
 const REHEARSED_VALUES: usize = 5;
+/// A key has an item for each `when`, and each item's rehearsal goes through all of the key's claims. Once a page's have
+/// gone through this many, the key's further items only describe their proposals. A key with 100 claims never gets there.
+const REHEARSED_CLAIMS: usize = 10_000;
 
 impl Writer<'_> {
     /// What approving a record would do now, and the version of what that depends on. The handle reads no more for it
@@ -43,11 +48,25 @@ impl Writer<'_> {
         found.map(str::to_owned).ok_or_else(|| Error::invalid("", "no one person owns every scope that it changes"))
     }
 
-    /// Gives a proposal's inbox item the diff that approving it would have now.
-    pub fn rehearse_item(&mut self, item: &mut InboxItem) {
-        if item.r#type != ItemType::Proposal {
-            return;
+    /// Gives the proposals on a page of the inbox the diffs that approving them would have now.
+    pub fn rehearse_items(&mut self, items: &mut [InboxItem]) {
+        let mut claims_rehearsed: FxHashMap<(String, Key), usize> = FxHashMap::default();
+        for item in items.iter_mut().filter(|item| item.r#type == ItemType::Proposal) {
+            if let (Some(subject), Some(attribute)) = (&item.subject, &item.attribute) {
+                let key = Key::new(item.kind.is_directive(), subject, attribute);
+                let lists = self.space.claims_on(&item.scope, &key);
+                let claims = lists.map_or(0, |lists| lists.vouched.len() + lists.unvouched.len());
+                let rehearsed = claims_rehearsed.entry((item.scope.clone(), key)).or_default();
+                if *rehearsed >= REHEARSED_CLAIMS {
+                    continue;
+                }
+                *rehearsed += claims;
+            }
+            self.rehearse_item(item);
         }
+    }
+
+    fn rehearse_item(&mut self, item: &mut InboxItem) {
         if item.kind == Kind::Draft {
             let Some(at) = item.ids.last().and_then(|id| self.space.find(id)) else { return };
             match self.rehearse_approval(at) {
