@@ -8,6 +8,7 @@ mod features;
 mod forgetting;
 mod grammar;
 mod lifetime;
+mod measures;
 mod overrides;
 mod pair;
 mod passage;

@@ -27,7 +27,7 @@ impl Pair<'_> {
             || self.have_other_subjects()
             || self.repeats_the_name()
             || self.adds_one_now()
-            || (!tells_change && (only_adds || self.tell_of_events() || self.contrasts()))
+            || (!tells_change && (only_adds || self.tell_of_events() || self.contrasts() || self.give_other_measures()))
     }
 
     /// "I drove to Ghent" changes nothing, and "The inspector came on Monday" stays true when she comes again.
