@@ -1,4 +1,4 @@
-// OpenTelemetry spans for a call and its effects. docs/tracing.md lists them, and the pip package makes the same ones.
+// OpenTelemetry spans for a call and its effects. docs/monitoring.md lists them; the pip package makes the same ones.
 
 import { spanNames } from "../generated/spans.ts";
 import { VERSION } from "../version.ts";

@@ -1,4 +1,4 @@
-"""OpenTelemetry spans for a call and its effects. docs/tracing.md lists them; the npm package makes the same ones."""
+"""OpenTelemetry spans for a call and its effects. docs/monitoring.md lists them; the npm package makes the same."""
 
 import json
 import os
