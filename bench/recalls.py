@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import statistics
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from . import workload
 from .peers import Fts5, Fts5WithVectors, Tantivy
-from .report import Row, median_ms
+from .report import Row, each_seconds, median_ms
 from .stores import Setup, Shape, load, recall
 from .workload import Query
 
 Search = Callable[[Query], object]
+NEW_QUERIES = 500
 
 
 def medians(search: Search) -> dict[str, float]:
@@ -29,6 +31,11 @@ def _two_at_once(search: Search) -> float:
         return max(pool.map(partial(median_ms, search), [workload.queries()["common words"]] * 2))
 
 
+def _each_once(search: Search) -> float:
+    """A query that was asked before finds its records in RAM. These have to fetch theirs."""
+    return statistics.median(each_seconds(search, workload.new_queries(NEW_QUERIES))) * 1000
+
+
 def text(setup: Setup) -> Iterator[Row]:
     """Text, Python"""
     tantivy = Tantivy(setup.folder / "tantivy", workload.records(setup.records))
@@ -41,6 +48,9 @@ def text(setup: Setup) -> Iterator[Row]:
     with facts.open(setup.loaded(facts).path) as memory:
         ms = _two_at_once(partial(recall, memory))
     yield Row("common words, two callers at once", "ms", ms, "tantivy", _two_at_once(tantivy.search), 2)
+    with facts.open(setup.loaded(facts).path) as memory:
+        ms = _each_once(partial(recall, memory))
+    yield Row("common words, each query new", "ms", ms, "tantivy", _each_once(tantivy.search), 2)
 
     fts5 = Fts5(":memory:")
     load(fts5.add, workload.records(setup.records))

@@ -75,6 +75,12 @@ def queries() -> dict[str, list[Query]]:
     return sets
 
 
+def new_queries(count: int) -> list[Query]:
+    """Queries of common words that are in none of the sets."""
+    words = Words(5)
+    return [Query(words.text(4, 8), None) for _ in range(count)]
+
+
 def first_query() -> Query:
     return queries()["common words"][0]
 

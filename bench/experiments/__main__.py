@@ -38,7 +38,7 @@ def main() -> int:
 def print_history(results: history.Results) -> None:
     for noise in history.NOISES:
         runs = [history.Run(name, noise) for name in CONDITIONS]
-        runs += [history.Run(name, noise, careful=True) for name in ("similar", "stillso")]
+        runs += [history.Run(name, noise, careful=True) for name in ("similar", "stillso", "plain")]
         rows = (
             [measure, f"{chances or ''}", *(f"{results[run].count(measure):.0f}" for run in runs)]
             for measure, chances in results[runs[0]].chances.items()

@@ -1,4 +1,4 @@
-"""The first experiment: four memories hear one history, and the reader answers from each."""
+"""The first experiment: several memories hear one history, and the reader answers from each."""
 
 from __future__ import annotations
 

@@ -1,9 +1,10 @@
-"""The four memories of the first experiment, behind one interface."""
+"""The memories of the first experiment, behind one interface."""
 
 from __future__ import annotations
 
 import re
 import sqlite3
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -169,9 +170,17 @@ class Stillso:
         self.memory.close()
 
 
+class Plain(Stillso):
+    """The same, told only the sentences. No extractor's keys or dates reach it, right or wrong."""
+
+    def hear(self, said: Said) -> None:
+        super().hear(replace(said, topic=None, since=None, until=None))
+
+
 CONDITIONS: dict[str, type[Condition]] = {
     "no memory": NoMemory,
     "latest": Latest,
     "similar": Similar,
     "stillso": Stillso,
+    "plain": Plain,
 }

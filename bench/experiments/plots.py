@@ -18,6 +18,8 @@ HISTORY_BARS = {
     ("similar", True): "#3b5f9e",
     ("stillso", False): "#7cc4a8",
     ("stillso", True): "#2a7f62",
+    ("plain", False): "#c9a0d0",
+    ("plain", True): "#7d4a8c",
 }
 DASHES = {"combined, one read": "--", "combined, unprotected": ":"}
 GROWTH_MEASURES = (growth.SUCCESS, growth.STALE, growth.PROVENANCE, growth.GENERALISATION, growth.RECOVERY)
