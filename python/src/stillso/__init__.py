@@ -9,6 +9,7 @@ from ._call import Model
 from ._errors import StillsoError, StoreError
 from ._host import AsyncEmbedder, Embedder
 from ._memory import Memory
+from ._native import VERSION as _VERSION
 from ._stores.contract import AsyncStore, Store, StoreChange
 from ._stores.in_memory import InMemoryStore
 from ._stores.sqlite import SqliteStore
@@ -29,11 +30,4 @@ __all__ = [
     "types",
 ]
 
-
-def __getattr__(name: str) -> str:
-    # Reading the package's metadata takes longer than all the rest of the import.
-    if name == "__version__":
-        from importlib.metadata import version
-
-        return version("stillso")
-    raise AttributeError(f"module 'stillso' has no attribute {name!r}")
+__version__ = _VERSION

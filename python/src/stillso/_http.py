@@ -5,15 +5,16 @@ import os
 import urllib.error
 import urllib.request
 from collections.abc import Mapping
-from functools import cache
-from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 from urllib.parse import urlsplit
 
 from ._errors import StillsoError
+from ._native import VERSION
 
 OPENAI = "https://api.openai.com/v1"
 _QUOTED_BYTES = 500
+# Some endpoints refuse urllib's own.
+_USER_AGENT = f"stillso/{VERSION}"
 
 
 class HttpError(Exception):
@@ -48,20 +49,11 @@ def authorised(base_url: str, api_key: str | None, headers: Mapping[str, str] | 
     return {**({"Authorization": f"Bearer {api_key}"} if api_key else {}), **(headers or {})}
 
 
-@cache
-def _user_agent() -> str:
-    """Some endpoints refuse urllib's. A frozen program may have no metadata."""
-    try:
-        return f"stillso/{version('stillso')}"
-    except PackageNotFoundError:
-        return "stillso"
-
-
 def post_json(url: str, body: object, headers: Mapping[str, str], timeout: float) -> Any:
     """Returns the decoded answer. Raises `HttpError` for an error status, and `OSError` if there was no answer."""
     data = json.dumps(body, ensure_ascii=False).encode()
     request = urllib.request.Request(
-        url, data, {"Content-Type": "application/json", "User-Agent": _user_agent(), **headers}
+        url, data, {"Content-Type": "application/json", "User-Agent": _USER_AGENT, **headers}
     )
     try:
         with urllib.request.build_opener(_NoRedirects).open(request, timeout=timeout) as response:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, final
 
+VERSION: str
+
 class Refusal(Exception):
     """An error of the core. Its `args` are the code, the message, the path and the help."""
 

@@ -5,10 +5,10 @@ import os
 import sys
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
 from typing import Any
 
 from ._generated.spans import SPAN_NAMES
+from ._native import VERSION
 
 _CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 _STORE_EFFECTS = ("read", "get", "get_many", "commit", "spaces", "scrub")
@@ -25,7 +25,7 @@ class CallTrace:
         if isinstance(query, str) and os.environ.get(_CAPTURE, "").lower() in ("true", "span_only", "span_and_event"):
             attributes["gen_ai.memory.query.text"] = query
         self._api = api
-        self._tracer = api.get_tracer("stillso", _version())
+        self._tracer = api.get_tracer("stillso", VERSION)
         self._searches = name == "search_memory"
         self._span = self._tracer.start_span(name, kind=api.SpanKind.INTERNAL, attributes=attributes)
         self._effect_span: Any = None
@@ -88,13 +88,6 @@ def start_trace(op: str, space: str, args: object) -> CallTrace | None:
     if isinstance(api.get_tracer_provider(), api.ProxyTracerProvider | api.NoOpTracerProvider):
         return None
     return CallTrace(api, op, space, args)
-
-
-@cache
-def _version() -> str:
-    from . import __version__
-
-    return str(__version__)
 
 
 def _describe(effect: Mapping[str, Any], embedder: object, model: object) -> tuple[str, dict[str, object]] | None:
