@@ -9,8 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use stillso_space::log::seal::{self, Tip};
 use stillso_space::log::{Entry, Ref};
-use stillso_space::space::Space;
-use stillso_space::space::segment::{Contents, Edits, Encoded, PageId, SEGMENT_LAYOUT, Summary};
+use stillso_space::space::segment::{Contents, Edits, Encoded, Opening, PageId, SEGMENT_LAYOUT, Summary};
 use stillso_text::residency::unless_missed;
 use stillso_text::search::INDEX_LAYOUT;
 use stillso_types::api::Position;
@@ -29,7 +28,9 @@ use super::{Lock, Pair, Session};
 /// each entry is rewritten a few times only.
 const MERGE_RATIO: Position = 4;
 /// What a saved entry costs in RAM before it is fetched: its traits for search, and its place in its scope's lists.
-const SAVED_ENTRY_BYTES: usize = 32;
+const SAVED_ENTRY_BYTES: usize = 24;
+/// Summaries are fetched for about this many entries at a time, since each is copied twice on its way in.
+const ENTRIES_PER_TRIP: Position = 1 << 18;
 
 /// The segments of a space, as its head lists them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -117,8 +118,17 @@ impl Session {
 
     /// The state as of the end of the segments, if they can be used.
     pub(super) async fn open_segments(&self, head: &Head, segments: &Segments) -> Result<Option<State>> {
-        let summaries = self.summaries(head, segments, (0..segments.list.len()).collect()).await?;
-        let space = summaries.and_then(Space::paged).filter(|space| space.position() == segments.tip.position);
+        let indices: Vec<usize> = (0..segments.list.len()).collect();
+        let trip_of = |&index: &usize| segments.range(index).0 / ENTRIES_PER_TRIP;
+        let trips: Vec<&[usize]> = indices.chunk_by(|one, next| trip_of(one) == trip_of(next)).collect();
+        let mut opening = Opening::new(segments.tip.position);
+        for trip in trips {
+            let summaries = self.summaries(head, segments, trip.to_vec()).await?;
+            if summaries.and_then(|all| all.into_iter().try_for_each(|summary| opening.add(summary))).is_none() {
+                return Ok(None);
+            }
+        }
+        let space = Some(opening.finish()).filter(|space| space.position() == segments.tip.position);
         Ok(space.map(|space| State {
             head: Arc::new(Head { tip: segments.tip, ..Head::default() }),
             saved: space.position(),

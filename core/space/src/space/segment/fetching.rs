@@ -69,34 +69,49 @@ impl SegmentPages {
     }
 }
 
-impl Space {
-    /// A space with the entries of these segments, none of which is in RAM yet. `None` if they are damaged.
-    pub fn paged(summaries: Vec<Summary>) -> Option<Self> {
-        let saved = summaries.last()?.until;
-        let mut space = Self { searchable: Searchable::paged(saved), ..Self::default() };
-        let mut made_sensitive = Vec::new();
-        for Summary { after, until, outline, documents, lists, keys } in summaries {
-            documents::decode(&documents, &mut space.searchable)?;
-            if after != space.position() || until != space.indexed() {
-                return None;
-            }
-            made_sensitive.extend(outline.made_sensitive_by.iter().map(|&(at, _)| at));
-            space.log.extend_saved(until, outline);
-            for (name, packed) in lists::split(&lists)? {
-                space.catalog.load(None, name, lists::unpack(packed)?)?;
-            }
-            space.pages.segments.push((after, until, keys));
+/// A space that is taking in the summaries of its segments, in order.
+pub struct Opening {
+    space: Space,
+    made_sensitive: Vec<Ref>,
+}
+
+impl Opening {
+    /// The segments hold the first `saved` entries.
+    pub fn new(saved: Position) -> Self {
+        Self { space: Space { searchable: Searchable::paged(saved), ..Space::default() }, made_sensitive: Vec::new() }
+    }
+
+    /// `None` if the summary is damaged.
+    pub fn add(&mut self, Summary { after, until, outline, documents, lists, keys }: Summary) -> Option<()> {
+        let space = &mut self.space;
+        documents::decode(&documents, &mut space.searchable)?;
+        if after != space.position() || until != space.indexed() {
+            return None;
         }
+        self.made_sensitive.extend(outline.made_sensitive_by.iter().map(|&(at, _)| at));
+        space.log.extend_saved(until, outline);
+        for (name, packed) in lists::split(&lists)? {
+            space.catalog.load(None, name, lists::unpack(packed)?)?;
+        }
+        space.pages.segments.push((after, until, keys));
+        Some(())
+    }
+
+    /// The space, with none of its entries in RAM yet.
+    pub fn finish(self) -> Space {
+        let Self { mut space, made_sensitive } = self;
         space.searchable.index.finish_traits(space.searchable.partitions.len());
         for at in made_sensitive {
             space.searchable.make_sensitive(at);
         }
         space.log.saved.names = space.catalog.names().map(|(name, at)| (at, name.into())).collect();
-        let residency = |table| Residency::new(saved, space.pages.widest_groups(table));
+        let residency = |table| Residency::new(space.position(), space.pages.widest_groups(table));
         space.catalog.set_residencies(Catalog::TABLES.map(residency));
-        Some(space)
+        space
     }
+}
 
+impl Space {
     /// How many of its entries lie in segments, and are fetched on demand. 0 if it is all in RAM.
     pub fn saved_position(&self) -> Position {
         self.log.saved.len
