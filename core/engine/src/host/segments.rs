@@ -30,7 +30,7 @@ const MERGE_RATIO: Position = 4;
 /// What a saved entry costs in RAM before it is fetched: its traits for search, and its place in its scope's lists.
 const SAVED_ENTRY_BYTES: usize = 24;
 /// Summaries are fetched for about this many entries at a time, since each is copied twice on its way in.
-const ENTRIES_PER_TRIP: Position = 1 << 18;
+const ENTRIES_PER_TRIP: Position = 1 << 17;
 
 /// The segments of a space, as its head lists them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! Sums, for every document that they reach, the scores that spread to neighbours: those of rare terms, and of vectors.
 
+use super::column::Column;
 use super::docs::{NONE, Traits};
 use super::meaning::Near;
 use super::plan::{Plan, Term};
@@ -39,7 +40,7 @@ pub(super) struct Matches {
     /// In the order reached, so that those with the rarest term come first.
     pub list: Vec<Match>,
     /// For each document from `first` on, its place in `list` plus one, or 0.
-    places: Vec<u32>,
+    places: Column,
     first: Doc,
 }
 
@@ -49,7 +50,7 @@ impl Matches {
         let span = &plan.view.span;
         let postings: usize = plan.spreading().map(|term| term.postings.len()).sum();
         let list = Vec::with_capacity(postings.min(plan.view.count));
-        let mut matches = Self { list, places: vec![0; span.len()], first: span.start };
+        let mut matches = Self { list, places: Column::zeros(span.len()), first: span.start };
         for (number, term) in (0..).zip(plan.spreading()) {
             matches.spread(plan, threads, number, term);
         }
@@ -57,8 +58,7 @@ impl Matches {
     }
 
     pub fn get(&self, doc: Doc) -> Option<&Match> {
-        let place = self.places.get(doc.wrapping_sub(self.first) as usize)?;
-        self.list.get((*place as usize).checked_sub(1)?)
+        self.list.get((self.places.get(doc.wrapping_sub(self.first)) as usize).checked_sub(1)?)
     }
 
     /// Adds a document that is relevant whatever its words.
@@ -116,11 +116,15 @@ impl Matches {
     /// A document's match, which is made if need be. `None` for `NONE`.
     #[inline]
     fn entry(&mut self, doc: Doc) -> Option<&mut Match> {
-        let place = self.places.get_mut(doc.wrapping_sub(self.first) as usize)?;
-        if *place == 0 {
-            self.list.push(Match { doc, earlier: 0.0, term: NONE, best: 0.0, meaning: 0.0 });
-            *place = self.list.len() as u32;
+        if doc == NONE {
+            return None;
         }
-        self.list.get_mut(*place as usize - 1)
+        let mut place = self.places.get(doc - self.first);
+        if place == 0 {
+            self.list.push(Match { doc, earlier: 0.0, term: NONE, best: 0.0, meaning: 0.0 });
+            place = self.list.len() as u32;
+            self.places.set(doc - self.first, place);
+        }
+        self.list.get_mut(place as usize - 1)
     }
 }

@@ -13,7 +13,7 @@ enum Measure<'s> {
     Numbered(&'s Word),
     /// "2 bedrooms", "900".
     Amount,
-    /// It may be any of these: "at 10", "2026", "1/3".
+    /// It may be any of these: "at 10", "every 2 weeks", "2026", "1/3".
     Unknown,
 }
 
@@ -53,7 +53,7 @@ fn measure<'s>(word: &Word, words: &'s [Word], place: usize) -> Measure<'s> {
     if has_suffix(&["am", "pm"]) || suffix.starts_with(':') || after.is_some_and(|next| next.is_spelt(&["am", "pm"])) {
         return Measure::Clock;
     }
-    if before.is_some_and(|word| word.is_spelt(&["at", "to", "from", "until", "by", "around"])) {
+    if before.is_some_and(|word| word.is_spelt(&["at", "to", "from", "until", "by", "around", "every"])) {
         return Measure::Unknown;
     }
     if word.class == Class::Day || is_beside_day {

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use stillso_text::search::doc_of_posting;
 use stillso_types::api::Position;
 
@@ -16,7 +17,7 @@ use crate::space::catalog::each_saved_list;
 use crate::space::relevance::doc_of;
 
 /// For each list by name, how many more times each item is to be in it. For a term, the item is a document.
-type ListEdits = BTreeMap<Vec<u8>, BTreeMap<u32, i32>>;
+type ListEdits = FxHashMap<Vec<u8>, BTreeMap<u32, i32>>;
 
 /// What an erasure changes in one segment.
 #[derive(Default)]
