@@ -6,14 +6,14 @@ use xxhash_rust::xxh64::xxh64;
 
 use super::docs::{Docs, Traits};
 use super::terms::{Posting, each_term};
-use super::word_forms::SHARED;
+use super::word_forms::least_shared;
 use super::{Doc, Document, Index};
 use crate::residency::Residency;
 
 /// The hash by which a term's postings are fetched. Words that start alike share one, so that a word's other forms come
 /// with it.
 pub fn term_hash(term: &str) -> u64 {
-    let start = term.char_indices().nth(SHARED).and_then(|(end, _)| term.get(..end));
+    let start = term.char_indices().nth(least_shared(term)).and_then(|(end, _)| term.get(..end));
     xxh64(start.filter(|_| !term.contains(char::is_numeric)).unwrap_or(term).as_bytes(), 0)
 }
 

@@ -32,8 +32,13 @@ impl Best {
         Self { k, heap: BinaryHeap::new(), cut: if k == 0 { f32::INFINITY } else { 0.0 } }
     }
 
+    pub fn would_take(&self, doc: Doc, score: f32) -> bool {
+        let beats_worst = || self.heap.peek().is_none_or(|&Reverse(worst)| (score.to_bits(), doc) > worst);
+        score >= self.cut && (self.heap.len() < self.k || beats_worst())
+    }
+
     pub fn offer(&mut self, doc: Doc, score: f32) {
-        if score >= self.cut {
+        if self.would_take(doc, score) {
             self.heap.push(Reverse((score.to_bits(), doc)));
             if self.heap.len() > self.k {
                 self.heap.pop();

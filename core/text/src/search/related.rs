@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh64::xxh64;
 
 use super::docs::Traits;
@@ -48,10 +49,11 @@ pub struct Surroundings<'a> {
 }
 
 /// What a document has in common with the text.
+#[derive(Default)]
 struct Overlap {
-    doc: Doc,
     weight: f32,
-    is_topic: bool,
+    terms: u8,
+    has_topic: bool,
 }
 
 /// The postings of a text's most telling words and of its topics.
@@ -67,32 +69,31 @@ impl Index {
         let view = View::of_partitions(&self.docs, around.partitions, around.before);
         let leads = self.leads(prefix(text, READ_BYTES));
 
-        let mut overlaps = Vec::new();
-        for (lists, is_topic) in [(&leads.words, false), (&leads.topics, true)] {
-            for list in lists {
-                let newest = view.newest(list, POSTINGS);
-                let idf = libm::log1pf(view.count as f32 / newest.len().max(1) as f32);
-                let weight = if is_topic { idf * TOPIC_SHARE } else { idf };
-                overlaps.extend(newest.iter().map(|posting| Overlap { doc: posting.doc(), weight, is_topic }));
+        let newest: Vec<_> = leads.words.iter().chain(&leads.topics).map(|list| view.newest(list, POSTINGS)).collect();
+        let mut overlaps: FxHashMap<Doc, Overlap> = FxHashMap::default();
+        overlaps.reserve(newest.iter().map(|list| list.len()).sum());
+        for (place, list) in newest.iter().enumerate() {
+            let is_topic = place >= leads.words.len();
+            let idf = libm::log1pf(view.count as f32 / list.len().max(1) as f32);
+            for posting in list.iter() {
+                let overlap = overlaps.entry(posting.doc()).or_default();
+                overlap.weight += if is_topic { idf * TOPIC_SHARE } else { idf };
+                overlap.terms += 1;
+                overlap.has_topic |= is_topic;
             }
         }
-        overlaps.sort_by_key(|overlap| overlap.doc);
 
+        // The best are the same in whatever order they are offered.
         let mut best = Best::new(k);
-        for shared in overlaps.chunk_by(|one, other| one.doc == other.doc) {
-            let Some(&Overlap { doc, .. }) = shared.first() else { continue };
+        for (doc, overlap) in overlaps {
             let is_hinted =
                 if around.later { self.docs.has(doc, Traits::HINTS_AT_CHANGE) } else { leads.hints_at_change };
-            let is_near = is_hinted
-                || shared.iter().any(|overlap| overlap.is_topic)
-                || shared.len() * UNHINTED_ONE_IN >= leads.words.len();
-            if !is_near {
+            if !(is_hinted || overlap.has_topic || usize::from(overlap.terms) * UNHINTED_ONE_IN >= leads.words.len()) {
                 continue;
             }
-            let weight: f32 = shared.iter().map(|overlap| overlap.weight).sum();
             let factor = if is_hinted { HINT_FACTOR } else { 1.0 };
-            let score = weight * factor / libm::sqrtf(f32::from(self.docs.length(doc)) + LENGTH_OFFSET);
-            if score >= best.cut && (around.accepts)(doc, self.docs.day(doc)) {
+            let score = overlap.weight * factor / libm::sqrtf(f32::from(self.docs.length(doc)) + LENGTH_OFFSET);
+            if best.would_take(doc, score) && (around.accepts)(doc, self.docs.day(doc)) {
                 best.offer(doc, score);
             }
         }

@@ -32,7 +32,7 @@ use super::saved_log::Outline;
 use crate::log::seal::Hash;
 
 /// The version of a segment's bytes. Segments of another layout are built again from the log.
-pub const SEGMENT_LAYOUT: u32 = 1;
+pub const SEGMENT_LAYOUT: u32 = 2;
 
 /// The lists that are too large to read when a space opens.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
