@@ -100,10 +100,10 @@ export class Memory extends Operations {
     return new Memory(host, space, handle, [], true);
   }
 
-  /** Returns a narrower handle: another actor's, or one bounded to some scopes. */
-  view(options: ViewArgs = {}): Memory {
+  /** Returns a narrower handle: another actor's, or one bounded to some scopes. A string is the actor. */
+  view(options: ViewArgs | string = {}): Memory {
     const host = this.#open();
-    const view = toJson(options);
+    const view = toJson(typeof options === "string" ? { actor: options } : options);
     const handle = guarded(() => core.narrow(this.#handle, view));
     return new Memory(host, this.spaceId, handle, this.shared);
   }

@@ -59,3 +59,40 @@ def test_a_request_reaches_no_other_user_and_nothing_without_the_policy() -> Non
     done = user.says("2025-01-11", "Forget my address", through=user.memory.view("person:bob"))
     assert done.forgotten == done.episodes
     assert User(preset=None).says("2025-01-11", "Forget my address").forgotten == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I'm allergic to peanuts and my address is 7 Larch Grove",
+        "My address is 7 Larch Grove, Leeds, and I'm allergic to peanuts.",
+        "I'm allergic to peanuts, but I live at 7 Larch Grove",
+    ],
+)
+def test_the_other_clause_of_a_sentence_stays(said: str) -> None:
+    user = User()
+    user.says("2025-01-10", said)
+    user.says("2025-01-11", "Please forget my address")
+    text = user.asks("What do you know about me, my address and Larch Grove?")
+    assert "I'm allergic to peanuts." in text
+    assert "Larch" not in text
+
+
+def test_an_email_address_goes_only_when_it_is_named() -> None:
+    user = User()
+    user.says("2025-01-10", "My address is 7 Larch Grove.", "Noted.", "My email address is maya@example.org")
+    user.says("2025-01-11", "Please forget my address")
+    assert "maya@example.org" in user.asks("my address")
+    assert "Larch" not in user.asks("my address")
+    user.says("2025-01-12", "Forget my email address")
+    assert "maya@example.org" not in user.asks("my address")
+
+
+def test_a_request_that_did_nothing_says_so() -> None:
+    user = User()
+    user.says("2025-01-10", "My address is 7 Larch Grove.")
+    assert "matched no earlier record" in user.says("2025-01-11", "pls forget my adress", "Done.").message
+    user.memory.set_policy(forget_requests="ignore")
+    assert "was not honoured" in user.says("2025-01-12", "Forget my address").message
+    user.memory.set_policy(forget_requests="hide")
+    assert "A request" not in user.says("2025-01-13", "Please forget my address").message

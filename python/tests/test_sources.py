@@ -119,3 +119,18 @@ def test_a_source_of_ones_own_may_be_a_coroutine_and_may_fail() -> None:
         assert (found.status, found.citation.problem) == ("stale", "TimeoutError: no answer")
 
     asyncio.run(main())
+
+
+def test_a_quote_that_will_not_be_checked_is_said_to_be(file: Path) -> None:
+    memory = Memory.open(sources=FileSources(file.parent))
+    assert "start the source with `file:`" in memory.remember("Port 80", source=file.name, quote="port = 80").message
+    assert "no `sources`" in Memory.open().call("remember", {"text": "Port 80", **CITED})["message"]
+    assert "checked" not in memory.call("remember", {"text": "It is on 80", **CITED})["message"]
+    assert "checked" not in memory.remember("Port 81", source="chat", quote="port = 81").message
+
+
+def test_a_report_that_checks_no_record_warns(file: Path) -> None:
+    memory = Memory.open(sources=FileSources(file.parent))
+    memory.call("remember", {"text": "Port 80", "scope": "shop", **CITED})
+    assert memory.report(scopes=["shop"]).warnings == []
+    assert [warning.code for warning in memory.report(scopes=["shopp"]).warnings] == ["nothing_found"]

@@ -2311,7 +2311,7 @@ export interface Warning {
  * - `challenged`: An observation against a standing value awaits review.
  * - `may_have_changed`: A later statement seems to change a directive, which still governs.
  * - `context_unknown`: A record may apply, but the context does not say.
- * - `nothing_found`: The bundle has no evidence.
+ * - `nothing_found`: The bundle has no evidence, or a report that checks citations has no records in its scopes.
  * - `preferences_cut`: Some preferences, or instructions that govern by a quote, did not fit the budget.
  * - `prediction_missed`: A decision in the bundle did not turn out as predicted.
  * - `unwritten_work`: Under `write_through`, work has finished since the last fact was written.

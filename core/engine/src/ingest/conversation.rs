@@ -15,6 +15,9 @@ use super::steps::{Steps, counted, together};
 use super::thread::{Placed, Thread};
 use crate::host::Session;
 
+const IGNORED: &str = " A request to forget was not honoured: give `forget_requests` to `set_policy`, since a preset's policy \
+                       reaches only a new space.";
+
 pub async fn ingest(session: &Session, args: &Ingest) -> Result<Ingested> {
     at_most("messages", args.messages.len(), limits::BATCH_ITEMS, "messages")?;
     args.thread.iter().try_for_each(|thread| names::check_name("thread", thread))?;
@@ -29,12 +32,18 @@ pub async fn ingest(session: &Session, args: &Ingest) -> Result<Ingested> {
     let wait = args.wait != Some(false);
     // A model sees better what a request to forget means, but the matter must be gone by the time this call returns.
     let model_goes_first = session.has_model && wait;
+    let by_default = session.engine.settings.defaults.as_ref().and_then(|defaults| defaults.forget_requests);
+    let last_said = conversation.turns.iter().rfind(|turn| turn.party == Party::User);
+    let means_to_forget = by_default.is_some_and(|how| how != ForgetRequests::Ignore)
+        && last_said.is_some_and(|turn| forget_request(&turn.text).is_some());
     let store = |steps: &mut Steps| {
         let (stored, said) = store(steps, &thread, &conversation.turns, args.sensitive)?;
         let forgotten = if model_goes_first { Vec::new() } else { steps.forget_as_asked(&session.handle, &said)? };
-        Ok((stored, said, forgotten))
+        let policy = steps.policy(&session.handle, scope)?.forget_requests;
+        let is_ignored = means_to_forget && policy == ForgetRequests::Ignore && !said.is_empty();
+        Ok((stored, said, forgotten, is_ignored))
     };
-    let ((stored, said, forgotten), position) = together(session, false, &store).await?;
+    let ((stored, said, forgotten, is_ignored), position) = together(session, false, &store).await?;
     let mut work = Work { position, forgotten, ..Work::default() };
     if session.has_model {
         let sensitive = args.sensitive == Some(true) && session.handle.sensitive;
@@ -43,6 +52,7 @@ pub async fn ingest(session: &Session, args: &Ingest) -> Result<Ingested> {
     if model_goes_first {
         forget_as_asked(session, &said, &mut work).await?;
     }
+    let caveat = if is_ignored { IGNORED } else { forgetting_caveat(&stored, &said, &work.forgotten) };
     let counts = [
         ("Turns stored", stored.episodes.len()),
         ("Here already", stored.unchanged as usize),
@@ -52,7 +62,7 @@ pub async fn ingest(session: &Session, args: &Ingest) -> Result<Ingested> {
         ("Forgotten", work.forgotten.len()),
     ];
     Ok(Ingested {
-        message: work.message(counted(&counts, "No message held anything to store.")),
+        message: work.message(counted(&counts, "No message held anything to store.")) + caveat,
         skipped: conversation.skipped + stored.skipped,
         results: work.results,
         ended: work.ended,
@@ -62,6 +72,13 @@ pub async fn ingest(session: &Session, args: &Ingest) -> Result<Ingested> {
         position: work.position,
         ..stored
     })
+}
+
+/// What the caller must be told if the last new turn of a user's asks to forget, and nothing earlier has gone.
+fn forgetting_caveat(stored: &Ingested, said: &[String], forgotten: &[String]) -> &'static str {
+    let with_replies: Vec<&String> = stored.episodes.iter().skip_while(|&id| Some(id) != said.last()).collect();
+    let is_all = !forgotten.is_empty() && forgotten.iter().all(|id| with_replies.contains(&id));
+    if is_all { " A request to forget matched no earlier record." } else { "" }
 }
 
 /// Does what these turns ask to have forgotten, unless a model has seen to it.

@@ -273,10 +273,14 @@ impl Tools<'_> {
         };
         let text = args.text.as_ref().unwrap_or(&record.text);
         let (kind, scope) = (record.kind, &record.scope);
-        self.save(json!({
+        let new = json!({
             "text": text, "kind": kind, "scope": scope, "source": source, "quote": words, "replaces": [record.id],
-        }))
-        .await
+        });
+        let mut reply = self.save(new).await?;
+        if old.citation.is_some() && source.is_none() {
+            reply.message += " It cites nothing now: to have it checked, give a `source` and a `quote`.";
+        }
+        Ok(reply)
     }
 
     async fn confirm(&self, old: &Inspection) -> Result<Reply> {

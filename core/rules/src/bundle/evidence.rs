@@ -55,6 +55,12 @@ impl<'a> Selection<'a> {
             let hits = self.reader.ranked(k);
             let best = hits.first().map_or(0.0, |&(_, score)| score);
             for &(at, score) in hits.iter().skip(seen) {
+                // The profile quotes a turn whatever was said since, so here that comes along.
+                if let Some(item) =
+                    self.profile.iter().find(|item| item.found.record.at == at && item.excerpt.is_none())
+                {
+                    self.admit_what_goes_first(&item.found.clone(), score, bounds);
+                }
                 if !self.profile.is_empty() && score < best * WEAK_SHARE {
                     return;
                 }

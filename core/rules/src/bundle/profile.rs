@@ -1,7 +1,7 @@
 //! The profile: what is protected, lasting, coming up or presently true of the user, whatever the query.
 //!
 //! Facts stand for themselves. Where no model has drawn any from a turn, the turn's own sentences are quoted: all that
-//! last, and on each topic only the latest. Nothing here depends on the query or counts from today, so the section stays
+//! last, and on each topic the latest, or the latest on each child, pet or medicine. Nothing here depends on the query or counts from today, so the section stays
 //! the same, byte for byte, until a record in it changes.
 
 use std::cmp::Reverse;
@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use stillso_space::log::{Event, Ref};
 use stillso_space::space::{Lookup, StoredRecord};
 use stillso_text::statements::{
-    LASTING_TERMS, PROFILE_TOPICS, Statement, Weight, bears_on, compare, tellings, weight_of_fact,
+    LASTING_TERMS, Members, PROFILE_TOPICS, Statement, Weight, bears_on, compare, tellings, weight_of_fact,
 };
 use stillso_text::words::Asks;
 use stillso_types::api::{Kind, Reason, Status};
@@ -233,8 +233,8 @@ impl<'a> Selection<'a> {
 /// What the records that were read so far, all of them later, have said.
 #[derive(Default)]
 struct Said<'a> {
-    /// Each speaker with a topic that they have spoken on.
-    topics: Vec<(&'a str, &'static str)>,
+    /// Each speaker with a topic that they have spoken on, and what they spoke of.
+    topics: Vec<(&'a str, &'static str, Members)>,
     lasting: Vec<(&'a str, Statement)>,
     /// How many facts each topic has.
     facts: BTreeMap<usize, usize>,
@@ -262,7 +262,7 @@ impl<'a> Said<'a> {
             }
             // What has been replaced takes no turn from what stands.
             Weight::Topic(topic) => {
-                self.topics.extend(PROFILE_TOPICS.get(topic).map(|&term| (speaker, term)));
+                self.topics.extend(PROFILE_TOPICS.get(topic).map(|&term| (speaker, term, Members::default())));
                 let count = self.facts.entry(topic).or_default();
                 let round = *count;
                 *count += usize::from(stands(fact, now));
@@ -296,8 +296,10 @@ impl<'a> Said<'a> {
                     Some(lasting_rank(telling.weight)).filter(|_| !is_corrected)
                 }
                 Weight::Topic(topic) => {
-                    let is_latest = telling.topics.iter().all(|&term| !self.topics.contains(&(speaker, term)));
-                    Some(Rank::Topic { round: 0, topic }).filter(|_| is_latest)
+                    let later =
+                        self.topics.iter().filter(|(name, term, _)| *name == speaker && telling.topics.contains(term));
+                    let stands = later.clone().all(|(_, term, members)| telling.members.stand_beside(members, term));
+                    Some(Rank::Topic { round: later.count(), topic }).filter(|_| stands)
                 }
                 _ => Some(Rank::Topic { round: 1, topic: 0 }),
             };
@@ -305,7 +307,7 @@ impl<'a> Said<'a> {
                 parts.push(telling.text.to_owned());
                 rank = rank.min(own);
             }
-            topics.extend(telling.topics.iter().map(|&term| (speaker, term)));
+            topics.extend(telling.topics.iter().map(|&term| (speaker, term, telling.members.clone())));
         }
         self.topics.extend(topics);
         let has_facts = turn

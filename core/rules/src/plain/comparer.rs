@@ -10,6 +10,7 @@ use stillso_text::search::day_of;
 use stillso_text::statements::{CLEAR, Comparison, Focus, Statement, best_sentence, compare};
 use stillso_types::api::{Kind, Status};
 use stillso_types::conditions;
+use stillso_types::names::fold;
 use stillso_types::time::Millis;
 
 use super::speaker::{Authority, Speakers, authority, is_statement, speakers};
@@ -270,6 +271,9 @@ impl<'a> Comparer<'a> {
         let least = authority(&self.judge.lens, earlier).min(Authority::Vouched);
         let mut rivals = self.earlier(later);
         rivals.retain(|rival| authority(&self.judge.lens, rival.record) >= least);
+        // Nor is an earlier saying of either of the two.
+        let sayings = [earlier, later].map(|record| fold(&record.text()));
+        rivals.retain(|rival| !sayings.contains(&fold(&rival.record.text())));
         let odds = || rivals.iter().filter(|rival| rival.record.at != earlier.at).map(|rival| rival.comparison.odds);
         let shortfall = odds().fold(comparison.odds, f32::max) - comparison.odds;
         let equals = 1 + odds().filter(|&odds| odds >= comparison.odds - EQUAL_ODDS).count();

@@ -8,6 +8,7 @@ use stillso_space::log::{Event, Ref};
 use stillso_space::space::{Key, Lookup, StoredRecord};
 use stillso_types::api::{
     Availability, Counts, Kind, List, Position, Report, Situation, StandingFact, Status, TaskState, Warning,
+    WarningCode,
 };
 use stillso_types::conditions::canonical;
 use stillso_types::error::{Error, Result};
@@ -78,6 +79,10 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
     if lens.citations.is_some() && request.cursor.is_none() {
         let records = candidates(lens, &filter, Ref::new(1)..Ref::new(lens.known).next());
         broken = broken_citations(&judge, records.filter_map(|at| lens.shown(at)).filter(in_scope));
+        if scopes.is_some() && summary.counts.records == 0 {
+            let message = "These scopes hold no record, so no citation was checked.";
+            broken.push(warnings::warning(WarningCode::NothingFound, [], message.to_owned()));
+        }
     }
     let mut next = None;
     if page.len() > limit {

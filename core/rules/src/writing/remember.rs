@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use stillso_space::log::{Act, Content, Details, Header, Links, Ref};
-use stillso_space::space::Lookup;
+use stillso_space::space::{Lookup, StoredRecord};
 use stillso_text::statements::without_bundles;
 use stillso_types::api::{
     Kind, Origin, Permit, Position, Reason, Remember, Remembered, Standing, TaskState, WriteEffect,
@@ -199,6 +199,22 @@ impl Writer<'_> {
         citations.check(source, quote).map_or(Ok(()), |citation| crate::citations::require(source, &citation))
     }
 
+    /// Says so if a record seems meant to cite a file, and its quote will not be looked for there.
+    fn unchecked_quote(&self, record: StoredRecord) -> String {
+        let Some(source) = record.source().filter(|_| record.details().quote.is_some() && !self.derived_ids) else {
+            return String::new();
+        };
+        let is_read = |source: &str| self.citations.is_some_and(|citations| citations.reader_of(source).is_some());
+        let looks_like_path = source.contains(['.', '/']) && !source.contains([':', ' ', '@']);
+        if source.starts_with("file:") && !is_read(source) {
+            " Its quote was not checked, since the memory was opened with no `sources` for files.".to_owned()
+        } else if looks_like_path && !is_read(source) && is_read("file:") {
+            " Its quote will not be checked: to cite a file, start the source with `file:`.".to_owned()
+        } else {
+            String::new()
+        }
+    }
+
     /// Eight characters that follow from the space, the place and the time alone, so that every binding picks the same,
     /// and two spaces that are read together do not.
     fn fresh_id(&self) -> String {
@@ -228,7 +244,9 @@ impl Writer<'_> {
             effect: bearing.effect,
             related: judge.lens.ids(latest(&bearing.related).iter().copied()),
             similar: if wants_similar { similar(&judge, record) } else { Vec::new() },
-            message: message(&judge, record, &bearing) + &how_to_settle(record, &may_change),
+            message: message(&judge, record, &bearing)
+                + &self.unchecked_quote(record)
+                + &how_to_settle(record, &may_change),
             may_change,
             position: self.position(),
         };

@@ -72,6 +72,41 @@ pub fn matter_of(words: &str) -> Matter {
     terms_of(&telling.collect::<String>())
 }
 
+/// Whether a text has a matter's one word only as part of another thing's name, as "my email address" has "address".
+pub fn only_in_compound(text: &str, matter: &Matter) -> bool {
+    let words = spelt_out(text);
+    let rest = Asks::Compound.remove_from(&words);
+    matter.len() == 1 && rest != words && matter.is_disjoint(&terms_of(&rest)) && matter.is_subset(&terms_of(&words))
+}
+
+/// The parts of a text that each say something of their own: its sentences, cut again wherever "I" or "my" opens a new
+/// clause. "I have a cat and my address is 7 Larch Grove" has two, and "I like salt and vinegar" has one.
+pub fn clauses(text: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    for mut rest in sentences(text) {
+        while let Some((clause, after)) = first_clause(rest) {
+            found.push(clause);
+            rest = after;
+        }
+        found.push(rest);
+    }
+    found
+}
+
+/// The first clause of a sentence and what follows its joint, if there is more than one.
+fn first_clause(sentence: &str) -> Option<(&str, &str)> {
+    const JOINTS: [&str; 6] = [", and ", ", but ", " and ", " but ", ", ", "; "];
+    const SUBJECTS: [&str; 6] = ["i", "im", "ive", "my", "we", "our"];
+    sentence.match_indices([',', ';', ' ']).find_map(|(at, _)| {
+        let (clause, rest) = sentence.split_at(at);
+        let after = JOINTS.iter().find_map(|joint| rest.strip_prefix(joint))?;
+        let subject = after.split([' ', '\'', '’']).next()?;
+        // "Tom and I are divorcing" and "My wife and I" have one subject.
+        let is_whole = clause.split_whitespace().nth(2).is_some() || clause.contains(['\'', '’']);
+        (SUBJECTS.iter().any(|each| subject.eq_ignore_ascii_case(each)) && is_whole).then_some((clause, after))
+    })
+}
+
 /// The pairs such as "7 Larch" by which a text's matter is known when it is repeated. With `names`, "Larch Grove" too.
 pub fn marks_of(text: &str, names: bool) -> Vec<Matter> {
     let statement = Statement::read(text);
@@ -88,7 +123,18 @@ pub fn marks_of(text: &str, names: bool) -> Vec<Matter> {
 
 #[cfg(test)]
 mod tests {
-    use super::forget_request;
+    use super::{clauses, forget_request};
+
+    #[test]
+    fn a_clause_ends_only_where_the_speaker_is_the_subject_again() {
+        assert_eq!(
+            clauses("I'm vegan, and my flat is at 7 Elm Row, Hull. Ok"),
+            ["I'm vegan", "my flat is at 7 Elm Row, Hull.", "Ok"]
+        );
+        for whole in ["I like salt and vinegar", "My wife and I are moving", "Well, I moved"] {
+            assert_eq!(clauses(whole), [whole]);
+        }
+    }
 
     #[test]
     fn a_request_is_told_from_talk_of_forgetting() {

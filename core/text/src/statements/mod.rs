@@ -19,9 +19,11 @@ mod sentence;
 mod tests;
 
 pub use compare::{CLEAR, Comparison, Focus, compare, feature_rows};
-pub use forgetting::{Matter, forget_request, marks_of, matter_of, may_ask_to_forget};
+pub use forgetting::{Matter, clauses, forget_request, marks_of, matter_of, may_ask_to_forget, only_in_compound};
 pub use lifetime::{Lifetime, lifetime};
 pub use passage::{best_passage, best_sentence};
-pub use personal::{LASTING_TERMS, PROFILE_TOPICS, Telling, Weight, bears_on, is_about, tellings, weight_of_fact};
+pub use personal::{
+    LASTING_TERMS, Members, PROFILE_TOPICS, Telling, Weight, bears_on, is_about, tellings, weight_of_fact,
+};
 pub use sections::{own_words, without_bundles};
 pub use sentence::{Statement, sentences};

@@ -1,7 +1,7 @@
 //! What a text tells of its speaker, and how much that belongs in a profile of them.
 
 use super::sentence::{Class, Sentence, Statement, Word, sentences};
-use crate::words::{Sign, prefix};
+use crate::words::{Asks, Sign, prefix, spelt_out};
 
 /// The topics that say who someone is, as the index names them, weightiest first.
 pub const PROFILE_TOPICS: [&str; 11] =
@@ -10,6 +10,8 @@ pub const PROFILE_TOPICS: [&str; 11] =
 pub const LASTING_TERMS: [&str; 5] = ["#allergy", "allerg", "#birthday", "#name", "#health"];
 /// What is told of someone else under these is also about the speaker.
 const HOUSEHOLD: [&str; 3] = ["#children", "#partner", "#pet"];
+/// One can have several of these.
+const SEVERAL_AT_ONCE: [&str; 3] = ["#children", "#pet", "#medicine"];
 /// Of a longer turn, the rest is taken for something pasted.
 const READ_BYTES: usize = 2000;
 /// A longer sentence says too much else.
@@ -40,6 +42,28 @@ pub struct Telling<'t> {
     pub weight: Weight,
     /// The ones of [`PROFILE_TOPICS`] that it is on.
     pub topics: Vec<&'static str>,
+    pub members: Members,
+}
+
+/// Which of the speaker's children, pets or medicines a sentence is about: the terms of "son", "cat" or "insulin". Empty
+/// if it may bear on any of them, as "we have no pets now" does.
+#[derive(Clone, Default)]
+pub struct Members(Vec<u64>);
+
+impl Members {
+    fn of(sentence: &Sentence) -> Self {
+        if sentence.signs.has_any(&[Sign::Change, Sign::Ending, Sign::Negation]) {
+            return Self::default();
+        }
+        let is_member = |word: &&Word| word.topics.iter().any(|topic| SEVERAL_AT_ONCE.contains(&topic.term()));
+        Self(sentence.words.iter().filter(is_member).map(|word| word.term).collect())
+    }
+
+    /// Whether, on this topic, a later sentence leaves this one standing: "I have a cat", then "I have a dog".
+    pub fn stand_beside(&self, later: &Self, topic: &str) -> bool {
+        let are_named = !self.0.is_empty() && !later.0.is_empty();
+        SEVERAL_AT_ONCE.contains(&topic) && are_named && !self.0.iter().any(|term| later.0.contains(term))
+    }
 }
 
 /// The sentences of a turn that say something lasting of the speaker, or how things stand on one of the topics.
@@ -50,7 +74,12 @@ pub fn tellings(turn: &str) -> Vec<Telling<'_>> {
         let first_clause = text.split([',', ';']).next().unwrap_or(text);
         let first_clause = first_clause.split(" and ").next().unwrap_or(text);
         if Statement::read(first_clause).sentences.first().is_some_and(gives_name) {
-            found.push(Telling { text: first_clause, weight: Weight::Lasting, topics: Vec::new() });
+            found.push(Telling {
+                text: first_clause,
+                weight: Weight::Lasting,
+                topics: Vec::new(),
+                members: Members::default(),
+            });
             text = text.get(first_clause.len()..).unwrap_or_default().trim_start_matches([',', ';', ' ']);
         }
         let statement = Statement::read(text);
@@ -60,9 +89,9 @@ pub fn tellings(turn: &str) -> Vec<Telling<'_>> {
         let is_passing = sentence.signs.has_any(&[Sign::Occasion, Sign::Brief, Sign::Past, Sign::Future])
             && !sentence.signs.has_any(&[Sign::Change, Sign::Ending]);
         if let Some(weight) = lasting_weight(sentence, "").filter(|_| sentence.about.is_none()) {
-            found.push(Telling { text, weight, topics });
+            found.push(Telling { text, weight, topics, members: Members::of(sentence) });
         } else if let Some(weight) = topic_weight(&topics).filter(|_| !is_passing) {
-            found.push(Telling { text, weight, topics });
+            found.push(Telling { text, weight, topics, members: Members::of(sentence) });
         }
     }
     found
@@ -112,12 +141,13 @@ fn gives_name(clause: &Sentence) -> bool {
     names > 0 && !clause.asks && (["i'm", "i’m", "im"].contains(&&*last) || last == "am")
 }
 
-/// Chat leaves out the subject, as in "moved last week" or "new address is 7 Larch Grove".
+/// Chat leaves out the subject, as in "btw moved last week" or "new address is 7 Larch Grove".
 fn is_of_speaker(sentence: &Sentence) -> bool {
     let (signs, words) = (sentence.signs, &sentence.words);
     let says_we = words.iter().any(|word| ["we", "our", "we're", "we've"].contains(&&*word.spelling.to_lowercase()));
     let opens_with_news = words
-        .first()
+        .iter()
+        .find(|word| word.signs.has(Sign::News) || Asks::Lead.strip(&spelt_out(&word.spelling)).is_none())
         .is_some_and(|word| word.signs.has_any(&[Sign::Change, Sign::Ending, Sign::News]) && word.class != Class::Name);
     let has_no_subject = !signs.has(Sign::Other) && (opens_with_news || lasts(sentence));
     let is_of_household = || topics_of(sentence).iter().any(|topic| HOUSEHOLD.contains(topic));

@@ -25,6 +25,8 @@ pub enum Asks {
     Filler,
     /// What is to be forgotten has been named by here: "because".
     MatterEnd,
+    /// It is another matter than its last word: "email address".
+    Compound,
     /// It may be part of a request to forget, in any wording.
     MayForget,
     /// It only looks like one: "don't forget".
@@ -46,6 +48,7 @@ impl Asks {
             Self::ForgetLast => "forget-last",
             Self::Filler => "filler",
             Self::MatterEnd => "matter-end",
+            Self::Compound => "compound",
             Self::MayForget => "may-forget",
             Self::NotForget => "not-forget",
         }
@@ -61,6 +64,12 @@ impl Asks {
     pub fn strip(self, words: &str) -> Option<&str> {
         let rests = self.phrases().filter_map(|phrase| words.strip_prefix(phrase)?.strip_prefix(' '));
         rests.min_by_key(|rest| rest.len())
+    }
+
+    /// `words` without its phrases. They are as [`spelt_out`] gives them.
+    pub fn remove_from(self, words: &str) -> String {
+        let rest = self.phrases().fold(format!(" {words}"), |rest, phrase| rest.replace(&format!(" {phrase} "), " "));
+        rest.trim_start().to_owned()
     }
 
     /// Whether a text holds one of its phrases.

@@ -76,7 +76,7 @@ words! {
         MayHaveChanged = "may_have_changed",
         /// A record may apply, but the context does not say.
         ContextUnknown = "context_unknown",
-        /// The bundle has no evidence.
+        /// The bundle has no evidence, or a report that checks citations has no records in its scopes.
         NothingFound = "nothing_found",
         /// Some preferences, or instructions that govern by a quote, did not fit the budget.
         PreferencesCut = "preferences_cut",

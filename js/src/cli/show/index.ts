@@ -35,6 +35,10 @@ function drafted({ diff, ...rest }: T.Drafted | T.Suggestion): string {
   return paragraphs(oneLine(diff?.sentence ?? ""), plain(rest));
 }
 
+function approved({ diff, undo: _, ...rest }: T.Changed): string {
+  return paragraphs(oneLine(diff?.sentence ?? ""), plain(rest));
+}
+
 function problems({ problems: found, ...rest }: T.Verification | T.Repaired): string {
   const rows = found.map((problem) => [String(problem.position), problem.code, problem.id ?? "", problem.message]);
   return paragraphs(table(["entry", "problem", "record", ""], rows), plain(rest));
@@ -75,6 +79,7 @@ const READABLE: Record<string, (answer: never, args: Record<string, unknown>) =>
   export_csv: ({ text }: T.CsvTable) => text.replaceAll("\r\n", "\n").trimEnd(),
   ingest: (answer: T.Ingested) =>
     paragraphs(oneLine(answer.message), results(answer), fields({ problems: answer.problems })),
+  approve: approved,
   draft: drafted,
   erase: erasure,
   sweep: erasure,

@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use stillso_space::log::Ref;
 use stillso_space::space::{Lookup, StoredRecord};
 use stillso_text::search::terms_of;
-use stillso_text::statements::{Matter, forget_request, marks_of, matter_of, may_ask_to_forget, sentences, tellings};
+use stillso_text::statements::{
+    Matter, Telling, clauses, forget_request, marks_of, matter_of, may_ask_to_forget, only_in_compound, sentences,
+    tellings,
+};
 use stillso_types::api::{Availability, Kind, Origin, Reason};
 use stillso_types::time::Millis;
 
@@ -32,7 +35,7 @@ pub(super) struct Plan {
 /// What is kept of a turn that goes or is ended.
 pub(super) struct Cut {
     pub turn: Ref,
-    /// Its other sentences.
+    /// Its other clauses.
     pub rest: String,
     /// The facts and preferences on other matters that were drawn from it, and still stand.
     pub facts: Vec<Ref>,
@@ -44,7 +47,7 @@ struct Finder<'a> {
     name: &'a str,
     /// The records that go whole.
     gone: BTreeSet<Ref>,
-    /// The user's turns that go, each with its sentences on the matter.
+    /// The user's turns that go, each with its clauses on the matter.
     turns: BTreeMap<Ref, BTreeSet<String>>,
 }
 
@@ -57,10 +60,10 @@ impl Plan {
         if request.records.is_empty() && request.words.is_empty() {
             let asked = forget_request(&text)?;
             finder.follow_wording(asked.matter);
-            finder.cut(turn, &|sentence| sentence == asked.sentence);
+            finder.cut_sentences(turn, &|sentence| sentence == asked.sentence);
         } else if may_ask_to_forget(&text) {
             finder.follow_model(request);
-            finder.cut(turn, &|sentence| overlaps(sentence, request.quote));
+            finder.cut_sentences(turn, &|sentence| overlaps(sentence, request.quote));
         } else {
             return None;
         }
@@ -82,11 +85,14 @@ impl<'a> Finder<'a> {
             self.take_matter(&matter, false);
             self.take_by_topic(&matter);
         }
-        // No model has said which of a sentence's facts are on the matter, so all of them go.
+        // No model has said which of a clause's facts are on the matter, so all of them go.
         for (&turn, cut) in &self.turns {
             let drawn = self.lens().log().record(turn).into_iter().flat_map(drawn_from);
             let quotes = |fact: &StoredRecord| {
-                fact.details().quote.iter().any(|quote| cut.iter().any(|own| overlaps(own, quote)))
+                fact.details()
+                    .quote
+                    .iter()
+                    .any(|quote| cut.iter().any(|own| overlaps(own, quote) || quote.contains(own)))
             };
             self.gone.extend(drawn.filter(quotes).map(|fact| fact.at));
         }
@@ -104,10 +110,10 @@ impl<'a> Finder<'a> {
         let Some(topic) = topic.filter(|topic| matter.len() == 1 && is_unreached(topic)) else { return };
         for record in self.holding(topic).into_iter().rev().filter(|record| record.at != self.request.at) {
             let text = record.text();
-            let told: Vec<&str> =
-                tellings(&text).iter().filter(|one| one.topics.contains(&topic)).map(|one| one.text).collect();
+            let told = told_on(&text, topic);
             if !told.is_empty() && self.is_within_reach(record) && is_statement(record) {
-                return self.take(record, &|sentence| told.iter().any(|own| sentence.contains(own)));
+                return self
+                    .take(record, &|clause| told.iter().any(|own| clause.contains(own) || own.contains(clause)));
             }
         }
     }
@@ -124,7 +130,7 @@ impl<'a> Finder<'a> {
             let Some(quote) = record.details().quote.as_deref() else { continue };
             for turn in record.links().based_on.iter().filter_map(|&at| record.log.record(at)) {
                 if self.is_own_turn(turn) {
-                    self.cut(turn, &|sentence| overlaps(sentence, quote));
+                    self.cut_sentences(turn, &|sentence| overlaps(sentence, quote));
                 }
             }
         }
@@ -162,8 +168,11 @@ impl<'a> Finder<'a> {
         let mut records = self.holding(term);
         records.extend(directives.iter().filter_map(|&at| self.lens().shown(at)));
         for record in records.into_iter().filter(|&record| !(only_replies && is_statement(record))) {
-            if matter.is_subset(&terms_of(&said_text(record))) && self.is_within_reach(record) {
-                self.take(record, &|sentence| !matter.is_disjoint(&terms_of(sentence)));
+            let text = said_text(record);
+            if matter.is_subset(&terms_of(&text)) && !only_in_compound(&text, matter) && self.is_within_reach(record) {
+                self.take(record, &|clause| {
+                    !matter.is_disjoint(&terms_of(clause)) && !only_in_compound(clause, matter)
+                });
             }
         }
     }
@@ -178,8 +187,14 @@ impl<'a> Finder<'a> {
 
     fn cut(&mut self, turn: StoredRecord, is_on_matter: &dyn Fn(&str) -> bool) {
         let text = turn.text();
-        let cut = sentences(&text).filter(|sentence| is_on_matter(sentence)).map(str::to_owned);
-        self.turns.entry(turn.at).or_default().extend(cut);
+        let cut = clauses(&text).into_iter().filter(|clause| is_on_matter(clause));
+        self.turns.entry(turn.at).or_default().extend(cut.map(str::to_owned));
+    }
+
+    fn cut_sentences(&mut self, turn: StoredRecord, is_on_matter: &dyn Fn(&str) -> bool) {
+        let text = turn.text();
+        let cut = sentences(&text).filter(|sentence| is_on_matter(sentence)).flat_map(clauses);
+        self.turns.entry(turn.at).or_default().extend(cut.map(str::to_owned));
     }
 
     fn holding(&self, term: &str) -> Vec<StoredRecord<'a>> {
@@ -259,13 +274,13 @@ impl<'a> Finder<'a> {
             };
             let facts = others.iter().filter(stands).map(|fact| fact.at).collect();
             plan.gone.extend(others.iter().map(|fact| fact.at).chain([turn.at]));
-            plan.cuts.push(Cut { turn: turn.at, rest: rest_of(turn, &|sentence| cut.contains(sentence)), facts });
+            plan.cuts.push(Cut { turn: turn.at, rest: rest_of(turn, &|clause| cut.contains(clause)), facts });
         }
         for fact in self.gone.iter().filter_map(|&at| log.record(at)).filter(|record| record.kind().is_claim()) {
             self.end_what_it_replaced(fact, &mut plan);
         }
         for (turn, cut) in self.turns.iter().filter_map(|(&at, cut)| Some((log.record(at)?, cut))) {
-            let told = cut.iter().filter(|_| turn.at != self.request.at).flat_map(|sentence| tellings(sentence));
+            let told = cut.iter().filter(|_| turn.at != self.request.at).flat_map(|clause| tellings(clause));
             for topic in told.flat_map(|telling| telling.topics).filter(|topic| SINGLE_TOPICS.contains(topic)) {
                 self.end_older_turns(turn, topic, &mut plan);
             }
@@ -305,8 +320,8 @@ impl<'a> Finder<'a> {
             }
             let text = turn.text();
             let mut rest = text.to_string();
-            for telling in tellings(&text).iter().filter(|telling| telling.topics.contains(&topic)) {
-                rest = rest.replace(telling.text, "");
+            for told in told_on(&text, topic) {
+                rest = rest.replace(told, "");
             }
             if rest != text && self.judge.assess_alone(turn).reasons.is_empty() {
                 plan.outdated.push((turn.at, newer.stated_at()));
@@ -322,10 +337,29 @@ fn drawn_from(turn: StoredRecord<'_>) -> impl Iterator<Item = StoredRecord<'_>> 
     turn.linked_from(|links| &links.based_on).filter(|record| record.kind().is_claim())
 }
 
-/// A turn without some sentences. Empty if no more than a "yes" or a "thanks" would be left.
+/// What a text tells on a topic: of each such sentence, the clauses that do so alone, or else all of it.
+fn told_on<'t>(text: &'t str, topic: &str) -> Vec<&'t str> {
+    let is_on_topic = |telling: &Telling| telling.topics.contains(&topic);
+    let mut told = Vec::new();
+    for whole in tellings(text).into_iter().filter(is_on_topic) {
+        let mut parts = clauses(whole.text);
+        parts.retain(|clause| tellings(clause).iter().any(is_on_topic));
+        told.extend(if parts.is_empty() { vec![whole.text] } else { parts });
+    }
+    told
+}
+
+/// A turn without some clauses. Empty if no more than a "yes" or a "thanks" would be left.
 fn rest_of(turn: StoredRecord, is_cut: &dyn Fn(&str) -> bool) -> String {
     let text = turn.text();
-    let rest = Vec::from_iter(sentences(&text).filter(|sentence| !is_cut(sentence))).join(" ");
+    let rest_of_sentence = |sentence: &str| {
+        let (cut, kept): (Vec<&str>, Vec<&str>) = clauses(sentence).into_iter().partition(|clause| is_cut(clause));
+        if cut.is_empty() {
+            return Some(sentence.to_owned());
+        }
+        (!kept.is_empty()).then(|| format!("{}.", kept.join(", ").trim_end_matches('.')))
+    };
+    let rest = Vec::from_iter(sentences(&text).filter_map(rest_of_sentence)).join(" ");
     if matter_of(&rest).is_empty() { String::new() } else { rest }
 }
 
