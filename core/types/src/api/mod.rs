@@ -8,6 +8,7 @@ mod keeping;
 mod operations;
 mod options;
 mod parse;
+mod reader;
 mod reading;
 mod recall;
 mod record;
