@@ -9,8 +9,8 @@ use stillso_types::error::Error;
 
 pyo3::create_exception!(stillso._native, Refusal, PyException, "An error of the core: code, message, path and help.");
 
-fn refusal(Error { code, message, path, help }: Error) -> PyErr {
-    Refusal::new_err((convert::word(&code), message, path, help))
+fn refusal(error: Error) -> PyErr {
+    Refusal::new_err((convert::word(&error.code), error.message.clone(), error.path.clone(), error.help.clone()))
 }
 
 #[pymodule]

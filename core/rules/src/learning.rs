@@ -8,6 +8,7 @@ use stillso_types::api::{
 };
 use stillso_types::error::{Error, Result};
 use stillso_types::limits::{self, at_most};
+use stillso_types::sorting::Sorting;
 
 use crate::lens::Lens;
 use crate::wording::{self, excerpt};
@@ -23,7 +24,7 @@ pub(crate) fn outcomes<'a>(lens: &Lens<'a>, decision: StoredRecord<'a>) -> Vec<S
     let later = decision.linked_from(|links| &links.based_on).filter(|other| other.kind() == Kind::Outcome);
     let mut found: Vec<StoredRecord> =
         later.filter(|&outcome| lens.reads(outcome) && lens.acceptance(outcome).counts()).collect();
-    found.sort_by_key(|outcome| (outcome.stated_at(), outcome.original()));
+    found.order_by_key(|outcome| (outcome.stated_at(), outcome.original()));
     found
 }
 

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use stillso_space::log::Event;
 use stillso_space::space::StoredRecord;
 use stillso_types::api::{Kind, Standing, Warning, WarningCode};
+use stillso_types::sorting::Sorting;
 
 use crate::judge::Side;
 use crate::lens::Lens;
@@ -74,7 +75,7 @@ pub(crate) fn warning<'a>(
 fn records<'a>(sides: &[&Side<'a>]) -> Vec<StoredRecord<'a>> {
     let mut all: Vec<StoredRecord> =
         sides.iter().flat_map(|side| latest(&side.claims)).map(|claim| claim.record).collect();
-    all.sort_by_key(|record| record.at);
+    all.order_by_key(|record| record.at);
     latest(&all).to_vec()
 }
 

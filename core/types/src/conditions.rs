@@ -1,6 +1,7 @@
 //! Conditions: when a record's `when` matches a context, and when one `when` is narrower than another.
 
 use crate::api::{Conditions, NamedValues, Reason, Scalar};
+use crate::sorting::{Collecting, Sorting};
 
 /// Why `when` does not match a context. `None` if it does.
 pub fn misfit(when: Option<&Conditions>, context: Option<&NamedValues>) -> Option<Reason> {
@@ -43,7 +44,7 @@ pub fn compatible(one: Option<&Conditions>, other: Option<&Conditions>) -> bool 
 pub fn canonical(when: Option<&Conditions>) -> String {
     let entry = |(name, values): (&String, &crate::api::Values)| {
         let mut values: Vec<String> = values.as_slice().iter().map(|value| format!("{value:?}")).collect();
-        values.sort_unstable();
+        values.order();
         values.dedup();
         format!("{name:?}{values:?}")
     };
@@ -61,5 +62,5 @@ pub fn example(all: [Option<&Conditions>; 2]) -> NamedValues {
             let values = values.as_slice();
             Some((name.clone(), values.iter().find(|value| fits(name, value)).or(values.first())?.clone()))
         })
-        .collect()
+        .collect_map()
 }

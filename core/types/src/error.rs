@@ -1,6 +1,7 @@
 //! The one error type: a stable code, the cause, where in the request it lies, and what to do about it.
 
 use std::fmt;
+use std::ops::{Deref, DerefMut};
 
 use serde::{Deserialize, Serialize};
 
@@ -43,8 +44,15 @@ pub enum Code {
 }
 
 /// A failed call. It changed nothing.
+///
+/// It is boxed so that each `?` moves one pointer, which keeps the WASM small.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Error {
+#[serde(transparent)]
+pub struct Error(Box<Details>);
+
+/// The fields of an [`Error`].
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Details {
     pub code: Code,
     pub message: String,
     /// The field at fault, such as `records[1].valid_from`.
@@ -52,9 +60,23 @@ pub struct Error {
     pub help: Option<String>,
 }
 
+impl Deref for Error {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl DerefMut for Error {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
+}
+
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), path: None, help: None }
+        Self(Box::new(Details { code, message: message.into(), path: None, help: None }))
     }
 
     /// A fault in the field at `path`.
@@ -66,7 +88,7 @@ impl Error {
     #[must_use]
     pub fn at(mut self, field: &str) -> Self {
         if !field.is_empty() {
-            self.path = Some(match self.path {
+            self.path = Some(match self.path.take() {
                 Some(inner) if inner.starts_with('[') => format!("{field}{inner}"),
                 Some(inner) => format!("{field}.{inner}"),
                 None => field.to_owned(),
@@ -77,8 +99,9 @@ impl Error {
 
     /// Blames another field, when a check is shared.
     #[must_use]
-    pub fn renamed(self, path: &str) -> Self {
-        Self { path: Some(path.to_owned()), ..self }
+    pub fn renamed(mut self, path: &str) -> Self {
+        self.path = Some(path.to_owned());
+        self
     }
 
     #[must_use]

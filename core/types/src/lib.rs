@@ -9,4 +9,5 @@ pub mod error;
 pub mod handle;
 pub mod limits;
 pub mod names;
+pub mod sorting;
 pub mod time;

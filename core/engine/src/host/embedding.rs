@@ -145,7 +145,7 @@ impl Session {
             return Ok(false);
         }
         let Embedded { vectors: embedded, fault } = self.embed(texts, EmbedAs::Document).await;
-        progress.fault = fault.map(|fault| fault.message);
+        progress.fault = fault.map(|fault| fault.message.clone());
         let through = match positions.iter().take(embedded.len()).next_back() {
             Some(&last) if progress.fault.is_some() || positions.len() == BATCH_TEXTS => last.position(),
             None if progress.fault.is_some() => return Ok(false),

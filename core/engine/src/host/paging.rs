@@ -9,6 +9,7 @@ use stillso_space::space::segment::{Fetch, PageId};
 use stillso_text::residency::unless_missed;
 use stillso_types::api::Position;
 use stillso_types::error::Result;
+use stillso_types::sorting::{Collecting, Sorting};
 
 use super::segments::{Segments, page_key};
 use super::state::{Reload, State, weight};
@@ -141,8 +142,9 @@ impl Session {
             Reply::Many(None) => self.get_one_by_one(&keys, positions).await?,
             other => return Err(other.into_fault(Shape::Many).into()),
         };
-        rows.sort_by_key(|row| row.0);
-        let mut values: BTreeMap<String, Vec<u8>> = pairs.into_iter().map(|Pair(key, value)| (key, value)).collect();
+        rows.order_by_key(|row| row.0);
+        let mut values: BTreeMap<String, Vec<u8>> =
+            pairs.into_iter().map(|Pair(key, value)| (key, value)).collect_map();
         Ok((keys.iter().map(|key| values.remove(key)).collect(), rows))
     }
 

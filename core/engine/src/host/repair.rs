@@ -9,6 +9,7 @@ use stillso_space::space::Space;
 use stillso_types::api::{Position, Problem, ProblemCode, Repaired, Verification};
 use stillso_types::error::Result;
 use stillso_types::names::{fold, fold_attribute};
+use stillso_types::sorting::Collecting;
 use stillso_types::time;
 
 use super::Session;
@@ -148,8 +149,8 @@ impl Session {
                 survey.entries.insert(at, entry.clone());
             }
         }
-        let erased: BTreeSet<Ref> = survey.entries.values().flat_map(|entry| entry.act.erases()).copied().collect();
-        let scopes: BTreeSet<Ref> = survey.entries.values().filter_map(scope_of).collect();
+        let erased: BTreeSet<Ref> = survey.entries.values().flat_map(|entry| entry.act.erases()).copied().collect_set();
+        let scopes: BTreeSet<Ref> = survey.entries.values().filter_map(scope_of).collect_set();
         let (mut scratch, mut lost) = (Scratch::default(), Vec::new());
         for at in Ref::between(0, survey.length) {
             let found = survey.entries.remove(&at);

@@ -5,6 +5,7 @@ use std::sync::{Arc, RwLockReadGuard};
 use stillso_types::api::{Answer, List, Read, Write};
 use stillso_types::error::{Code, Error, Result};
 use stillso_types::limits::{self, at_most};
+use stillso_types::sorting::Sorting;
 
 use super::state::{Shared, State};
 use super::{Lock, Session};
@@ -57,23 +58,23 @@ impl Session {
     }
 }
 
-fn explain_not_found(error: Error) -> Error {
+fn explain_not_found(mut error: Error) -> Error {
     if error.code != Code::NotFound {
         return error;
     }
-    Error { message: "no record in this handle's own space has that id".to_owned(), ..error }
-        .help("a shared space is read-only: a write can neither change its records nor link to them")
+    error.message = "no record in this handle's own space has that id".to_owned();
+    error.help("a shared space is read-only: a write can neither change its records nor link to them")
 }
 
 /// The states of several spaces, in the order given. They are locked in the order of their names, so that two reads
 /// which share each other's spaces cannot wait for each other behind two writers.
 pub(super) fn states<'e>(engines: &[&'e Arc<Shared>]) -> Result<Vec<RwLockReadGuard<'e, State>>> {
     let mut by_name: Vec<_> = engines.iter().enumerate().collect();
-    by_name.sort_by_key(|(_, engine)| &engine.name);
+    by_name.order_by_key(|(_, engine)| &engine.name);
     let mut states = Vec::new();
     for (place, engine) in by_name {
         states.push((place, engine.state()?));
     }
-    states.sort_by_key(|&(place, _)| place);
+    states.order_by_key(|&(place, _)| place);
     Ok(states.into_iter().map(|(_, state)| state).collect())
 }

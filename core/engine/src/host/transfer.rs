@@ -15,6 +15,7 @@ use stillso_types::api::Receipt;
 use stillso_types::api::{Export, Exported, Position};
 use stillso_types::error::{Code, Error, Result};
 use stillso_types::limits::{self, at_most};
+use stillso_types::sorting::Collecting;
 
 use super::catch_up::PAGE_ROWS;
 use super::commit::PendingCommit;
@@ -218,7 +219,7 @@ impl File {
     /// Adds the rest of the file to a log that it continues, byte for byte.
     fn append_to(&self, pending: &mut PendingCommit, space: &Space) -> Result<Tally> {
         let here = space.position();
-        let erased: BTreeSet<Ref> = self.entries.iter().flat_map(|entry| entry.act.erases()).copied().collect();
+        let erased: BTreeSet<Ref> = self.entries.iter().flat_map(|entry| entry.act.erases()).copied().collect_set();
         let mut tally = Tally::default();
         for ((at, entry), line) in Ref::all().zip(&self.entries).zip(&self.lines) {
             match (at <= here, erased.contains(&at)) {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use stillso_space::log::Ref;
 use stillso_types::api::Position;
 use stillso_types::error::Result;
+use stillso_types::sorting::Collecting;
 use stillso_types::time::Millis;
 
 use super::commit::PendingCommit;
@@ -115,7 +116,7 @@ impl Session {
             return Ok(());
         };
         let blocks: BTreeSet<Position> =
-            erased.range(..=Ref::new(vectors.through)).map(|at| at.position() / BLOCK_POSITIONS).collect();
+            erased.range(..=Ref::new(vectors.through)).map(|at| at.position() / BLOCK_POSITIONS).collect_set();
         for block in blocks {
             let first = u64::from(block * BLOCK_POSITIONS);
             let range = VECTORS.range(first, first + u64::from(BLOCK_POSITIONS) - 1);

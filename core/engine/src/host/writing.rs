@@ -10,6 +10,7 @@ use stillso_text::residency::unless_missed;
 use stillso_types::api::{Answer, Write};
 use stillso_types::error::Result;
 use stillso_types::limits::{self, at_most};
+use stillso_types::sorting::Collecting;
 use stillso_types::time::Millis;
 
 use super::commit::PendingCommit;
@@ -136,7 +137,7 @@ impl Session {
 
     /// Commits a pending commit's entries, along with the removal of every copy of what they erase.
     pub(crate) async fn append(&self, mut pending: PendingCommit) -> Result<bool> {
-        let erased: BTreeSet<Ref> = pending.entries.iter().flat_map(|entry| entry.act.erases()).copied().collect();
+        let erased: BTreeSet<Ref> = pending.entries.iter().flat_map(|entry| entry.act.erases()).copied().collect_set();
         if erased.is_empty() {
             at_most("", pending.head.tip.position as usize, limits::SPACE_ENTRIES, "entries in one space")?;
         } else {

@@ -9,6 +9,7 @@ use stillso_types::api::{Kind, Reason, Status, WarningCode};
 use stillso_types::conditions::misfit;
 use stillso_types::error::{Code, Error, Result};
 use stillso_types::names::upwards;
+use stillso_types::sorting::{Collecting, Sorting};
 
 use super::page::cost;
 use super::{Item, Selection, lines};
@@ -66,7 +67,7 @@ impl<'a> Selection<'a> {
         }
         let mut frame = self.page.directives_frame();
         // What a person has read comes first, then instructions, then this session's, then the newest.
-        optional.sort_by_cached_key(|item| {
+        optional.order_by_cached_key(|item| {
             std::cmp::Reverse((
                 !is_quoted(item),
                 item.found.record.kind() == Kind::Instruction,
@@ -97,7 +98,7 @@ impl<'a> Selection<'a> {
             let message = format!("{} did not fit the budget.", count(cut.len(), noun));
             self.page.warn(warning(WarningCode::PreferencesCut, latest(&cut).iter().copied(), message));
         }
-        self.directives.sort_by_key(|item| (item.found.record.kind(), item.found.record.at));
+        self.directives.order_by_key(|item| (item.found.record.kind(), item.found.record.at));
         for Item { found, .. } in &self.directives {
             self.decided.insert(found.record.at, Vec::new());
             let conditions = [found.record.when(), found.acceptance.grant.and_then(|grant| grant.when)];
@@ -114,7 +115,7 @@ impl<'a> Selection<'a> {
         let lens = self.reader.present.lens.clone();
         let scopes = self.reader.governed.iter().flat_map(|scope| upwards(scope));
         let positions: BTreeSet<Ref> =
-            scopes.flat_map(|scope| lens.space.lookup(Lookup::Directives(scope))).copied().collect();
+            scopes.flat_map(|scope| lens.space.lookup(Lookup::Directives(scope))).copied().collect_set();
         let (mut governing, mut disputed, mut keys) = (Vec::new(), Vec::new(), BTreeSet::new());
         for record in positions.into_iter().filter_map(|at| lens.shown(at)).filter(|&record| lens.in_session(record)) {
             let found = self.reader.assess(record);
@@ -128,7 +129,7 @@ impl<'a> Selection<'a> {
             }
         }
         // Of those that say the same, the strongest kind speaks, and then the latest.
-        governing.sort_by_key(|found| (found.record.kind(), found.is_echo(), std::cmp::Reverse(found.record.at)));
+        governing.order_by_key(|found| (found.record.kind(), found.is_echo(), std::cmp::Reverse(found.record.at)));
         let mut said = BTreeSet::new();
         governing.retain(|found| {
             let words = found

@@ -6,6 +6,7 @@ use stillso_space::log::Ref;
 use stillso_space::space::Lookup;
 use stillso_text::residency::has_missed;
 use stillso_types::api::{Reason, Status};
+use stillso_types::sorting::Sorting;
 
 use super::fitting::Bounds;
 use super::later::put_in_order;
@@ -41,9 +42,9 @@ impl<'a> Selection<'a> {
         self.admit_rest_of_profile(bounds);
 
         if self.evidence.iter().all(|item| item.score == 0.0) {
-            self.evidence.sort_by_key(|item| Reverse((item.found.record.stated_at(), item.found.record.at)));
+            self.evidence.order_by_key(|item| Reverse((item.found.record.stated_at(), item.found.record.at)));
         } else {
-            self.evidence.sort_by(|one, other| other.score.total_cmp(&one.score));
+            self.evidence.order_by(|one, other| other.score.total_cmp(&one.score));
         }
         put_in_order(&self.reader.comparer, &mut self.evidence, Relation::Possible);
     }

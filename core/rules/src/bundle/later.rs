@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use stillso_space::log::Ref;
 use stillso_space::space::StoredRecord;
 use stillso_types::api::{Kind, Reason, WarningCode};
+use stillso_types::sorting::Sorting;
 
 use super::fitting::Bounds;
 use super::{Item, Selection};
@@ -176,7 +177,7 @@ pub(super) fn put_in_order<'a>(comparer: &Comparer<'a>, items: &mut Vec<Item<'a>
     }
     // What must come first always has the greater precedence, so one pass from the least carries a place along a line.
     let precedence = |item: &Item<'a>| comparer.precedence(item.found.record);
-    pairs.sort_by_cached_key(|&(place, _)| items.get(place).map(precedence));
+    pairs.order_by_cached_key(|&(place, _)| items.get(place).map(precedence));
     let mut targets: Vec<(usize, f32)> = items.iter().map(|item| item.score).enumerate().collect();
     for (place, first) in pairs {
         let target = targets.get(place).copied();
@@ -185,6 +186,6 @@ pub(super) fn put_in_order<'a>(comparer: &Comparer<'a>, items: &mut Vec<Item<'a>
         }
     }
     let mut moved: Vec<_> = targets.into_iter().zip(std::mem::take(items)).collect();
-    moved.sort_by_cached_key(|((place, _), item)| (*place, std::cmp::Reverse(precedence(item))));
+    moved.order_by_cached_key(|((place, _), item)| (*place, std::cmp::Reverse(precedence(item))));
     items.extend(moved.into_iter().map(|((_, score), item)| Item { score, ..item }));
 }

@@ -14,6 +14,7 @@ use stillso_text::statements::{
 };
 use stillso_text::words::Asks;
 use stillso_types::api::{Kind, Reason, Status};
+use stillso_types::sorting::{Collecting, Sorting};
 use stillso_types::time::{Duration, Millis};
 
 use super::fitting::Bounds;
@@ -175,13 +176,13 @@ impl<'a> Selection<'a> {
         let is_here = |record: &StoredRecord| record.at <= lens.known && self.reader.governed.contains(&record.scope());
         let protected = lens.space.lookup(Lookup::Protected).iter().filter_map(|&at| lens.shown(at)).filter(is_here);
         let mut records: BTreeMap<Ref, StoredRecord> =
-            protected.rev().take(FACTS).map(|record| (record.at, record)).collect();
+            protected.rev().take(FACTS).map(|record| (record.at, record)).collect_map();
         for scope in &self.reader.governed {
             records.extend(self.records_on_user(scope).into_iter().filter(is_here).map(|record| (record.at, record)));
         }
         let mut records: Vec<StoredRecord> = records.into_values().filter(|record| lens.in_session(*record)).collect();
         records.retain(|record| record.stated_at() <= lens.valid_at || record.kind() != Kind::Episode);
-        records.sort_by_key(|record| Reverse((record.stated_at(), record.at)));
+        records.order_by_key(|record| Reverse((record.stated_at(), record.at)));
 
         // An agent's own note must not even take a topic's place from what the user said.
         let has_a_say = |fact: StoredRecord<'a>| {
@@ -199,11 +200,11 @@ impl<'a> Selection<'a> {
                 candidates.push(Candidate { record, rank, parts: Vec::new() });
             }
         }
-        candidates.sort_by_key(|candidate| candidate.rank);
+        candidates.order_by_key(|candidate| candidate.rank);
         // A full diary must not crowd out where the user lives.
         let ahead = candidates.iter_mut().filter(|candidate| matches!(candidate.rank, Rank::Upcoming(_)));
         ahead.skip(SOONEST).for_each(|candidate| candidate.rank = Rank::Topic { round: 1, topic: 0 });
-        candidates.sort_by_key(|candidate| candidate.rank);
+        candidates.order_by_key(|candidate| candidate.rank);
         candidates
     }
 

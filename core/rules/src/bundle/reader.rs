@@ -12,6 +12,7 @@ use stillso_types::api::{Kind, Reason, Recall, Status, Warning};
 use stillso_types::error::Result;
 use stillso_types::limits::{self, at_most};
 use stillso_types::names::{DEFAULT_SCOPE, within};
+use stillso_types::sorting::Sorting;
 
 use super::shared::Among;
 use crate::aids::Aids;
@@ -231,7 +232,7 @@ impl<'a> Reader<'a> {
                 .collect();
         }
         let mut hits = self.judge.lens.space.score_among(&query, positions);
-        hits.sort_by(|one, other| other.1.total_cmp(&one.1).then(other.0.cmp(&one.0)));
+        hits.order_by(|one, other| other.1.total_cmp(&one.1).then(other.0.cmp(&one.0)));
         hits
     }
 
@@ -254,7 +255,7 @@ impl<'a> Reader<'a> {
             dated.select_nth_unstable(k);
             dated.truncate(k);
         }
-        dated.sort_unstable();
+        dated.order();
         dated.into_iter().map(|entry| (entry.0.1, 0.0)).collect()
     }
 }

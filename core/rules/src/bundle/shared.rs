@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use stillso_types::api::{Bundle, Evidence, Explanation, Recall, WarningCode, Why};
 use stillso_types::error::Result;
+use stillso_types::sorting::Sorting;
 
 use super::page::{Page, cost};
 use super::{Item, LEFT_OUT, Selection, why};
@@ -161,8 +162,8 @@ fn join<'a>(members: &[Member<'a>], mut parts: Vec<Selection<'a>>, page: Page) -
         upcoming.extend(part.upcoming.drain(..).zip(bundle.upcoming.drain(..)));
     }
     // Both sorts are stable, so the order within each space holds.
-    directives.sort_by_key(|(place, (item, _))| (item.found.record.kind(), *place == OWN));
-    evidence.sort_by_key(|&(words, _)| Reverse(words));
+    directives.order_by_key(|(place, (item, _))| (item.found.record.kind(), *place == OWN));
+    evidence.order_by_key(|&(words, _)| Reverse(words));
 
     let (mut own, mut bundle) = (parts.swap_remove(OWN), bundles.remove(OWN));
     (own.directives, bundle.directives) = directives.into_iter().map(|(_, pair)| pair).unzip();

@@ -3,6 +3,7 @@
 use stillso_space::space::StoredRecord;
 use stillso_types::api::{Explanation, Kind, Reason, Recall, Receipt, Why};
 use stillso_types::error::{Code, Error, Result};
+use stillso_types::sorting::Sorting;
 
 use super::Selection;
 use super::reader::Reader;
@@ -94,7 +95,7 @@ fn by_recall<'a>(selection: &Selection<'a>, record: StoredRecord<'a>) -> Vec<Rea
         reasons.extend(displaced.into_iter().chain((!is_relevant).then_some(Reason::NotRelevant)));
         reasons.extend(reasons.is_empty().then_some(Reason::OverBudget));
     }
-    reasons.sort_unstable();
+    reasons.order();
     reasons.dedup();
     reasons
 }

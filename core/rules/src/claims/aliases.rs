@@ -7,6 +7,7 @@ use stillso_space::log::{Act, Content, Ref};
 use stillso_space::space::{Key, Space};
 use stillso_types::api::Position;
 use stillso_types::names::upwards;
+use stillso_types::sorting::Collecting;
 
 use crate::policy::PolicyInForce;
 
@@ -39,7 +40,7 @@ impl<'a> Aliases<'a> {
         let Some((name, _)) = lists.clone().next() else { return BTreeSet::new() };
         let find = || {
             let (log, mut partners) = (&self.space.log, BTreeSet::new());
-            let entries: BTreeSet<Ref> = lists.flat_map(|(_, list)| list).copied().collect();
+            let entries: BTreeSet<Ref> = lists.flat_map(|(_, list)| list).copied().collect_set();
             for &at in entries.range(..=Ref::new(self.known)) {
                 let (Some(Act::Alias { undo, .. }), Some(Content::Alias(joined))) =
                     (log.entry(at).map(|entry| &entry.act), log.content(at))
@@ -73,7 +74,7 @@ impl<'a> Aliases<'a> {
     where
         'a: 'n,
     {
-        let (mut found, mut open) = (BTreeSet::from([name]), vec![name]);
+        let (mut found, mut open) = ([name].into_iter().collect_set(), vec![name]);
         while let Some(next) = open.pop() {
             for other in self.partners(attribute, next) {
                 if found.insert(other) {

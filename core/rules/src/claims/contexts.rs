@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 use stillso_types::api::{NamedValues, Scalar};
+use stillso_types::sorting::Sorting;
 
 use super::claim::{Claim, Rank};
 
@@ -54,7 +55,7 @@ impl<'a> ByContext<'a> {
                 places.extend(list);
             }
         }
-        places.sort_unstable();
+        places.order();
         places.dedup();
         places
     }

@@ -6,6 +6,7 @@
 use stillso_space::log::{Doubt, Ref};
 use stillso_types::conditions::{compatible, includes};
 use stillso_types::names::within;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::{Millis, NEVER};
 
 use super::claim::{Claim, Rank};
@@ -52,7 +53,7 @@ impl<'c, 'a> Periods<'c, 'a> {
     fn of(gone: &[&'c Claim<'a>], survivors: &[&Claim]) -> Self {
         let top = survivors.iter().map(|claim| claim.layer.scope.len()).min().unwrap_or(0);
         let mut periods: Vec<_> = gone.iter().map(|&claim| (claim, claim.until())).collect();
-        periods.sort_by_key(|(claim, _)| claim.start());
+        periods.order_by_key(|(claim, _)| claim.start());
         let mut latest = Millis::MIN;
         for (claim, until) in &mut periods {
             // A claim in a lower scope shadows those above it even after its end.
@@ -66,7 +67,7 @@ impl<'c, 'a> Periods<'c, 'a> {
     fn meeting(&self, from: Millis, until: Millis) -> Vec<&'c Claim<'a>> {
         let later = self.0.iter().skip(self.0.partition_point(|&(_, latest)| latest <= from));
         let mut found: Vec<&Claim> = later.map(|&(claim, _)| claim).take_while(|claim| claim.start() < until).collect();
-        found.sort_by_key(|claim| claim.at());
+        found.order_by_key(|claim| claim.at());
         found
     }
 }

@@ -23,6 +23,7 @@ use std::collections::BTreeMap;
 use stillso_space::log::Ref;
 use stillso_types::api::Standing;
 use stillso_types::names::within;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::{Millis, NEVER, Time};
 
 use super::claim::{Cause, Claim, Stop, ValueInLayer};
@@ -74,7 +75,7 @@ fn stop_at_ends(claims: &mut [Claim]) {
         }
     }
     for ends in ends_by_value.values_mut() {
-        ends.sort_by_key(|(end, _)| (end.when.start, end.at));
+        ends.order_by_key(|(end, _)| (end.when.start, end.at));
     }
 
     for claim in claims {
@@ -127,7 +128,7 @@ fn stop_at_takeovers(claims: &mut [Claim], mut takeovers: Takeovers) {
     };
     takeovers
         .found
-        .sort_by(|one, other| order(one).cmp(&order(other)).then_with(|| new_value(one).cmp(&new_value(other))));
+        .order_by(|one, other| order(one).cmp(&order(other)).then_with(|| new_value(one).cmp(&new_value(other))));
 
     for takeover in takeovers.found {
         let Some(old) = claims.get_mut(takeover.old) else { continue };
@@ -165,7 +166,7 @@ impl TimesHeld {
                 held.push((claim.value_in_layer(), time));
             }
         }
-        held.sort_unstable();
+        held.order();
         Self(held)
     }
 

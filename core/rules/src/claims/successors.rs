@@ -4,6 +4,7 @@
 //! walk over all pairs, in tests/src/properties/naive.rs.
 
 use rustc_hash::FxHashMap;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::{DAY, Millis, NEVER};
 
 use super::claim::{Claim, Voice};
@@ -41,7 +42,7 @@ impl<'c, 'a> Successors<'c, 'a> {
         let some_lack_a_start = claims.iter().any(|claim| claim.has_no_start);
         let some_say_many = claims.iter().any(Claim::is_many);
         let mut by_start: Vec<&Claim> = claims.iter().filter(|claim| can_supersede(claim)).collect();
-        by_start.sort_by_key(|claim| (claim.times.start, claim.at()));
+        by_start.order_by_key(|claim| (claim.times.start, claim.at()));
 
         let mut groups: FxHashMap<Group, ByStart> = FxHashMap::default();
         for claim in by_start {

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use stillso_space::log::Ref;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::{Millis, NEVER};
 
 use super::claim::{Claim, Rank, ValueInLayer};
@@ -80,12 +81,12 @@ impl Takeovers {
             standing.entry(claim.value_in_layer()).or_default().push((index, claim));
         }
         for list in standing.values_mut() {
-            list.sort_by_key(|(_, claim)| Reverse(claim.times.start));
+            list.order_by_key(|(_, claim)| Reverse(claim.times.start));
         }
         let new_and_old: FxHashSet<(Ref, Ref)> =
             named.iter().filter_map(|(index, new)| Some((new.by.at, claims.get(*index)?.at()))).collect();
 
-        named.sort_by_key(|(_, new)| (new.times.takeover(), new.by.at));
+        named.order_by_key(|(_, new)| (new.times.takeover(), new.by.at));
         for (index, new) in &named {
             let Some(old) = claims.get(*index) else { continue };
             self.add_replacement(*index, old, new);

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use stillso_space::log::Ref;
 use stillso_space::space::StoredRecord;
 use stillso_types::api::{Availability, Kind, Reason, Standing, Status};
+use stillso_types::sorting::Sorting;
 use stillso_types::time::{Millis, age_days};
 
 use super::{Case, Judge, Support};
@@ -187,7 +188,7 @@ impl<'a> Judge<'a> {
             found.status = Status::Superseded;
             found.reasons.extend((kind == Kind::Lesson).then_some(Reason::Superseded));
         }
-        found.reasons.sort_unstable();
+        found.reasons.order();
         found.reasons.dedup();
         found
     }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use stillso_space::log::Ref;
 use stillso_types::names::within;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::Millis;
 
 use crate::claims::{Claim, Phase, Rank};
@@ -54,11 +55,11 @@ impl<'c, 'a> Rivals<'c, 'a> {
         };
         let mut best_of_each_layer: Vec<_> = live.iter().copied().filter(|claim| !is_paused(claim)).collect();
         best_of_each_layer
-            .sort_by_key(|claim| (claim.layer.number, claim.is_many(), claim.yields(time), Reverse(claim.at())));
+            .order_by_key(|claim| (claim.layer.number, claim.is_many(), claim.yields(time), Reverse(claim.at())));
         best_of_each_layer.dedup_by_key(|claim| claim.layer.number);
 
         let mut undoubted: Vec<_> = live.iter().copied().filter(|claim| !claim.yields(time)).collect();
-        undoubted.sort_by_key(|claim| claim.is_many());
+        undoubted.order_by_key(|claim| claim.is_many());
         let ended_fact =
             lapsed.filter(|last| last.layer.rank == Rank::Evidence && last.is_vouched() && !last.is_temporary());
         Self { time, best_of_each_layer, temporary, undoubted, ended_fact }

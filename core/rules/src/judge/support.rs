@@ -6,6 +6,7 @@ use stillso_space::log::{Act, Event, Grant, Ref};
 use stillso_space::space::StoredRecord;
 use stillso_types::api::{Kind, Origin, Reason};
 use stillso_types::names::Role;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::{DAWN, Millis, NEVER};
 
 use super::Judge;
@@ -166,7 +167,7 @@ impl<'a> Judge<'a> {
         let mut last = claim;
         if claim.until() < NEVER {
             let mut others: Vec<_> = claim_set.claims.iter().filter(same).filter(|other| other.counts()).collect();
-            others.sort_by_key(|other| other.start());
+            others.order_by_key(|other| other.start());
             last = others.into_iter().fold(claim, |last, other| {
                 if other.start() <= last.until() && other.until() > last.until() { other } else { last }
             });

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use stillso_space::log::Ref;
 use stillso_types::api::{Origin, Reason, Status};
+use stillso_types::sorting::Sorting;
 use stillso_types::time::{Millis, NEVER};
 
 use super::Judge;
@@ -83,11 +84,11 @@ impl<'a> Side<'a> {
     /// Groups claims by value, in the order of each value's first claim.
     pub fn group(claims: impl IntoIterator<Item = Rc<Claim<'a>>>, status: Status) -> Vec<Self> {
         let mut claims: Vec<_> = claims.into_iter().collect();
-        claims.sort_by_key(|claim| (claim.value, claim.at()));
+        claims.order_by_key(|claim| (claim.value, claim.at()));
         claims.dedup_by_key(|claim| claim.at());
         let sides = claims.chunk_by(|one, other| one.value == other.value);
         let mut sides: Vec<Self> = sides.map(|claims| Self::new(claims.to_vec(), status)).collect();
-        sides.sort_by_key(|side| side.claims.first().map(|claim| claim.at()));
+        sides.order_by_key(|side| side.claims.first().map(|claim| claim.at()));
         sides
     }
 

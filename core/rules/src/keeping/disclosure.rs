@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use stillso_space::log::{Act, Content, Ref};
 use stillso_types::api::{Change, Erase, Export, ExportFormat, Record, Status};
 use stillso_types::error::{Error, Result};
+use stillso_types::sorting::Sorting;
 use stillso_types::time::Timestamp;
 
 use super::reach::{Reach, concerns};
@@ -40,7 +41,7 @@ pub(crate) fn disclose(lens: Lens, request: &Export) -> Result<Disclosure> {
     let erase = Erase { scope, subject, source, actor, ..Erase::default() };
     let reach = Reach::of(&lens, &select(&lens, &erase)?, &erase);
     let mut records: Vec<_> = reach.gone.iter().filter_map(|&at| lens.log().record(at)).collect();
-    records.sort_by_key(|record| record.at);
+    records.order_by_key(|record| record.at);
     let traces = Traces::new(lens.space, &reach, Some(&erase)).find(&lens.handle.actor, &|_| true);
 
     let judge = Judge::new(lens.clone().with_expired(true));

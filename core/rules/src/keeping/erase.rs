@@ -7,6 +7,7 @@ use stillso_space::space::{Lookup, StoredRecord, markers_of};
 use stillso_types::api::{Erase, Erasure, Kind, Sweep};
 use stillso_types::error::Result;
 use stillso_types::names::{Role, fold, within};
+use stillso_types::sorting::{Collecting, Sorting};
 use stillso_types::time::NEVER;
 
 use super::displacing::doubts;
@@ -100,7 +101,7 @@ impl Writer<'_> {
         let is_person = self.handle.role() == Role::Person;
         let unseen = gone.iter().filter(|&&record| is_person && !lens.reads(record)).count() as u32;
         let mut review: BTreeSet<Ref> =
-            request.into_iter().flat_map(|request| to_review(&lens, reach, request)).collect();
+            request.into_iter().flat_map(|request| to_review(&lens, reach, request)).collect_set();
         if dry_run && request.is_some() && matches!(self.mode, Mode::Direct) {
             review.extend(repeating(&lens, &reach.gone));
         }
@@ -119,7 +120,7 @@ impl Writer<'_> {
 
     fn in_order(&self, reach: &Reach) -> Vec<StoredRecord<'_>> {
         let mut gone: Vec<StoredRecord> = reach.gone.iter().filter_map(|&at| self.space.record(at)).collect();
-        gone.sort_by_key(|record| record.at);
+        gone.order_by_key(|record| record.at);
         gone
     }
 

@@ -7,6 +7,7 @@ use stillso_space::log::Ref;
 use stillso_space::space::StoredRecord;
 use stillso_text::words::{Cut, each_word, is_stop_word};
 use stillso_types::api::Kind;
+use stillso_types::sorting::Collecting;
 
 use crate::lens::Lens;
 
@@ -31,7 +32,7 @@ fn all_words(record: StoredRecord) -> FxHashSet<String> {
 
 /// The readable records that hold the subject and value of one that goes, or three quarters of the words of its text.
 pub(super) fn repeating(lens: &Lens, gone: &FxHashSet<Ref>) -> BTreeSet<Ref> {
-    let in_order: BTreeSet<Ref> = gone.iter().copied().collect();
+    let in_order: BTreeSet<Ref> = gone.iter().copied().collect_set();
     let going = in_order.into_iter().filter_map(|at| lens.shown(at)).filter(|record| record.kind() != Kind::Draft);
     // For each record that goes, how many of its words a repeat holds; and for each word, the records that have it.
     let (mut needed, mut holders) = (Vec::new(), FxHashMap::<String, Vec<usize>>::default());

@@ -8,6 +8,7 @@ use stillso_space::log::Ref;
 use stillso_space::space::{Key, Lookup, Space, StoredRecord};
 use stillso_types::api::Kind;
 use stillso_types::names::fold;
+use stillso_types::sorting::Collecting;
 
 /// Folded texts, which can be looked for in another all at once.
 #[derive(Default)]
@@ -118,7 +119,8 @@ impl Said {
             return false;
         }
         let reason = draft.body.text.as_deref().map(fold).unwrap_or_default();
-        let words: BTreeSet<String> = draft.arguments().iter().map(|text| fold(text)).chain([reason.clone()]).collect();
+        let words: BTreeSet<String> =
+            draft.arguments().iter().map(|text| fold(text)).chain([reason.clone()]).collect_set();
         let holds = |said: &InScope| {
             let mut values = words.iter().filter_map(|subject| said.values_by_subject.get(subject));
             !said.texts.0.is_disjoint(&words)
@@ -133,7 +135,7 @@ impl Said {
     pub fn is_quoted_by(&self, reason: &str, about: StoredRecord) -> bool {
         let Some(said) = self.0.get(&about.head.scope) else { return false };
         let reason = fold(reason);
-        let subjects: BTreeSet<&str> = said.subjects.quoted_by(&reason).into_iter().collect();
+        let subjects: BTreeSet<&str> = said.subjects.quoted_by(&reason).into_iter().collect_set();
         let of_subjects = subjects.into_iter().filter_map(|subject| said.values_by_subject.get(subject));
         let of_key = Key::of(about).and_then(|key| said.values_by_key.get(&key));
         [&said.texts].into_iter().chain(of_key).chain(of_subjects).any(|phrases| phrases.are_quoted_by(&reason))

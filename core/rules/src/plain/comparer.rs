@@ -11,6 +11,7 @@ use stillso_text::statements::{CLEAR, Comparison, Focus, Statement, best_sentenc
 use stillso_types::api::{Kind, Status};
 use stillso_types::conditions;
 use stillso_types::names::fold;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::Millis;
 
 use super::speaker::{Authority, Speakers, authority, is_statement, speakers};
@@ -126,7 +127,7 @@ impl<'a> Comparer<'a> {
         let later = self.later(found.record);
         let mut clear: Vec<StoredRecord> =
             later.iter().filter(|other| other.relation == Relation::Clear).map(|other| other.record).collect();
-        clear.sort_by_key(|&record| std::cmp::Reverse(said_at(record)));
+        clear.order_by_key(|&record| std::cmp::Reverse(said_at(record)));
         if !clear.is_empty() && found.record.kind() == Kind::Fact {
             found.stale = true;
             if found.status == Status::Current {
@@ -373,7 +374,7 @@ fn is_same_saying(one: StoredRecord, other: StoredRecord) -> bool {
 }
 
 fn sort(found: &mut [Related]) {
-    found.sort_by(|one, other| {
+    found.order_by(|one, other| {
         let by_odds = other.comparison.odds_for_query.total_cmp(&one.comparison.odds_for_query);
         other.relation.cmp(&one.relation).then(by_odds).then(other.record.at.cmp(&one.record.at))
     });

@@ -7,6 +7,7 @@ use stillso_space::log::{Doubt, Ref};
 use stillso_space::space::{Lookup, StoredRecord};
 use stillso_text::statements::CLEAR;
 use stillso_types::api::Kind;
+use stillso_types::sorting::Collecting;
 use stillso_types::time::NEVER;
 
 use super::comparer::said_at;
@@ -54,12 +55,12 @@ fn candidates<'a>(
     survives: &dyn Fn(StoredRecord) -> bool,
 ) -> BTreeSet<Ref> {
     let (space, latest) = (judge.lens.space, statements.iter().map(|&record| said_at(record)).max());
-    let scopes: BTreeSet<&str> = statements.iter().map(|record| record.scope()).collect();
+    let scopes: BTreeSet<&str> = statements.iter().map(|record| record.scope()).collect_set();
     let facts = scopes.into_iter().flat_map(|scope| space.lookup(Lookup::PlainFacts(scope)));
     let earlier =
         facts.filter_map(|&at| space.record(at)).filter(|&fact| survives(fact) && Some(said_at(fact)) < latest);
     let enough = statements.len().max(FEW_FACTS);
-    let all: BTreeSet<Ref> = earlier.map(|fact| fact.at).take(enough + 1).collect();
+    let all: BTreeSet<Ref> = earlier.map(|fact| fact.at).take(enough + 1).collect_set();
     if all.len() <= enough {
         return all;
     }

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, ops::Range, rc::Rc};
 use rustc_hash::FxHashSet;
 use stillso_types::api::{History, Period, Reason, Status, Timeline};
 use stillso_types::error::Result;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::{DAWN, Millis, NEVER, Timestamp, WRITABLE};
 
 use super::check::key_of;
@@ -27,7 +28,7 @@ pub(crate) fn history<'a>(lens: Lens<'a>, request: &'a History) -> Result<Timeli
             && lens.misfit(record, record.when()) != Some(Reason::ContextMismatch)
     });
     let mut changes: Vec<_> = records.flat_map(|record| changes(lens, record)).collect();
-    changes.sort_by_key(|change| change.position);
+    changes.order_by_key(|change| change.position);
     Ok(Timeline { periods: periods(&judge, &judge.claim_set(&[scope], key)), changes, position: lens.log().len() })
 }
 

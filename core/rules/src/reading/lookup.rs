@@ -3,6 +3,7 @@
 use stillso_space::space::StoredRecord;
 use stillso_text::words::{Cut, each_word};
 use stillso_types::names::DEFAULT_SCOPE;
+use stillso_types::sorting::Sorting;
 
 /// A text's words without case, accents or signs, with a space on either side of each.
 fn spaced(text: &str) -> String {
@@ -34,7 +35,7 @@ impl Typed {
     ) -> std::vec::IntoIter<StoredRecord<'a>> {
         let placed = records.filter_map(|record| Some((self.place(record)?, record)));
         let mut placed: Vec<_> = placed.filter(|&(place, _)| Some(place) > cursor).collect();
-        placed.sort_unstable_by_key(|&(place, _)| place);
+        placed.order_by_key(|&(place, _)| place);
         placed.into_iter().map(|(_, record)| record).collect::<Vec<_>>().into_iter()
     }
 

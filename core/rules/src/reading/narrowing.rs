@@ -8,6 +8,7 @@ use stillso_space::log::Ref;
 use stillso_space::space::{Key, Lookup};
 use stillso_types::api::{List, Position};
 use stillso_types::names::{fold, fold_attribute};
+use stillso_types::sorting::Collecting;
 
 use crate::lens::Lens;
 
@@ -53,7 +54,7 @@ impl<'a> Best<'a> {
 fn narrowest<'a>(lens: &Lens<'a>, filter: &List) -> Option<Lists<'a>> {
     let space = lens.space;
     if let Some(ids) = &filter.ids {
-        let named: BTreeSet<Ref> = ids.iter().filter_map(|id| space.find(id)).collect();
+        let named: BTreeSet<Ref> = ids.iter().filter_map(|id| space.find(id)).collect_set();
         return Some(vec![named.into_iter().collect()]);
     }
     let mut best = Best { lists: None, size: space.position() as usize };

@@ -2,6 +2,7 @@
 
 use stillso_types::error::{Error, Result};
 use stillso_types::limits::{self, at_most};
+use stillso_types::sorting::Sorting;
 
 use crate::lens::Lens;
 
@@ -28,7 +29,7 @@ pub(crate) fn cursor_parts<const N: usize>(cursor: Option<&str>) -> Result<Optio
 pub(crate) fn scopes_in<'a>(lens: &Lens<'a>, scopes: Option<&[String]>) -> Vec<&'a str> {
     let Some(scopes) = scopes else { return lens.space.scopes_within(None) };
     let mut found: Vec<_> = scopes.iter().flat_map(|scope| lens.space.scopes_within(Some(scope))).collect();
-    found.sort_unstable();
+    found.order();
     found.dedup();
     found
 }

@@ -13,6 +13,7 @@ use stillso_types::api::{
 use stillso_types::conditions::canonical;
 use stillso_types::error::{Error, Result};
 use stillso_types::names::within;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::{DAY, Duration, HOUR, MINUTE, Millis, Timestamp, age_days};
 
 use super::broken_citations::broken_citations;
@@ -66,7 +67,7 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
     let tasks =
         homes.iter().flat_map(|scope| lens.space.lookup(Lookup::Tasks(scope))).filter_map(|&at| lens.log().record(at));
     let mut tasks: Vec<StoredRecord> = tasks.filter(is_listed).filter(is_open).collect();
-    tasks.sort_by_key(|task| task.at);
+    tasks.order_by_key(|task| task.at);
     let Tally { mut page, counts, stale, disputes, .. } = tally;
     let summary = summary.unwrap_or_else(|| {
         let records =
@@ -92,7 +93,7 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
         next = Some(Cursor { after, summary: is_large.then(|| summary.clone()) }.to_string());
     }
     let mut stale: Vec<StoredRecord> = stale.into_values().flatten().collect();
-    stale.sort_by_key(|record| record.at);
+    stale.order_by_key(|record| record.at);
     Ok(Situation {
         facts: page.into_values().collect(),
         counts: Counts { open_tasks: tasks.len() as u32, ..summary.counts },
@@ -301,11 +302,11 @@ fn cadence<'c, 'a: 'c>(claims: impl Iterator<Item = &'c Rc<Claim<'a>>>, known: P
         })
     };
     let mut times: Vec<Millis> = claims.flat_map(when).collect();
-    times.sort_unstable();
+    times.order();
     times.dedup();
     let mut gaps: Vec<Millis> =
         times.iter().zip(times.iter().skip(1)).map(|(earlier, later)| later - earlier).collect();
-    gaps.sort_unstable();
+    gaps.order();
     let twice = 2 * gaps.get(gaps.len() / 2).filter(|_| gaps.len() >= 2)?;
     let unit = [DAY, HOUR].into_iter().find(|&unit| twice >= unit).unwrap_or(MINUTE);
     Some(Duration((twice + unit - 1) / unit * unit))

@@ -11,6 +11,7 @@ use stillso_types::conditions::example;
 use stillso_types::error::{Error, Result};
 use stillso_types::limits;
 use stillso_types::names::DEFAULT_SCOPE;
+use stillso_types::sorting::Collecting;
 
 use super::check::key_of;
 use super::{candidate, check, history, inspect, list, report, scopes_in};
@@ -148,7 +149,7 @@ pub(crate) fn list_shared(members: &[Member], request: &List) -> Result<Listing>
     let own = own(members)?;
     let mut request = request.clone();
     if request.challenges.take() == Some(true) {
-        let named: Option<BTreeSet<&String>> = request.ids.as_ref().map(|ids| ids.iter().collect());
+        let named: Option<BTreeSet<&String>> = request.ids.as_ref().map(|ids| ids.iter().collect_set());
         let is_named = |id: &String| named.as_ref().is_none_or(|named| named.contains(id));
         let ids = challenging(members, own).into_iter().filter(is_named).take(limits::PAGE_ITEMS).collect();
         request.ids = Some(ids);

@@ -7,6 +7,7 @@ use stillso_space::space::StoredRecord;
 use stillso_types::api::{
     Availability, Candidate, Change, ChangeType, Json, Origin, Record, Standing, Status, Values, WhileChallenged,
 };
+use stillso_types::sorting::Collecting;
 use stillso_types::time::{DAWN, Held, Millis, Timestamp, age_days};
 
 use crate::claims::Times;
@@ -91,7 +92,7 @@ pub(crate) fn candidate(side: &Side, standing: bool, now: Millis) -> Option<Cand
         .iter()
         .filter(|claim| claim.record.body.origin != Origin::Inferred && claim.record.links().echoes.is_none());
     let observed = side.claims.iter().chain(noted).map(|claim| claim.record);
-    let sources: BTreeSet<&str> = observed.map(|record| record.source().unwrap_or(record.writer())).collect();
+    let sources: BTreeSet<&str> = observed.map(|record| record.source().unwrap_or(record.writer())).collect_set();
     Some(Candidate {
         value,
         ids: latest(&side.claims).iter().map(|claim| claim.record.id().to_owned()).collect(),

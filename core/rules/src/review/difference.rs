@@ -9,6 +9,7 @@ use stillso_space::log::{Act, Event, Ref};
 use stillso_space::space::{Key, StoredRecord};
 use stillso_types::api::{Availability, Diff, DiffLine, DiffPeriod, Kind, Position, Scalar, Status};
 use stillso_types::conditions::canonical;
+use stillso_types::sorting::Collecting;
 use stillso_types::time::{DAWN, DAY, Millis, NEVER, Timestamp};
 
 use super::diff::{about, joined};
@@ -150,7 +151,7 @@ fn period_at(timeline: &[DiffPeriod], time: Millis) -> Option<&DiffPeriod> {
 
 fn differing<'t>(before: &'t [DiffPeriod], after: &'t [DiffPeriod]) -> Vec<Stretch<'t>> {
     let starts: BTreeSet<Millis> =
-        before.iter().chain(after).map(|period| period.valid_from.map_or(DAWN, |start| start.0)).collect();
+        before.iter().chain(after).map(|period| period.valid_from.map_or(DAWN, |start| start.0)).collect_set();
     let ends = starts.iter().skip(1).copied().chain([NEVER]);
     let stretches = starts.iter().zip(ends).filter_map(|(&from, until)| {
         Some(Stretch { from, until, before: period_at(before, from)?, after: period_at(after, from)? })

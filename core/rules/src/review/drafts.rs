@@ -228,9 +228,9 @@ impl Writer<'_> {
             Ok(Made { op: write.name(), from, to: writer.space.position(), described })
         });
         self.mode = Mode::Direct;
-        let made = applied.map_err(|error| Error {
-            message: format!("the draft can no longer be applied: {}", error.message),
-            ..error
+        let made = applied.map_err(|mut error| {
+            error.message = format!("the draft can no longer be applied: {}", error.message);
+            error
         })?;
         let judge = self.comparing();
         let version = version(&judge, &made, self.base);

@@ -4,6 +4,7 @@ use stillso_space::log::{Act, Content, Event, Grant, Ref};
 use stillso_space::space::{Key, Lookup, StoredRecord};
 use stillso_types::api::{Conditions, Kind, Standing};
 use stillso_types::error::Result;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::Millis;
 
 use super::rule::side_by_side;
@@ -77,7 +78,7 @@ pub(super) fn same_proposals<'a>(judge: &Judge<'a>, record: StoredRecord<'a>) ->
     if found.iter().any(|other| other.head.standing != Standing::Proposed || other.links().echoes.is_some()) {
         return by_claim_set();
     }
-    found.sort_by_key(|other| other.at);
+    found.order_by_key(|other| other.at);
     found.dedup_by_key(|other| other.at);
     debug_assert_eq!(found.len(), by_claim_set().len());
     found

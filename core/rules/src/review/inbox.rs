@@ -8,6 +8,7 @@ use stillso_types::api::{
     Candidate, Diff, DiffLine, Inbox, InboxItem, InboxPage, ItemType, Kind, KnownAt, Permit, Position, Status,
 };
 use stillso_types::error::Result;
+use stillso_types::sorting::{Collecting, Sorting};
 use stillso_types::time::{Millis, Timestamp, age_days};
 
 use super::approve::item_version;
@@ -45,7 +46,7 @@ pub(crate) fn inbox<'a>(lens: Lens<'a>, request: &'a Inbox) -> Result<InboxPage>
     let order = |question: &Question| {
         [question.rank().into(), question.due, question.records.first().map_or(0, |record| record.at.position().into())]
     };
-    all.sort_by_key(order);
+    all.order_by_key(order);
     let rest = all.get(all.partition_point(|question| Some(order(question)) <= after)..).unwrap_or_default();
     let next = rest
         .get(limit - 1)
@@ -66,7 +67,7 @@ fn changed<'a>(judge: &Judge<'a>, question: &Question<'a>) -> (Position, Millis)
         .filter(|_| question.kind == ItemType::SupportChanged)
         .filter_map(|&record| judge.support(record));
     let sources: BTreeSet<_> =
-        supports.flat_map(|support| [support.withdrawn.clone(), support.outdated.clone()].concat()).collect();
+        supports.flat_map(|support| [support.withdrawn.clone(), support.outdated.clone()].concat()).collect_set();
     let causes = sources.into_iter().filter_map(|at| {
         log.erased_by(at).map(Ref::position).or_else(|| Some(last_touch(judge, judge.lens.shown(at)?)))
     });
@@ -90,7 +91,7 @@ fn item<'a>(judge: &Judge<'a>, question: &Question<'a>) -> Option<InboxItem> {
         if record.kind() == Kind::Draft { record.links().supported_by.clone() } else { record.sources().collect() }
     };
     let evidence: BTreeSet<_> =
-        question.records.iter().flat_map(cited).filter(|&at| lens.shown(at).is_some()).collect();
+        question.records.iter().flat_map(cited).filter(|&at| lens.shown(at).is_some()).collect_set();
     let proposed = proposed(question);
     Some(InboxItem {
         r#type: question.kind,

@@ -7,6 +7,7 @@ use stillso_types::error::{Code, Error, Result};
 use stillso_types::handle::Handle;
 use stillso_types::limits::{self, at_most};
 use stillso_types::names::{self, DEFAULT_SCOPE, Role};
+use stillso_types::sorting::Sorting;
 
 use crate::authority::{allows, refusal};
 use crate::lens::Lens;
@@ -23,7 +24,7 @@ pub(crate) fn areas(space: &Space, handle: &Handle) -> Vec<(String, Vec<String>)
     if scopes.is_empty() {
         scopes.push(DEFAULT_SCOPE);
     }
-    scopes.sort_unstable();
+    scopes.order();
     scopes.dedup();
     let with_owners = |scope: &str| (scope.to_owned(), PolicyInForce::now(space, scope).owner_names());
     scopes.into_iter().take(MOST_AREAS).map(with_owners).collect()

@@ -7,6 +7,7 @@ use stillso_space::space::{Key, KeyLists, Lookup, StoredRecord};
 use stillso_types::api::{Availability, ItemType, Kind, Reason, Standing, Status};
 use stillso_types::conditions::{canonical, compatible, example, includes};
 use stillso_types::names::fold;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::{DAWN, DAY, Millis};
 
 use crate::claims::Claim;
@@ -148,7 +149,7 @@ fn conflict<'a>(case: &Rc<Case<'a>>, own: &[&Rc<Claim<'a>>]) -> Option<Question<
     own.iter().find_map(|claim| case.verdict.side_of(claim).filter(is_disputed))?;
     let mut records: Vec<StoredRecord> =
         case.verdict.sides.iter().filter(is_disputed).flat_map(|side| &side.claims).map(|claim| claim.record).collect();
-    records.sort_by_key(|record| record.at);
+    records.order_by_key(|record| record.at);
     Some(Question { kind: ItemType::Conflict, records, case: Some(case.clone()), due: DAWN })
 }
 
@@ -181,14 +182,14 @@ fn undisputed<'a>(judge: &Judge<'a>, case: &Rc<Case<'a>>, own: &[&Rc<Claim<'a>>]
         .or_else(|| ask(ItemType::SupportChanged, those(&is_shaken), DAWN))
         .or_else(|| {
             let mut sides: Vec<&Side> = own.iter().filter_map(|claim| verdict.side_of(claim)).collect();
-            sides.sort_by_key(|side| side.value);
+            sides.order_by_key(|side| side.value);
             sides.dedup_by_key(|side| side.value);
             // A list of values is asked about as a whole, once any of them is due.
             let due = sides.iter().filter_map(|side| due_at(judge, side)).min()?;
             sides.retain(|side| matches!(side.status, Status::Current | Status::Stale));
             let mut records: Vec<StoredRecord> =
                 sides.iter().flat_map(|side| &side.claims).map(|claim| claim.record).collect();
-            records.sort_by_key(|record| record.at);
+            records.order_by_key(|record| record.at);
             ask(ItemType::Revalidate, records, due)
         })
 }

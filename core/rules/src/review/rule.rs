@@ -9,6 +9,7 @@ use stillso_space::log::Ref;
 use stillso_space::space::{Key, StoredRecord};
 use stillso_types::api::{DiffPeriod, Period, Position, Scalar, Status};
 use stillso_types::conditions;
+use stillso_types::sorting::Collecting;
 use stillso_types::time::{DAWN, Millis, NEVER, Timestamp, WRITABLE};
 
 use crate::claims::Claim;
@@ -120,7 +121,7 @@ fn of_key<'a>(judge: &Judge<'a>, scope: &'a str, key: &Key) -> Option<Vec<DiffPe
     let claim_set = judge.claim_set(&[scope], key.clone());
     let mut all: Vec<DiffPeriod> = periods(judge, &claim_set).into_iter().map(of_value).collect::<Option<_>>()?;
     let directives = claim_set.claims.iter().filter(|_| key.directive);
-    let lapses: BTreeSet<Millis> = directives.filter_map(|claim| claim.approved_until()).collect();
+    let lapses: BTreeSet<Millis> = directives.filter_map(|claim| claim.approved_until()).collect_set();
     for lapse in lapses {
         let (later, start) = (asking_on(judge, lapse), Some(Timestamp(lapse)));
         let periods = periods(&later, &later.claim_set(&[scope], key.clone()));

@@ -7,6 +7,7 @@ use stillso_text::search::Query;
 use stillso_types::api::{Conditions, Position, Similar, Standing};
 use stillso_types::conditions;
 use stillso_types::names::fold;
+use stillso_types::sorting::Sorting;
 
 use super::Prepared;
 use crate::judge::{Judge, LastTouches};
@@ -187,7 +188,7 @@ fn near_keys(lens: &Lens, record: StoredRecord, own: Option<&Key>) -> Vec<Ref> {
     }
     let mut found: Vec<Ref> =
         keys.filter_map(|(_, lists)| Some(lists.vouched.last().or(lists.unvouched.last())?.1)).collect();
-    found.sort_unstable_by(|one, other| other.cmp(one));
+    found.order_by(|one, other| other.cmp(one));
     found
 }
 
@@ -228,6 +229,6 @@ pub(crate) fn rejected_alike<'a>(judge: &Judge<'a>, new: &'a Prepared) -> Vec<St
             }
         }
     }
-    found.sort_by_key(|old| old.at);
+    found.order_by_key(|old| old.at);
     found
 }

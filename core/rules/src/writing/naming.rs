@@ -8,6 +8,7 @@ use stillso_types::api::{Alias, Changed, Kind, SourceChanged};
 use stillso_types::error::{Error, Result};
 use stillso_types::limits::{self, at_most};
 use stillso_types::names::{fold, fold_attribute};
+use stillso_types::sorting::{Collecting, Sorting};
 
 use super::{Mode, Writer, check_word};
 use crate::claims::Aliases;
@@ -29,7 +30,7 @@ impl Writer<'_> {
         check_word(path, name).and_then(|()| check_word("same_as", &request.same_as))?;
         let (attribute, undo) = (request.attribute.is_some(), request.undo == Some(true));
         let mut names = [folded(name), folded(&request.same_as)];
-        names.sort_unstable();
+        names.order();
         let (aliases, [one, other]) = (Aliases::of(self.space, &[&scope], self.space.position()), &names);
         let joined = aliases.joins(attribute, &names);
         if one == other || joined != undo {
@@ -59,7 +60,7 @@ impl Writer<'_> {
             fact.kind() == Kind::Fact && Some(fact.head.source) == source && self.handle.covers(fact.scope())
         });
         facts.retain(|fact| request.scope.is_none() || stillso_types::names::within(fact.scope(), home));
-        let homes: BTreeSet<&str> = facts.iter().map(|fact| fact.scope()).collect();
+        let homes: BTreeSet<&str> = facts.iter().map(|fact| fact.scope()).collect_set();
         let mut scopes: Vec<String> =
             homes.iter().filter(|scope| self.is_authority(scope)).map(|&scope| scope.to_owned()).collect();
         let outdated = facts

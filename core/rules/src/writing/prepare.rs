@@ -8,6 +8,7 @@ use stillso_types::api::{Kind, Origin, Remember};
 use stillso_types::error::{Code, Error, Result};
 use stillso_types::limits::{self, at_most};
 use stillso_types::names::Role;
+use stillso_types::sorting::Collecting;
 
 use super::fields::check_record;
 use crate::lens::Lens;
@@ -125,7 +126,7 @@ fn check_replaceable(kind: Kind, scope: &str, old: StoredRecord) -> Result<()> {
 /// What holds a session's content belongs to that session.
 fn inherited_session<'a>(given: &'a Remember, sources: &[StoredRecord<'a>]) -> Result<Option<&'a str>> {
     let sessions: BTreeSet<&str> =
-        sources.iter().filter_map(|source| source.session()).chain(given.session.as_deref()).collect();
+        sources.iter().filter_map(|source| source.session()).chain(given.session.as_deref()).collect_set();
     if sessions.len() > 1 {
         return Err(Error::invalid("based_on", "a record cannot hold the content of another session")
             .help("cite it with `supported_by` instead"));

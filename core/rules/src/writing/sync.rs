@@ -9,6 +9,7 @@ use stillso_types::api::{Json, Origin, Permit, Propose, Remember, RowAction, Row
 use stillso_types::conditions;
 use stillso_types::error::{Error, Result};
 use stillso_types::limits::{self, at_most};
+use stillso_types::sorting::{Collecting, Sorting};
 use stillso_types::time::{DAWN, Millis, NEVER, Time};
 
 use super::sync_effects::note_effects;
@@ -104,7 +105,7 @@ pub(crate) fn plan(lens: &Lens, request: &SyncTable) -> Result<Plan> {
     }
     let named = request.scope.is_some() || slots.is_empty();
     let scopes: BTreeSet<String> =
-        slots.keys().map(|slot| slot.0.clone()).chain(named.then(|| home.to_owned())).collect();
+        slots.keys().map(|slot| slot.0.clone()).chain(named.then(|| home.to_owned())).collect_set();
     let source = lens.space.find_name(&request.source);
     let space = lens.space;
     let of_source = source.map_or(&[][..], |source| space.lookup(Lookup::Using(source)));
@@ -115,7 +116,7 @@ pub(crate) fn plan(lens: &Lens, request: &SyncTable) -> Result<Plan> {
     } else {
         vec![of_source]
     };
-    let positions: BTreeSet<Ref> = lists.into_iter().flatten().copied().collect();
+    let positions: BTreeSet<Ref> = lists.into_iter().flatten().copied().collect_set();
     let claims = positions.into_iter().filter_map(|at| lens.shown(at)).filter(|record| scopes.contains(record.scope()));
     for record in claims.filter(|record| Some(record.head.source) == source && record.session().is_none()) {
         let Some(slot) = slot(&judge, record.scope(), record.body) else { continue };
@@ -127,7 +128,7 @@ pub(crate) fn plan(lens: &Lens, request: &SyncTable) -> Result<Plan> {
     for (rows, stored) in slots.into_values() {
         steps.extend(reconcile(rows, &stored, lens.now)?);
     }
-    steps.sort_by_key(|step| (step.index.is_none(), step.index));
+    steps.order_by_key(|step| (step.index.is_none(), step.index));
     Ok(Plan { steps, scopes })
 }
 
@@ -160,7 +161,7 @@ fn pair(row: &mut Row, stored: &[Rc<Claim>], by_start: &ByStart, now: Millis) {
 
 /// The steps for one slot. A table may give it several rows, for different periods.
 fn reconcile(mut rows: Vec<Row>, stored: &[Rc<Claim>], now: Millis) -> Result<Vec<Step>> {
-    rows.sort_by_key(|row| (row.start(), row.until(), row.index));
+    rows.order_by_key(|row| (row.start(), row.until(), row.index));
     if let Some((first, second)) = rows
         .iter()
         .zip(rows.iter().skip(1))
@@ -177,8 +178,8 @@ fn reconcile(mut rows: Vec<Row>, stored: &[Rc<Claim>], now: Millis) -> Result<Ve
         by_start.entry(claim.record.terms().valid_from.map_or(DAWN, |time| time.start)).or_default().push(place);
     }
     rows.iter_mut().for_each(|row| pair(row, stored, &by_start, now));
-    let new_starts: BTreeSet<Millis> = rows.iter().filter(|row| row.stored.is_none()).map(Row::start).collect();
-    let paired: BTreeSet<usize> = rows.iter().filter_map(|row| row.stored).collect();
+    let new_starts: BTreeSet<Millis> = rows.iter().filter(|row| row.stored.is_none()).map(Row::start).collect_set();
+    let paired: BTreeSet<usize> = rows.iter().filter_map(|row| row.stored).collect_set();
     let mut steps = Vec::new();
     let mut befores = BTreeMap::new();
     for (place, claim) in stored.iter().enumerate().filter(|(_, claim)| claim.counts() && claim.start() < claim.until())
@@ -275,9 +276,9 @@ impl Writer<'_> {
             let calls = vec![WriteCall { op: "sync".to_owned(), args: Json(args) }];
             id = Some(
                 self.propose(&Propose { calls, ..Propose::default() })
-                    .map_err(|error| Error {
-                        path: error.path.map(|path| path.replace("calls[0].args.", "")),
-                        ..error
+                    .map_err(|mut error| {
+                        error.path = error.path.take().map(|path| path.replace("calls[0].args.", ""));
+                        error
                     })?
                     .id,
             );

@@ -3,10 +3,9 @@
 //! The entries about one source and scope form a series. A record notes only the entry at which it joined a series, and
 //! the one at which it left. A row that is in every daily table for a year notes one entry.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashMap;
 use stillso_types::api::Position;
+use stillso_types::sorting::Collecting;
 
 use crate::log::{Ref, Runs};
 
@@ -57,7 +56,7 @@ impl Series {
     pub fn stretches(&self, record: Ref, known: Position) -> Vec<&[Ref]> {
         let Some(turns) = self.turns.get(&record) else { return Vec::new() };
         let mut found = Vec::new();
-        for table in turns.iter().map(|&(table, _)| table).collect::<BTreeSet<_>>() {
+        for table in turns.iter().map(|&(table, _)| table).collect_set() {
             let entries = self.entries.get(&table).map_or(&[][..], Vec::as_slice);
             let mut own = turns.iter().filter(|turn| turn.0 == table).map(|&(_, at)| at);
             while let Some(joined) = own.next() {

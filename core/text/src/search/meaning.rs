@@ -2,6 +2,8 @@
 //!
 //! Models differ in how their cosines are spread, so a document scores by how far it stands above the others.
 
+use stillso_types::sorting::Sorting;
+
 use super::docs::{NONE, Traits};
 use super::plan::Plan;
 use super::vectors::{Probe, Vectors};
@@ -36,7 +38,7 @@ pub(super) fn nearest(plan: &Plan, vectors: &Vectors, probe: &Probe, only: Optio
         }
     });
     shortlist.trim();
-    shortlist.found.sort_unstable_by_key(|&(doc, _)| doc);
+    shortlist.found.order_by_key(|&(doc, _)| doc);
 
     // Scores rise from the best document that was left out, so that being left out costs little.
     let (mean, deviation) = spread.mean_and_deviation();

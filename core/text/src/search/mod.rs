@@ -33,6 +33,7 @@ pub use memo::Memo;
 pub use paged::{doc_of_posting, term_hash};
 use rank::Ranker;
 pub use related::Surroundings;
+use stillso_types::sorting::Sorting;
 pub use stored::INDEX_LAYOUT;
 use terms::{MAX_DOCS, TermDictionary};
 pub use tokens::{estimate_tokens, is_common_word};
@@ -166,7 +167,7 @@ impl Index {
     /// The relevant ones of the ascending `docs`, best first. Only they compete for the places of the nearest vectors.
     pub fn search_among(&self, query: &Query, docs: &[Doc]) -> Vec<Hit> {
         let mut hits = Ranker::new(self, query, None, Some(docs)).map(|ranker| ranker.among(docs)).unwrap_or_default();
-        hits.sort_by(|one, other| other.score.total_cmp(&one.score).then(other.doc.cmp(&one.doc)));
+        hits.order_by(|one, other| other.score.total_cmp(&one.score).then(other.doc.cmp(&one.doc)));
         hits
     }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
+use stillso_types::sorting::Sorting;
 
 use super::dates::Period;
 use super::docs::Traits;
@@ -72,7 +73,7 @@ impl<'a> Plan<'a> {
                 plan.terms.push(Term { postings: spoken, weight, name: None, spreads: false });
             }
         }
-        plan.terms.sort_by(|a, b| b.spreads.cmp(&a.spreads).then(b.weight.total_cmp(&a.weight)));
+        plan.terms.order_by(|a, b| b.spreads.cmp(&a.spreads).then(b.weight.total_cmp(&a.weight)));
         plan.terms.truncate(MAX_TERMS);
         plan
     }
@@ -112,7 +113,7 @@ impl<'a> Plan<'a> {
         }
         let asked = topics.clone();
         topics.extend(asked.iter().flat_map(|topic| topic.helpers()));
-        topics.sort_unstable();
+        topics.order();
         topics.dedup();
         for topic in topics {
             let postings = self.view.visible(index.postings(topic.term()));

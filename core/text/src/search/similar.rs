@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use stillso_types::sorting::Sorting;
+
 use super::rank::Best;
 use super::terms::{Posting, count_in};
 use super::view::View;
@@ -41,7 +43,7 @@ pub(super) fn find(index: &Index, query: &Query, k: usize) -> Vec<Hit> {
     let limit = MIN_POSTINGS + ((MAX_POSTINGS - MIN_POSTINGS) as f32 * share_seen) as usize;
     let mut terms: Vec<_> = repeats.iter().map(|&(all, repeats)| (view.newest(all, limit), all, repeats)).collect();
     // Of two terms with as many postings, the one whose postings reach further back is the rarer.
-    terms.sort_by_key(|(newest, ..)| (newest.len(), newest.first().map(|posting| posting.doc())));
+    terms.order_by_key(|(newest, ..)| (newest.len(), newest.first().map(|posting| posting.doc())));
 
     let sample = length.min(SAMPLE_WORDS) as f32;
     let score = |doc: Doc| {
@@ -72,6 +74,6 @@ fn by_votes<'a>(lists: impl Iterator<Item = &'a [Posting]>) -> impl Iterator<Ite
     docs.sort_unstable();
     let mut votes: Vec<_> =
         docs.chunk_by(Doc::eq).rev().filter_map(|same| Some((same.len(), *same.first()?))).collect();
-    votes.sort_by_key(|&(votes, _)| Reverse(votes));
+    votes.order_by_key(|&(votes, _)| Reverse(votes));
     votes.into_iter().map(|(_, doc)| doc)
 }

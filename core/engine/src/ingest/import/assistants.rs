@@ -9,6 +9,7 @@ use stillso_rules::derived_ids::digest;
 use stillso_text::statements::sentences;
 use stillso_types::api::ImportFormat;
 use stillso_types::error::{Error, Result};
+use stillso_types::sorting::Sorting;
 use stillso_types::time::Time;
 
 use super::{Found, InputLocation};
@@ -40,7 +41,7 @@ pub fn read(place: InputLocation, object: &Value, found: &mut Found) -> Result<(
 /// Exports list the newest conversation first, and a model must read of a change after what it changed.
 pub fn put_in_order(found: &mut Found) {
     let start = |conversation: &Conversation| conversation.turns.iter().find_map(|turn| turn.at).map(|at| at.start);
-    found.conversations.sort_by_key(|(_, conversation)| start(conversation));
+    found.conversations.order_by_key(|(_, conversation)| start(conversation));
 }
 
 fn text<'a>(value: &'a Value, pointer: &str) -> &'a str {

@@ -12,6 +12,7 @@ use stillso_types::api::{Retract, Standing, Status, Write};
 use stillso_types::error::{Code, Result};
 use stillso_types::handle::Handle;
 use stillso_types::limits::{self, at_most};
+use stillso_types::sorting::Collecting;
 use stillso_types::time::Timestamp;
 
 use super::markdown::{Passage, passages};
@@ -130,7 +131,7 @@ pub fn store(steps: &mut Steps, handle: &Handle, found: &Found, approve: bool) -
     let is_over = |reason: &Reason| matches!(reason, Reason::Ended | Reason::Superseded);
     let is_withdrawn = |old: &Listed| old.standing == Standing::Proposed && old.reasons.contains(&Reason::Retracted);
     stored.retain(|old| old.record.scope == found.scope && !old.reasons.iter().any(is_over) && !is_withdrawn(old));
-    let by_text: BTreeMap<String, &Listed> = stored.iter().map(|old| (unspaced(&old.record.text), old)).collect();
+    let by_text: BTreeMap<String, &Listed> = stored.iter().map(|old| (unspaced(&old.record.text), old)).collect_map();
 
     let (mut done, mut waiting) = (Imported::default(), Vec::new());
     let (mut seen, mut kept, mut new) = (BTreeSet::new(), BTreeSet::new(), Vec::new());

@@ -42,7 +42,10 @@ impl InputLocation {
     pub fn locate(self, error: Error) -> Error {
         match (self, &error.path) {
             (Self::Message(_), _) | (_, None) => error.at(&self.to_string()),
-            (_, Some(field)) => Error { path: Some(format!("{self}, {field}")), ..error },
+            (_, Some(field)) => {
+                let path = format!("{self}, {field}");
+                error.renamed(&path)
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use stillso_rules::derived_ids::digest;
 use stillso_types::error::{Error, Result};
 use stillso_types::limits::PHRASE_BYTES;
+use stillso_types::sorting::Collecting;
 use stillso_types::time::{DAY, WRITABLE};
 
 use super::{Found, InputLocation};
@@ -121,7 +122,7 @@ fn is_day(text: &str) -> bool {
 /// Says where the users' memories went.
 pub fn note_users(found: &mut Found) {
     let scopes = found.items.iter().filter_map(|item| item.record.scope.as_deref());
-    let scopes: BTreeSet<&str> = scopes.filter(|scope| *scope != found.scope).collect();
+    let scopes: BTreeSet<&str> = scopes.filter(|scope| *scope != found.scope).collect_set();
     if let Some(first) = scopes.first() {
         let note =
             format!("Each user's memories have a scope of their own, such as `{first}`. Users: {}.", scopes.len());

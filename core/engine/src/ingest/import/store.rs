@@ -55,7 +55,9 @@ pub fn store(steps: &mut Steps, handle: &Handle, found: &Found, dry_run: bool) -
 /// The index in a path such as `records[3].value`, and the error as it would be for that record alone.
 fn record_at(error: &Error) -> Option<(usize, Error)> {
     let (index, field) = error.path.as_deref()?.strip_prefix("records[")?.split_once(']')?;
-    Some((index.parse().ok()?, Error { path: field.strip_prefix('.').map(str::to_owned), ..error.clone() }))
+    let mut alone = error.clone();
+    alone.path = field.strip_prefix('.').map(str::to_owned);
+    Some((index.parse().ok()?, alone))
 }
 
 impl Importer<'_, '_> {
@@ -73,7 +75,9 @@ impl Importer<'_, '_> {
             let other = error.message.rsplit_once(" as row ").and_then(|(start, index)| {
                 Some(format!("{start} as {}", rows.get(index.parse::<usize>().ok()?)?.place))
             });
-            error.message = other.unwrap_or(error.message);
+            if let Some(other) = other {
+                error.message = other;
+            }
             if error.code == Code::Erased { error.help("remove the row from the table") } else { error }
         })?;
         let mut synced = answer!(Synced, synced)?;

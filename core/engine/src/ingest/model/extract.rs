@@ -7,6 +7,7 @@ use stillso_types::api::{End, Json, Kind, List, Origin, Propose, Record, Remembe
 use stillso_types::error::{Code, Error, Result};
 use stillso_types::handle::Handle;
 use stillso_types::names::{fold, fold_attribute};
+use stillso_types::sorting::Sorting;
 use stillso_types::time::{Held, Millis, Time, Timestamp};
 
 use super::jobs::{self, Job, Recipe};
@@ -95,7 +96,7 @@ pub async fn extract(agent: &Session, episodes: &[Record], instead: &[String], w
     let (mut claims, mut all_usable) = (Vec::new(), true);
     for said in &prompts {
         let mut speakers: Vec<&str> = said.iter().map(|said| speaker(said.episode)).collect();
-        speakers.sort_unstable();
+        speakers.order();
         speakers.dedup();
         let all: Vec<&str> = said.iter().map(|said| said.text).collect();
         let kinds = [Kind::Fact, Kind::Preference];

@@ -86,7 +86,7 @@ async fn chosen(agent: &Session, args: &Summarise) -> Result<Vec<Record>> {
             let mut seen = FxHashSet::default();
             for (index, id) in ids.iter().enumerate().filter(|(_, id)| seen.insert(*id)) {
                 let path = format!("ids[{index}]");
-                let found = inspect(agent, id).await.map_err(|error| Error { path: Some(path.clone()), ..error })?;
+                let found = inspect(agent, id).await.map_err(|error| error.renamed(&path))?;
                 if found.record.kind != Kind::Episode {
                     let message = format!("only episodes are summarised, and this is a {}", found.record.kind);
                     return Err(Error::invalid(&path, message).help("leave it out"));

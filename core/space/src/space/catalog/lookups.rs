@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use stillso_types::api::Kind;
+use stillso_types::sorting::Collecting;
 use stillso_types::time::Millis;
 
 use super::filing::Filing;
@@ -122,7 +123,7 @@ impl Space {
 
     /// A folded name, and all that an alias of any scope has ever joined to it, directly or not.
     pub fn ever_joined<'a>(&'a self, attribute: bool, name: &'a str) -> BTreeSet<&'a str> {
-        let (mut found, mut open) = (BTreeSet::from([name]), vec![name]);
+        let (mut found, mut open) = ([name].into_iter().collect_set(), vec![name]);
         while let Some(next) = open.pop() {
             for &at in self.lookup(Lookup::Aliases(next)) {
                 if let Some(Content::Alias(joined)) = self.log.content(at)

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 use stillso_text::search::doc_of_posting;
 use stillso_types::api::Position;
+use stillso_types::sorting::Collecting;
 
 use super::lists::{self, Lists};
 use super::{Encoded, PageId, Summary, Table, documents};
@@ -34,7 +35,7 @@ impl Edits {
         let is_new = |&at: &Ref| segment_of(at).is_some() && space.erased_by(at).is_none();
         let erased: Vec<Ref> = erased.iter().copied().filter(is_new).collect();
         let referrers = erased.iter().flat_map(|&at| space.log.referrers(at));
-        let affected: BTreeSet<Ref> = erased.iter().chain(referrers).copied().collect();
+        let affected: BTreeSet<Ref> = erased.iter().chain(referrers).copied().collect_set();
 
         let mut edits: BTreeMap<usize, Self> = BTreeMap::new();
         for &at in &erased {

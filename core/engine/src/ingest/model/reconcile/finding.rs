@@ -7,6 +7,7 @@ use stillso_text::statements::{Statement, bears_on};
 use stillso_types::api::{Kind, Record};
 use stillso_types::error::{Error, Result};
 use stillso_types::names::fold;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::{DAY, Duration, Time};
 
 use super::super::extract::Said;
@@ -65,7 +66,7 @@ pub fn read<'a>(items: &[Value], said: &'a [Said<'a>], known: &[Record]) -> (Vec
             Err(error) => problems.push(format!("a record was dropped: {}", error.message)),
         }
     }
-    findings.sort_by_key(|finding| place_of(finding, said));
+    findings.order_by_key(|finding| place_of(finding, said));
     (findings, problems)
 }
 

@@ -14,6 +14,7 @@ use stillso_rules::ops::{Forget, RECONCILED};
 use stillso_types::api::{Confirm, End, Kind, List, Origin, Record, Remember, Retract, Scalar, Write, WriteEffect};
 use stillso_types::error::{Error, Result};
 use stillso_types::handle::Handle;
+use stillso_types::sorting::Collecting;
 use stillso_types::time::{Held, Millis, Time};
 
 use super::extract::{in_prompts, said_in};
@@ -52,7 +53,7 @@ pub async fn reconcile(agent: &Session, episodes: &[Record], work: &mut Work) ->
 }
 
 fn labels_of(known: &[Record]) -> Labels {
-    (1..).zip(known).map(|(number, record): (u32, _)| (format!("k{number}"), record.id.clone())).collect()
+    (1..).zip(known).map(|(number, record): (u32, _)| (format!("k{number}"), record.id.clone())).collect_map()
 }
 
 fn apply(steps: &mut Steps, agent: &Handle, finding: &Finding, labels: &mut Labels, work: &mut Work) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use stillso_types::api::{Answer, Kind, List, Read, Recall, Record, Scalar, Status};
 use stillso_types::error::Result;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::Timestamp;
 
 use super::super::extract::Said;
@@ -145,6 +146,6 @@ pub async fn known_records(agent: &Session, scope: &str, said: &[Said<'_>]) -> R
             kept.push(record);
         }
     }
-    kept.sort_by_key(|record| record.stated_at.0);
+    kept.order_by_key(|record| record.stated_at.0);
     Ok(kept)
 }

@@ -5,6 +5,7 @@ use stillso_types::api::{Kind, Record, Remember, Remembered, WriteEffect};
 use stillso_types::error::Result;
 use stillso_types::handle::Handle;
 use stillso_types::names::Role;
+use stillso_types::sorting::Sorting;
 use stillso_types::time::Duration;
 
 use super::super::extract::Said;
@@ -94,7 +95,7 @@ fn informed(
 ) -> Result<Remember> {
     let written: Vec<_> = named.iter().filter(|(finding, _)| finding.action.writes_a_record()).collect();
     let mut replaced: Vec<&Record> = written.iter().flat_map(|(_, all)| all).collect();
-    replaced.sort_by_key(|old| &old.id);
+    replaced.order_by_key(|old| &old.id);
     replaced.dedup_by_key(|old| &old.id);
     let replaces = Some(Vec::from_iter(replaced.iter().map(|old| old.id.clone()))).filter(|ids| !ids.is_empty());
     let mut record = Remember { replaces, derived_by: Some(RECONCILED.to_owned()), ..given.clone() };
