@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gzip
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -11,14 +10,14 @@ from . import workload
 from .opening import first_recall
 from .report import Row, median_ms
 from .stores import Setup, Shape, recall
+from .wasm_size import BUDGET_KILOBYTES, gzipped_kilobytes
 
 WASM = Path(__file__).parents[1] / "js/src/wasm/stillso_bg.wasm"
-WASM_KILOBYTES = 1200
 
 
 def size(_: Setup) -> Iterator[Row]:
     """Size"""
-    yield Row("WASM, gzipped", "KB", len(gzip.compress(WASM.read_bytes())) / 1000, "its budget", WASM_KILOBYTES, 1)
+    yield Row("WASM, gzipped", "KB", gzipped_kilobytes(WASM), "its budget", BUDGET_KILOBYTES, 1)
 
 
 def _costs(setup: Setup, shape: Shape) -> dict[tuple[str, str], float]:

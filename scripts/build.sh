@@ -6,23 +6,34 @@
 PROFILE=${STILLSO_PROFILE:-release}
 TARGET=${CARGO_TARGET_DIR:-$ROOT/target}
 
-build_wasm() (
+# compile_wasm FOLDER: leaves the module and its JavaScript glue there.
+compile_wasm() (
   need_node
   need_wasm_rust
   need_wasm_bindgen
   say "Compiling the core to WASM ($PROFILE)"
   cargo build --quiet --locked --profile "$PROFILE" --package stillso-wasm --target "$WASM_TARGET" \
     --config bindings-wasm/release.toml
-  local out=$ROOT/js/src/wasm
   wasm-bindgen --target web --omit-default-module-path --experimental-reset-state-function \
-    --out-name stillso --out-dir "$out" "$TARGET/$WASM_TARGET/${PROFILE/#dev/debug}/stillso_wasm.wasm"
-  if [ "$PROFILE" = release ]; then
-    need_wasm_opt
-    # Like functions compress best when they lie together and are left alike.
-    wasm-opt --skip-pass=inlining-optimizing --skip-pass=merge-similar-functions -Os --reorder-functions-by-name \
-      --enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext \
-      --enable-reference-types --enable-multivalue "$out/stillso_bg.wasm" -o "$out/stillso_bg.wasm"
-  fi
+    --out-name stillso --out-dir "$1" "$TARGET/$WASM_TARGET/${PROFILE/#dev/debug}/stillso_wasm.wasm"
+  if [ "$PROFILE" = release ]; then shrink_wasm "$1/stillso_bg.wasm"; fi
+)
+
+# shrink_wasm FILE: like functions compress best when they are left alike, and lie together.
+shrink_wasm() {
+  need_wasm_opt
+  local wasm_opt=(wasm-opt "$1" -o "$1" --enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int
+    --enable-sign-ext --enable-reference-types --enable-multivalue)
+  # The lowest kilobyte of memory is the far end of Rust's stack.
+  "${wasm_opt[@]}" --skip-pass=inlining-optimizing --skip-pass=merge-similar-functions --low-memory-unused -Oz \
+    --reorder-functions
+  node js/scripts/order-wasm.mjs "$1"
+  "${wasm_opt[@]}" --reorder-functions-by-name
+}
+
+build_wasm() (
+  need_node
+  compile_wasm "$ROOT/js/src/wasm"
   node js/scripts/inline-wasm.mjs
 )
 
