@@ -63,6 +63,13 @@ test_wasm() {
   wasm-pack test --node --mode no-install tests
 }
 
+# The other steps use the quick build, so the release build goes in a folder of its own.
+check_wasm_size() {
+  need_venv
+  PROFILE=release compile_wasm "$TARGET/wasm-size"
+  python -m bench.wasm_size "$TARGET/wasm-size/stillso_bg.wasm"
+}
+
 # node_test FILE...: one file at a time, since one of them restarts the database.
 node_test() { node --import tsx --test --test-concurrency 1 --test-reporter spec "$@"; }
 export -f node_test

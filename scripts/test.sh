@@ -87,6 +87,7 @@ step "packaging" pack_both
   step "wasm" test_wasm
   step "packaging" test_git_install
   step "packaging" test_wheel
+  step "packaging" check_wasm_size
 } &
 wait
 
