@@ -63,7 +63,7 @@ fn a_write_whose_fate_cannot_be_learnt_says_so() {
         matches!(effect, Effect::Commit { .. } | Effect::Read { .. }).then(|| fault(true))
     }));
     let error = host.refused(Code::Storage, "remember", json!({"id": "b", "text": "note b"}));
-    assert!(error.help.unwrap().contains("may or may not"));
+    assert!(error.help.as_ref().unwrap().contains("may or may not"));
     host.meddler = None;
     assert_eq!(host.ok("remember", json!({"id": "b", "text": "note b"}))["effect"], "duplicate");
 }
@@ -74,7 +74,7 @@ fn a_store_that_refuses_every_commit_is_not_asked_for_ever() {
         meddler: Some(Box::new(|effect| is_commit(effect).then_some(Reply::Flag(false)))),
         ..TestHost::default()
     };
-    assert!(host.refused(Code::Storage, "remember", json!({"text": "x"})).help.unwrap().contains("test kit"));
+    assert!(host.refused(Code::Storage, "remember", json!({"text": "x"})).help.as_ref().unwrap().contains("test kit"));
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn damage_stops_calls_until_it_is_repaired() {
         let mut host = beside(&first);
         let before = host.store.bytes();
         for (op, args) in [("recall", json!({})), ("remember", json!({"text": "x"})), ("export", json!({}))] {
-            assert!(host.refused(Code::Corrupt, op, args).help.unwrap().contains("repair"));
+            assert!(host.refused(Code::Corrupt, op, args).help.as_ref().unwrap().contains("repair"));
         }
         assert_eq!(problems(&mut host), [problem]);
         assert_eq!(host.store.bytes(), before);

@@ -197,7 +197,7 @@ fn an_id_that_holds_other_content_stops_the_import() {
     host.notes(&["a", "b"]);
     other.ok("remember", json!({"id": "b", "text": "something else"}));
     let error = other.import(&host.export()).unwrap_err();
-    assert_eq!((error.code, error.path), (Code::IdTaken, Some(format!("line {}", host.position_of("b") + 1))));
+    assert_eq!((error.code, error.path.clone()), (Code::IdTaken, Some(format!("line {}", host.position_of("b") + 1))));
     assert_eq!(other.ids(), ["b"]);
 }
 

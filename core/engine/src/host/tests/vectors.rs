@@ -88,7 +88,13 @@ fn a_changed_embedder_is_refused_until_the_space_is_embedded_again() {
     let mut old = plain(&MemoryStore::default());
     old.ok("remember", car());
     let mut new = embedding(&old.store, json!({"name": "other"})).0;
-    assert!(new.refused(Code::EmbedderMismatch, "recall", json!({"query": "car"})).help.unwrap().contains("reembed"));
+    assert!(
+        new.refused(Code::EmbedderMismatch, "recall", json!({"query": "car"}))
+            .help
+            .as_ref()
+            .unwrap()
+            .contains("reembed")
+    );
     new.refused(Code::EmbedderMismatch, "remember", json!({"text": "x"}));
     assert_eq!(new.ok("reembed", json!({}))["embedded"], 1);
     assert_eq!(new.recalled("automobile"), ["car"]);
