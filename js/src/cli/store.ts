@@ -48,7 +48,12 @@ export async function withHost<T>(
   work: (host: Memory) => Promise<T>,
 ): Promise<T> {
   const { db, space, preset, root, json } = globals;
-  if (!db) throw invalid("db", "no store was named", "add --db memory.db, or set STILLSO_DB; for a coding agent's memory, add --preset coding");
+  if (!db)
+    throw invalid(
+      "db",
+      "no store was named",
+      "add --db memory.db, or set STILLSO_DB; for a coding agent's memory, add --preset coding",
+    );
   const file = storeFile(db);
   const missing = file !== null && !existsSync(file);
   if (missing && ifMissing === "refuse") {
