@@ -19,12 +19,8 @@ use crate::plain::Relation;
 const TRIES: usize = 20;
 /// It looks past this many long records.
 const POSTPONED: usize = 200;
-/// The share of its score that a statement keeps once it seems to have changed.
-const CHANGED_SHARE: f32 = 0.7;
 /// Beside a profile, a match with less than this share of the best score is not worth its tokens.
 const WEAK_SHARE: f32 = 0.3;
-/// This many changed statements may wait. Where all matches are alike, each would otherwise be compared in turn.
-const CHANGED_WAITING: usize = 20;
 /// Once the bundle is full, this many further records are listed as misses.
 const RUNNERS_UP: usize = 5;
 /// Protected records have first claim on one part in this many of the budget and of the limit.
@@ -37,7 +33,7 @@ impl<'a> Selection<'a> {
         let bounds = Bounds { items, spared: 0, is_protected_round: false, is_last_round: false };
         self.admit_protected(bounds);
         self.admit_ranked(bounds);
-        self.admit_changed(0.0, bounds);
+        self.admit_waiting(0.0, bounds);
         self.admit_postponed(Bounds { is_last_round: true, ..bounds });
         self.admit_rest_of_profile(bounds);
 
@@ -70,10 +66,10 @@ impl<'a> Selection<'a> {
                 if runners_up > RUNNERS_UP {
                     return;
                 }
-                if !is_full && self.changed.len() < CHANGED_WAITING && self.give_way(at, score, bounds) {
+                if !is_full && self.give_way(at, score, bounds) {
                     continue;
                 }
-                self.admit_changed(score, bounds);
+                self.admit_waiting(score, bounds);
                 let postponed = self.postponed.len();
                 let fitted = self.consider(at, score, if is_full { Bounds { items: 0, ..bounds } } else { bounds });
                 failures += usize::from(!fitted && self.postponed.len() == postponed);
@@ -82,35 +78,6 @@ impl<'a> Selection<'a> {
                 return;
             }
             (seen, k) = (hits.len(), k.saturating_mul(4));
-        }
-    }
-
-    /// A statement that seems to have changed brings what changed it at once, and itself waits as a weaker match.
-    fn give_way(&mut self, at: Ref, score: f32, bounds: Bounds) -> bool {
-        let Some(record) = self.reader.judge.lens.shown(at).filter(|_| !self.decided.contains_key(&at)) else {
-            return false;
-        };
-        // Comparing is the costly part, and thousands of matches may be filtered out, superseded or only proposed.
-        if self.reader.is_filtered(record) {
-            return false;
-        }
-        let Some(found) = self.reader.usable(at) else { return false };
-        if !self.reader.comparer.may_have_changed(record) {
-            return false;
-        }
-        if self.displacement(&found).is_some() || self.stand_in(record).is_some() {
-            return false;
-        }
-        self.admit_what_goes_first(&found, score, bounds);
-        self.changed.push_back((at, score * CHANGED_SHARE));
-        true
-    }
-
-    /// Admits the changed statements that have waited, down to a score.
-    fn admit_changed(&mut self, least: f32, bounds: Bounds) {
-        while let Some(&(at, score)) = self.changed.front().filter(|(_, score)| *score >= least) {
-            self.changed.pop_front();
-            self.consider(at, score, bounds);
         }
     }
 
@@ -163,7 +130,7 @@ impl<'a> Selection<'a> {
     }
 
     /// Decides on one relevant record. False if it, or what stands in for it, did not fit.
-    fn consider(&mut self, at: Ref, score: f32, bounds: Bounds) -> bool {
+    pub(super) fn consider(&mut self, at: Ref, score: f32, bounds: Bounds) -> bool {
         let lens = &self.reader.judge.lens;
         let record = lens.log().record(at).filter(|&record| lens.reads(record) && !record.is_past_state(lens.known));
         let Some(record) = record.filter(|_| !self.decided.contains_key(&at)) else { return true };

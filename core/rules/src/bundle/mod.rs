@@ -14,6 +14,7 @@ mod reader;
 mod shared;
 mod turns;
 mod upcoming;
+mod waiting;
 mod why;
 
 use std::collections::VecDeque;
@@ -60,8 +61,8 @@ struct Selection<'a> {
     upcoming: Vec<Item<'a>>,
     /// The long records that were passed over, and get the room that is left at the end.
     postponed: Vec<(Ref, f32)>,
-    /// The statements that seem to have changed, and wait for their turn, best first.
-    changed: VecDeque<(Ref, f32)>,
+    /// The matches that have given way, and wait for their turn, best first.
+    waiting: VecDeque<(Ref, f32)>,
     /// What was decided for each record that was looked at. No reasons means that it is in.
     decided: FxHashMap<Ref, Vec<Reason>>,
     /// The misses that may be listed, closest first.
@@ -84,7 +85,7 @@ impl<'a> Selection<'a> {
     fn new(lens: Lens<'a>, request: &'a Recall, aids: &Aids<'a>) -> Result<Self> {
         let reader = Reader::new(lens, request, aids)?;
         let page = Page::new(reader.budget, &reader.judge.lens, reader.lean);
-        let (directives, evidence, upcoming, postponed, changed, decided, misses, unplaced, places) =
+        let (directives, evidence, upcoming, postponed, waiting, decided, misses, unplaced, places) =
             Default::default();
         Ok(Self {
             reader,
@@ -96,7 +97,7 @@ impl<'a> Selection<'a> {
             evidence,
             upcoming,
             postponed,
-            changed,
+            waiting,
             decided,
             misses,
             unplaced,

@@ -25,7 +25,7 @@ use crate::plain::{Comparer, is_statement};
 const DEFAULT_BUDGET: u32 = 2000;
 
 /// Whether it is a turn of the assistant's. A tool's result is not.
-fn is_reply(record: StoredRecord) -> bool {
+pub(super) fn is_reply(record: StoredRecord) -> bool {
     record.kind() == Kind::Episode
         && !is_statement(record)
         && record.writer() != "agent:tool"
@@ -57,6 +57,7 @@ pub(super) struct Reader<'a> {
     pub among: Option<Among<'a>>,
     /// Whether the assistant's own turns may come in.
     replies: bool,
+    asks_of_user: OnceCell<bool>,
     vector: Option<&'a [f32]>,
     memo: Option<&'a Memo>,
     /// `None` if it sees them all.
@@ -95,6 +96,7 @@ impl<'a> Reader<'a> {
             lean: request.lean == Some(true),
             heirs: RefCell::default(),
             among: None,
+            asks_of_user: OnceCell::new(),
             vector: aids.vector,
             memo: aids.memo,
             partitions,
@@ -176,6 +178,12 @@ impl<'a> Reader<'a> {
     /// Whether the query has a phrase of this sort.
     pub fn asks(&self, what: Asks) -> bool {
         self.request.query.as_deref().is_some_and(|query| what.is_in(query))
+    }
+
+    /// Whether the query says "I" or "my", and does not ask what the assistant said.
+    pub fn asks_of_user(&self) -> bool {
+        let is_of_user = || self.request.query.as_deref().is_some_and(|query| is_about(query, USER));
+        *self.asks_of_user.get_or_init(|| is_of_user() && !self.asks(Asks::Replies))
     }
 
     pub fn has_vector(&self) -> bool {

@@ -71,7 +71,7 @@ impl Focus {
 /// `None` if the two have no word and no topic in common.
 pub fn compare(earlier: &Statement, later: &Statement, focus: Option<&Focus>) -> Option<Comparison> {
     let mut found: Option<Comparison> = None;
-    let may_bear = |pair: &Pair| !pair.are_rows_of_a_long_list() && !pair.is_only_of_a_relative();
+    let may_bear = |pair: &Pair| !pair.are_rows_of_a_long_list() && !pair.is_only_of_a_relative() && !pair.only_ask();
     for (places, pair) in pairs(earlier, later).filter(|(_, pair)| may_bear(pair)) {
         let mut odds: f32 = pair.features().iter().zip(WEIGHTS.iter()).map(|((_, value), weight)| value * weight).sum();
         if earlier.sentences.len() == 1 && pair.swaps_one_value() && !pair.is_doubtful() {

@@ -89,6 +89,20 @@ impl Pair<'_> {
         is_relative && !speaks_of_self && self.is_about_another_person() && self.later.whole.sentences.len() == 1
     }
 
+    /// "How long do I have to return it?", then "When do I get my money back?": neither tells anything.
+    pub fn only_ask(&self) -> bool {
+        let only_asks = |sentence: &Sentence| {
+            let opens_so = |word: &Word| {
+                word.signs.has(Sign::Question)
+                    || word.is_spelt(&["can", "when", "what", "what's", "where", "why", "how"]) && sentence.asks
+            };
+            sentence.words.first().is_some_and(opens_so)
+                && !sentence.words.iter().any(|word| word.is_value() || word.class == Class::Name)
+                && !sentence.signs.has_any(&[Sign::Change, Sign::Ending])
+        };
+        only_asks(self.earlier.sentence) && only_asks(self.later.sentence)
+    }
+
     /// "I used to live in Berlin" is no news to "I live in Paris". It is to "I live in Berlin".
     fn only_recalls(&self) -> bool {
         let later = self.later.sentence;
