@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::features::FEATURES;
+use super::focus::Focus;
 use super::pair::{Pair, Side};
 use super::sentence::{Class, Sentence, Statement, Word};
 use crate::words::Sign;
@@ -19,10 +20,6 @@ pub const CLEAR: f32 = 0.0;
 const ONE_VALUE_SWAPPED: f32 = 2.0;
 /// The most log odds of two sentences with no sign of a change: enough to be asked about, but not to travel together.
 const ONLY_WORDS_SHARED: f32 = -4.5;
-/// Added to the log odds when both sentences hold all of a query's words, and so speak of what was asked.
-const ASKED_WITH_OTHER_VALUE: f32 = 6.0;
-const ASKED_FOR_THE_NUMBER: f32 = 10.0;
-const ASKED_WITH_WORD_OF_CHANGE: f32 = 2.0;
 /// An explanation names this many words of each sort.
 const NAMED_WORDS: usize = 3;
 
@@ -41,33 +38,6 @@ pub struct Comparison {
     clearest: (usize, usize),
 }
 
-/// What a query asks about.
-pub struct Focus(Statement);
-
-impl Focus {
-    pub fn of(query: &str) -> Self {
-        Self(Statement::read(query))
-    }
-
-    fn asks_for_number(&self) -> bool {
-        self.0.signs.has(Sign::Quantity)
-    }
-
-    /// The share of the query's words that a sentence holds. A topic in common counts for most of a word.
-    pub(super) fn share_in(&self, sentence: &Sentence) -> f32 {
-        let (mut held, mut all) = (0.0, 0.0);
-        for word in self.0.words().filter(|word| word.is_telling() || !word.topics.is_empty()) {
-            all += 1.0;
-            if sentence.holds(word) {
-                held += 1.0;
-            } else if sentence.holds_or_shares_topic(word) {
-                held += 0.7;
-            }
-        }
-        held / f32::max(all, 1.0)
-    }
-}
-
 /// `None` if the two have no word and no topic in common.
 pub fn compare(earlier: &Statement, later: &Statement, focus: Option<&Focus>) -> Option<Comparison> {
     let mut found: Option<Comparison> = None;
@@ -79,15 +49,7 @@ pub fn compare(earlier: &Statement, later: &Statement, focus: Option<&Focus>) ->
         } else if pair.only_shares_words() {
             odds = odds.min(ONLY_WORDS_SHARED);
         }
-        let asked = focus.map_or(0.0, |focus| {
-            libm::sqrtf(focus.share_in(pair.earlier.sentence) * focus.share_in(pair.later.sentence))
-        });
-        let if_asked = match (pair.has_other_value(), pair.tells_change()) {
-            (true, _) if focus.is_some_and(Focus::asks_for_number) => ASKED_FOR_THE_NUMBER,
-            (true, _) => ASKED_WITH_OTHER_VALUE,
-            (false, true) => ASKED_WITH_WORD_OF_CHANGE,
-            (false, false) => 0.0,
-        };
+        let odds_for_query = odds + focus.map_or(0.0, |focus| focus.added_odds(&pair));
         let best = found.get_or_insert(Comparison {
             odds,
             clear_odds: f32::MIN,
@@ -96,7 +58,7 @@ pub fn compare(earlier: &Statement, later: &Statement, focus: Option<&Focus>) ->
             clearest: places,
         });
         best.odds = best.odds.max(odds);
-        best.odds_for_query = best.odds_for_query.max(odds + if_asked * asked);
+        best.odds_for_query = best.odds_for_query.max(odds_for_query);
         if odds > best.clear_odds && !pair.is_doubtful() {
             (best.clear_odds, best.clearest, best.may_be_listed) = (odds, places, pair.may_be_listed());
         }

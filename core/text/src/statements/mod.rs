@@ -5,6 +5,7 @@
 
 mod compare;
 mod features;
+mod focus;
 mod forgetting;
 mod grammar;
 mod lifetime;
@@ -18,7 +19,8 @@ mod sentence;
 #[cfg(test)]
 mod tests;
 
-pub use compare::{CLEAR, Comparison, Focus, compare, feature_rows};
+pub use compare::{CLEAR, Comparison, compare, feature_rows};
+pub use focus::Focus;
 pub use forgetting::{Matter, clauses, forget_request, marks_of, matter_of, may_ask_to_forget, only_in_compound};
 pub use lifetime::{Lifetime, lifetime};
 pub use passage::{best_passage, best_sentence};

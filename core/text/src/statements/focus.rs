@@ -1,0 +1,80 @@
+//! What a query adds to a comparison. Two sentences that both answer it are likelier to be about one thing.
+
+use super::pair::{Pair, Values};
+use super::sentence::{Class, Sentence, Statement, Word};
+use crate::words::Sign;
+
+// Added to the log odds when both sentences hold all of a query's words, and the later has this to tell.
+const OTHER_NUMBER_ASKED_FOR: f32 = 10.0;
+const OTHER_VALUE: f32 = 6.0;
+const OTHER_NAME: f32 = 4.0;
+const WORD_OF_CHANGE: f32 = 2.0;
+// Added when a sentence of a long turn holds none of them.
+const EARLIER_NOT_ASKED_ABOUT: f32 = -2.0;
+const LATER_NOT_ASKED_ABOUT: f32 = -1.0;
+/// A topic in common counts for this much of a query's word.
+const TOPIC_SHARE: f32 = 0.5;
+/// The topic of "daily", "month" and "hours".
+const UNITS_OF_TIME: &str = "#interval";
+
+/// What a query asks about.
+pub struct Focus(Statement);
+
+impl Focus {
+    pub fn of(query: &str) -> Self {
+        Self(Statement::read(query))
+    }
+
+    /// What the query adds to the log odds that the later sentence changes the earlier.
+    pub(super) fn added_odds(&self, pair: &Pair) -> f32 {
+        let (earlier, later) = (pair.earlier.sentence, pair.later.sentence);
+        let most = match pair.has_other_value() {
+            true if self.0.signs.has(Sign::Quantity) => OTHER_NUMBER_ASKED_FOR,
+            true => OTHER_VALUE,
+            false if pair.values(Class::Name) == Values::Differ && !self.0.signs.has(Sign::Quantity) => OTHER_NAME,
+            false if pair.tells_change() => WORD_OF_CHANGE,
+            false => 0.0,
+        };
+        let in_earlier = self.mean(|word| share_of(word, earlier));
+        let in_later =
+            self.mean(
+                |word| {
+                    if names_for(word, earlier).any(|name| later.holds(name)) { 1.0 } else { share_of(word, later) }
+                },
+            );
+        let added = most * libm::sqrtf(in_earlier * in_later);
+        if pair.earlier.whole.sentences.len() == 1 || pair.later.whole.sentences.len() == 1 {
+            return added;
+        }
+        // Two long turns often have something in common beside what was asked.
+        let if_unasked = |share: f32, odds: f32| if share == 0.0 { odds } else { 0.0 };
+        added + if_unasked(in_earlier, EARLIER_NOT_ASKED_ABOUT) + if_unasked(in_later, LATER_NOT_ASKED_ABOUT)
+    }
+
+    /// The mean of a share over the query's telling words.
+    fn mean(&self, share: impl Fn(&Word) -> f32) -> f32 {
+        let told = || self.0.words().filter(|word| word.is_telling() || !word.topics.is_empty());
+        // "My monthly rent" asks about rent, and not about everything that happens once a month.
+        let is_unit = |word: &Word| word.topics.iter().any(|topic| topic.term() == UNITS_OF_TIME);
+        let has_matter = !told().all(is_unit);
+        let words = || told().filter(|word| !(has_matter && is_unit(word)));
+        words().map(share).sum::<f32>() / words().count().max(1) as f32
+    }
+}
+
+fn share_of(word: &Word, sentence: &Sentence) -> f32 {
+    if sentence.holds(word) {
+        1.0
+    } else if sentence.holds_or_shares_topic(word) {
+        TOPIC_SHARE
+    } else {
+        0.0
+    }
+}
+
+/// After "my daughter Claire" or "our beagle, Biscuit", the name stands for the word.
+fn names_for<'s>(word: &'s Word, sentence: &'s Sentence) -> impl Iterator<Item = &'s Word> {
+    let neighbours = sentence.words.iter().zip(sentence.words.iter().skip(1));
+    let named = neighbours.filter(|(thing, _)| thing.is_same(word) || thing.shares_topic(word));
+    named.map(|(_, name)| name).filter(|name| name.class == Class::Name)
+}
