@@ -98,7 +98,8 @@ fn examples_of(history: &History) -> Vec<Example> {
     let (mut index, mut examples) = (Index::default(), Vec::new());
     for later in &said {
         let around = Surroundings { partitions: &[0], before: index.len(), later: false, accepts: &|_, _| true };
-        let read = |said: &Said| Statement::read_among(&said.text, &index.habits(&[0], index.len()));
+        let habits = index.habits(&[0], index.len());
+        let read = |said: &Said| Statement::read_among(&said.text, &|stem| habits.has(stem));
         for earlier in index.related(&later.text, &around, SHORTLIST).iter().filter_map(|&doc| said.get(doc as usize)) {
             let is_change = direct.contains(&(&earlier.id, &later.id));
             if is_change || !is_in_chain(&earlier.id, &later.id) {

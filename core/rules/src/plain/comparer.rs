@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use stillso_space::log::Ref;
 use stillso_space::space::{Lookup, StoredRecord};
-use stillso_text::search::day_of;
+use stillso_text::search::{Habits, day_of};
 use stillso_text::statements::{CLEAR, Comparison, Focus, Statement, best_sentence, compare};
 use stillso_types::api::{Kind, Status};
 use stillso_types::conditions;
@@ -99,6 +99,8 @@ pub(crate) struct Comparer<'a> {
     with_expired: Lens<'a>,
     query: Option<&'a str>,
     focus: OnceCell<Focus>,
+    /// By scope.
+    habits: RefCell<FxHashMap<Ref, Habits<'a>>>,
     statements: RefCell<FxHashMap<Ref, Rc<Statement>>>,
     later: RefCell<FxHashMap<Ref, Rc<[Related<'a>]>>>,
 }
@@ -110,6 +112,7 @@ impl<'a> Comparer<'a> {
             with_expired: judge.lens.clone().with_expired(true),
             query,
             focus: OnceCell::new(),
+            habits: RefCell::default(),
             statements: RefCell::default(),
             later: RefCell::default(),
         }
@@ -348,8 +351,9 @@ impl<'a> Comparer<'a> {
     pub(super) fn statement(&self, record: StoredRecord<'a>) -> Rc<Statement> {
         let lens = &self.judge.lens;
         let read = || {
-            let neighbourhood = lens.neighbourhood(record);
-            Rc::new(Statement::read_among(&record.text(), &neighbourhood.habits()))
+            let mut by_scope = self.habits.borrow_mut();
+            let habits = by_scope.entry(record.head.scope).or_insert_with(|| lens.neighbourhood(record).habits());
+            Rc::new(Statement::read_among(&record.text(), &|stem| habits.has(stem)))
         };
         self.statements.borrow_mut().entry(record.at).or_insert_with(read).clone()
     }

@@ -1,6 +1,6 @@
 //! The search index in the log's terms. Document `n` of the index is entry `n + 1`, and only this crate knows it.
 
-use stillso_text::search::{Doc, Hit, Query, Surroundings};
+use stillso_text::search::{Doc, Habits, Hit, Query, Surroundings};
 use stillso_types::api::Position;
 
 use super::Space;
@@ -105,7 +105,7 @@ impl Space {
     }
 }
 
-impl Neighbourhood<'_> {
+impl<'a> Neighbourhood<'a> {
     /// How many records it has.
     pub fn count(&self) -> usize {
         self.space.index().count(&self.partitions, self.known)
@@ -121,8 +121,8 @@ impl Neighbourhood<'_> {
         self.space.index().earliest(&self.partitions, self.known, limit).into_iter().map(entry_of).collect()
     }
 
-    /// Tells whether a stem is so common here that sharing it says nothing.
-    pub fn habits(&self) -> impl Fn(&str) -> bool {
+    /// The stems that are so common here that sharing one says nothing.
+    pub fn habits(&self) -> Habits<'a> {
         self.space.index().habits(&self.partitions, self.known)
     }
 

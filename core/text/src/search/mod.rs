@@ -6,6 +6,7 @@
 mod column;
 mod dates;
 mod docs;
+mod habits;
 mod matches;
 mod meaning;
 mod memo;
@@ -29,6 +30,7 @@ mod word_forms;
 pub use dates::day_of;
 use docs::Docs;
 pub use docs::Traits;
+pub use habits::Habits;
 pub use memo::Memo;
 pub use paged::{doc_of_posting, term_hash};
 use rank::Ranker;

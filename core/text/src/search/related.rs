@@ -8,9 +8,10 @@ use xxhash_rust::xxh64::xxh64;
 
 use super::docs::Traits;
 use super::rank::Best;
-use super::terms::{Posting, seek};
+use super::terms::Posting;
 use super::view::View;
 use super::{Doc, Index};
+use crate::residency::{note_miss, unless_missed};
 use crate::words::{Cut, TopicReader, each_word, prefix};
 
 /// The part of a text that is read, in bytes.
@@ -31,10 +32,6 @@ const HINT_FACTOR: f32 = 1.3;
 const LENGTH_OFFSET: f32 = 24.0;
 /// With no hint of a change and no topic in common, a document must hold one in this many of the words.
 const UNHINTED_ONE_IN: usize = 3;
-
-/// A word is a habit if this many of so many of the latest documents hold it.
-const HABIT_DOCS: usize = 10;
-const HABIT_WINDOW: usize = 300;
 
 /// Where to look.
 pub struct Surroundings<'a> {
@@ -67,7 +64,11 @@ impl Index {
     /// Up to `k` documents that share words or topics with a text, likeliest first.
     pub fn related(&self, text: &str, around: &Surroundings, k: usize) -> Vec<Doc> {
         let view = View::of_partitions(&self.docs, around.partitions, around.before);
-        let leads = self.leads(prefix(text, READ_BYTES));
+        // A shortlist from only some of the postings would have the wrong records fetched.
+        let Some(leads) = unless_missed(|| self.leads(prefix(text, READ_BYTES))) else {
+            note_miss();
+            return Vec::new();
+        };
 
         let newest: Vec<_> = leads.words.iter().chain(&leads.topics).map(|list| view.newest(list, POSTINGS)).collect();
         let mut overlaps: FxHashMap<Doc, Overlap> = FxHashMap::default();
@@ -98,22 +99,6 @@ impl Index {
             }
         }
         best.into_hits().into_iter().map(|hit| hit.doc).collect()
-    }
-
-    /// Tells whether a stem is in many of the latest documents of these partitions, as a speaker's pet phrase is, or a
-    /// stop word of a language that has no list.
-    pub fn habits<'a>(&'a self, partitions: &'a [u32], before: Doc) -> impl Fn(&str) -> bool {
-        let view = View::of_partitions(&self.docs, partitions, before);
-        let first = view.before_latest(HABIT_WINDOW);
-        move |stem| {
-            let latest = seek(self.terms.postings_from(stem, first), first);
-            if latest.len() < HABIT_DOCS {
-                return false;
-            }
-            let newest = view.newest(latest, HABIT_DOCS);
-            let oldest = newest.first().filter(|_| newest.len() == HABIT_DOCS);
-            oldest.is_some_and(|oldest| view.count_from(oldest.doc()) <= HABIT_WINDOW)
-        }
     }
 
     /// The latest `limit` documents of these partitions that hold a stem or a topic, oldest first.

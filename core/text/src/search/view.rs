@@ -94,15 +94,12 @@ impl<'a> View<'a> {
         doc < self.before && self.mask.map_or(partition != NONE, |mask| mask.shows(partition))
     }
 
-    /// How many visible documents there are from `doc` on.
-    pub fn count_from(&self, doc: Doc) -> usize {
-        self.parts.iter().map(|part| part.len() - part.partition_point(|&other| other < doc)).sum()
-    }
-
-    /// A document that comes no later than any of the latest `count` visible ones.
-    pub fn before_latest(&self, count: usize) -> Doc {
-        let of_part = |part: &&[Doc]| part.get(part.len().checked_sub(count + 1)?).copied();
-        self.parts.iter().filter_map(of_part).max().unwrap_or(self.span.start)
+    /// The latest `count` visible documents, ascending.
+    pub fn latest(&self, count: usize) -> Vec<Doc> {
+        let mut docs: Vec<Doc> =
+            self.parts.iter().flat_map(|part| part.iter().rev().take(count).rev()).copied().collect();
+        docs.sort_unstable();
+        docs.split_off(docs.len().saturating_sub(count))
     }
 
     /// Calls `visit` with each visible document, ascending.

@@ -1,6 +1,7 @@
 //! What holds for any corpus: pruning is exact, and hidden, later or erased documents leave no trace.
 
 use super::{DAY_MS, NOW_MS, Random, found, index_of, naive, note, query, turn};
+use crate::search::habits::{HABIT_DOCS, HABIT_WINDOW};
 use crate::search::{Doc, Document, Index, Memo, Query, encode_vector};
 
 const SPEAKERS: [&str; 4] = ["Ada", "Bo Li", "Cy", "w3"];
@@ -250,4 +251,24 @@ fn any_text_is_found_by_its_own_words() {
         assert_eq!(hits.len(), usize::from(index.docs.length(0) > 0), "{text:?}");
         assert!(crate::search::estimate_tokens(&text) <= 2 * text.len());
     }
+}
+
+#[test]
+fn a_habit_is_a_word_of_many_of_the_latest_visible_documents() {
+    let mut habits_seen = 0;
+    for seed in 0..20 {
+        let random = &mut Random(seed);
+        let records = corpus(random);
+        let index = build(&records, |_, _| true);
+        let (partitions, before) = (random.pick(&[&[0][..], &[1, 0], &[1, 7]]), random.below(records.len() + 1));
+        let visible = records[..before].iter().rev().filter(|record| partitions.contains(&record.partition));
+        let latest: Vec<_> = visible.take(HABIT_WINDOW).collect();
+        let habits = index.habits(partitions, before as Doc);
+        for word in (4..44).map(|number| format!("w{number}")) {
+            let holders = latest.iter().filter(|record| record.text.split(' ').any(|own| own == word)).count();
+            assert_eq!(habits.has(&word), holders >= HABIT_DOCS, "seed {seed}, {word}");
+            habits_seen += usize::from(holders >= HABIT_DOCS);
+        }
+    }
+    assert!(habits_seen > 10);
 }
