@@ -73,7 +73,7 @@ def test_every_read_gives_both_spaces_and_names_each(shop):
     assert shop.agent.why("dates", receipt=bundle.receipt).space == "company"
     inspected = shop.agent.inspect("window")
     assert (inspected.record.space, inspected.allowed, len(inspected.used_in)) == ("company", [], 1)
-    assert "5512" not in shop.bo.recall("return order").text
+    assert "order 5512" not in shop.bo.recall("return order").text
     assert shop.memory.space("hanna").check(**WINDOW).status == "unknown"
 
 

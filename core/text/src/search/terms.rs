@@ -1,7 +1,6 @@
 //! The inverted index: for each term, the documents that hold it and how often.
 
 use std::collections::BTreeMap;
-use std::ops::Bound;
 
 use rustc_hash::FxHashMap;
 
@@ -62,9 +61,24 @@ pub(super) fn speaker_term(word: &str) -> String {
     [SPEAKER_MARK].into_iter().chain(word.chars()).collect()
 }
 
+/// A term as the dictionary's key. It sorts as its text does, but most comparisons need not follow the pointer to it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Term {
+    first_bytes: u64,
+    text: Box<str>,
+}
+
+impl Term {
+    fn new(text: impl Into<Box<str>>) -> Self {
+        let text = text.into();
+        let first_bytes = std::array::from_fn(|place| text.as_bytes().get(place).copied().unwrap_or(0));
+        Self { first_bytes: u64::from_be_bytes(first_bytes), text }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct TermDictionary {
-    numbers: BTreeMap<Box<str>, u32>,
+    numbers: BTreeMap<Term, u32>,
     lists: Vec<Vec<Posting>>,
     /// Numbers whose term was erased.
     free: Vec<u32>,
@@ -141,7 +155,7 @@ impl TermDictionary {
         if let Some(residency) = &self.residency {
             residency.need(term_hash(term), first);
         }
-        self.numbers.get(term).map_or(&[], |&number| self.list(number))
+        self.numbers.get(&Term::new(term)).map_or(&[], |&number| self.list(number))
     }
 
     fn list(&self, number: u32) -> &[Posting] {
@@ -150,7 +164,7 @@ impl TermDictionary {
 
     /// Every term, in order, with those of its postings that are in RAM.
     pub fn in_ram(&self) -> impl Iterator<Item = (&str, &[Posting])> {
-        self.numbers.iter().map(|(term, &number)| (&**term, self.list(number)))
+        self.numbers.iter().map(|(term, &number)| (&*term.text, self.list(number)))
     }
 
     /// Puts postings in front of a term's. False unless they are all older than those.
@@ -171,8 +185,8 @@ impl TermDictionary {
         if let Some(residency) = &self.residency {
             residency.need(term_hash(prefix), 0);
         }
-        let from_prefix = self.numbers.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
-        from_prefix.take_while(move |(term, _)| term.starts_with(prefix)).map(|(term, &at)| (&**term, self.list(at)))
+        let from_prefix = self.numbers.range(Term::new(prefix)..).map(|(term, &at)| (&*term.text, self.list(at)));
+        from_prefix.take_while(move |(term, _)| term.starts_with(prefix))
     }
 
     /// Indexes the newest document, and shows `seen` each word of its text and key.
@@ -209,14 +223,15 @@ impl TermDictionary {
             each_term(document, |term| gone.entry(term).or_default().push(*doc));
         }
         for (term, mut docs) in gone {
-            let Some(&number) = self.numbers.get(term.as_str()) else { continue };
+            let term = Term::new(term);
+            let Some(&number) = self.numbers.get(&term) else { continue };
             let Some(list) = self.lists.get_mut(number as usize) else { continue };
             docs.sort_unstable();
             docs.dedup();
             remove_sorted(list, &docs, |posting| posting.doc());
             if list.is_empty() {
                 *list = Vec::new();
-                self.numbers.remove(term.as_str());
+                self.numbers.remove(&term);
                 self.free.push(number);
             }
         }
@@ -225,7 +240,7 @@ impl TermDictionary {
 
     pub fn from_lists(terms: Vec<(Box<str>, Vec<Posting>)>) -> Self {
         let (names, lists): (Vec<_>, Vec<_>) = terms.into_iter().unzip();
-        Self { numbers: names.into_iter().zip(0..).collect(), lists, ..Self::default() }
+        Self { numbers: names.into_iter().map(Term::new).zip(0..).collect(), lists, ..Self::default() }
     }
 
     fn number_of_word(&mut self, word: &str, doc: Doc) -> (u32, WordTraits) {
@@ -243,14 +258,15 @@ impl TermDictionary {
     }
 
     fn number_of_term(&mut self, term: &str) -> u32 {
-        if let Some(&number) = self.numbers.get(term) {
+        let term = Term::new(term);
+        if let Some(&number) = self.numbers.get(&term) {
             return number;
         }
         let number = self.free.pop().unwrap_or_else(|| {
             self.lists.push(Vec::new());
             self.lists.len() as u32 - 1
         });
-        self.numbers.insert(term.into(), number);
+        self.numbers.insert(term, number);
         number
     }
 }
