@@ -10,7 +10,7 @@ use super::terms::{Posting, TermDictionary};
 /// The version of what the index holds for a text, and of its bytes. An erasure finds a record's postings by splitting
 /// its text again, so an index that was built by other rules would keep some. `tests/layout.rs` fails until this is
 /// raised after a change.
-pub const INDEX_LAYOUT: u32 = 2;
+pub const INDEX_LAYOUT: u32 = 3;
 
 /// Postings as differences from the one before, which a variable-length encoding keeps short.
 struct Gaps<'a>(&'a [Posting]);

@@ -254,6 +254,10 @@ fn split(text: &str, is_habit: &dyn Fn(&str) -> bool) -> (Vec<String>, Vec<Word>
             if matches!(cut, Cut::Joined | Cut::Letter) || (is_digits && has_number) || words.len() >= SENTENCE_WORDS {
                 return;
             }
+            // A MacBook is no book.
+            if cut == Cut::Part && spelling.is_ascii() && topic_stem(&words::stem(&spelling.to_lowercase())).is_some() {
+                return;
+            }
             has_number |= is_digits;
             let stem = words::stem(word);
             // Any word has a capital at the start of a sentence, so only one that no list knows is a name there.
@@ -267,10 +271,7 @@ fn split(text: &str, is_habit: &dyn Fn(&str) -> bool) -> (Vec<String>, Vec<Word>
             if next.is_telling() && is_habit(&stem) {
                 next.weight = HABIT_WEIGHT;
             }
-            reader.read(topic_stem(&stem), |topic, with_previous| match words.last_mut() {
-                Some(previous) if with_previous && !previous.meaning.is_stop => previous.topics.push(topic),
-                _ => next.topics.push(topic),
-            });
+            add_topics(&mut reader, &stem, words.last_mut(), &mut next);
             next.ends_clause = chunk.ends_with([',', ':', ';']);
             words.push(next);
             folded.push(word.to_owned());
@@ -285,6 +286,21 @@ fn split(text: &str, is_habit: &dyn Fn(&str) -> bool) -> (Vec<String>, Vec<Word>
         }
     }
     (folded, words)
+}
+
+/// The topics of two words in a row go to the first, unless that is a stop word.
+fn add_topics(reader: &mut TopicReader, stem: &str, previous: Option<&mut Word>, next: &mut Word) {
+    let mut of_both = Vec::new();
+    reader.read(topic_stem(stem), |topic, with_previous| match with_previous {
+        true => of_both.push(topic),
+        false => next.topics.push(topic),
+    });
+    match previous.filter(|word| !word.meaning.is_stop && !of_both.is_empty()) {
+        Some(previous) if next.meaning.is_stop => previous.topics.extend(of_both),
+        // A phone number is no phone, and a flat white no flat.
+        Some(previous) => previous.topics = of_both,
+        None => next.topics.extend(of_both),
+    }
 }
 
 fn classify(word: &str, stem: &str, spelling: &str, is_name: bool) -> Word {
