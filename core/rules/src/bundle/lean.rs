@@ -21,10 +21,20 @@ pub(super) const GAP: &str = " … ";
 pub(super) fn line(found: &Assessment, text: &str, notes: Vec<String>) -> String {
     let record = found.record;
     let notes: Vec<String> = status(found).into_iter().chain(times(found)).chain(origin(found)).chain(notes).collect();
-    let unsaid = record.key().filter(|key| !text.to_lowercase().contains(&key.value.to_string().to_lowercase()));
+    let unsaid = record.key().filter(|key| !has_each_word(text, &key.value.to_string()));
     let key = unsaid.map(|key| format!(" {}", quote(&format!("{} {}: {}", key.subject, key.attribute, key.value))));
     let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) };
     format!("[{}] {}{}{}{notes}", name(shown_id(record)), label(record), quote(text), key.unwrap_or_default())
+}
+
+/// Whether a text has a value's words in their order, as "14 March, in 1991" has those of "14 March 1991".
+fn has_each_word(text: &str, value: &str) -> bool {
+    let words = |text: &str| -> Vec<String> {
+        let words = text.split_whitespace().map(|word| word.trim_matches([',', '.', ';', '!', '?', '(', ')', '"']));
+        words.map(str::to_lowercase).collect()
+    };
+    let mut held = words(text).into_iter();
+    text.to_lowercase().contains(&value.to_lowercase()) || words(value).iter().all(|word| held.any(|own| own == *word))
 }
 
 /// A passage, with a mark wherever the whole text goes on.

@@ -61,7 +61,7 @@ pub fn read<'a>(items: &[Value], said: &'a [Said<'a>], known: &[Record]) -> (Vec
     for item in items {
         // Of two messages with the same words, a model that reads on from the top means the next.
         let last = findings.last().map_or(0, |last| place_of(last, said));
-        match checked(item, said, last, &everything) {
+        match checked(item, said, last, known, &everything) {
             Ok(finding) => findings.push(finding),
             Err(error) => problems.push(format!("a record was dropped: {}", error.message)),
         }
@@ -74,7 +74,13 @@ fn place_of(finding: &Finding, all: &[Said]) -> usize {
     all.iter().position(|said| std::ptr::eq(said, finding.said)).unwrap_or_default()
 }
 
-fn checked<'a>(item: &Value, all: &'a [Said<'a>], from: usize, everything: &str) -> Result<Finding<'a>> {
+fn checked<'a>(
+    item: &Value,
+    all: &'a [Said<'a>],
+    from: usize,
+    known: &[Record],
+    everything: &str,
+) -> Result<Finding<'a>> {
     let dropped = |why: String| Err(Error::invalid("", why));
     let [quote, sentence, mut attribute, mut value] =
         ["quote", "text", "attribute", "value"].map(|field| text(item, field));
@@ -109,7 +115,10 @@ fn checked<'a>(item: &Value, all: &'a [Said<'a>], from: usize, everything: &str)
 
     let context = format!("{} {}", said.after, said.text);
     let mut sentence = secret::redact(&sentence).into_owned();
-    if action.writes_a_record() && !is_grounded(&sentence, kind, quote, &context, everything) {
+    let mut named = (1..).zip(known).filter(|(number, _): &(u32, _)| about.contains(&format!("k{number}")));
+    let is_supported = is_grounded(&sentence, kind, quote, &context, everything)
+        || named.any(|(_, old)| amends_preference(&sentence, old, said.text));
+    if action.writes_a_record() && !is_supported {
         if about.is_empty() {
             return dropped(format!("its text {} is not what the message says", shown(&sentence)));
         }
@@ -149,4 +158,15 @@ fn is_grounded(sentence: &str, kind: Kind, quote: &str, context: &str, everythin
         _ => shared > 0 || grounding::shares_a_word(sentence, context) || bears_on(&Statement::read(quote), sentence),
     };
     is_on_topic && sentence.len() <= SENTENCE_BYTES && grounding::invention(sentence, everything).is_none()
+}
+
+/// Whether a sentence is a preference that the message speaks of, with no word but its own and the message's. After
+/// "stopped the iron", "Remind me of my iron and zinc" may become "Remind me of my zinc".
+fn amends_preference(sentence: &str, old: &Record, message: &str) -> bool {
+    let (own, before, said) = (terms_of(sentence), terms_of(&old.text), terms_of(message));
+    old.kind == Kind::Preference
+        && !own.is_disjoint(&before)
+        && !before.is_disjoint(&said)
+        && own.iter().all(|term| before.contains(term) || said.contains(term))
+        && sentence.len() <= SENTENCE_BYTES
 }
