@@ -1,8 +1,8 @@
 //! The profile: what is protected, lasting, coming up or presently true of the user, whatever the query.
 //!
 //! Facts stand for themselves. Where no model has drawn any from a turn, the turn's own sentences are quoted: all that
-//! last, and on each topic the latest, or the latest on each child, pet or medicine. Nothing here depends on the query or counts from today, so the section stays
-//! the same, byte for byte, until a record in it changes.
+//! last, and on each topic the latest, or the latest on each child, pet or medicine. Nothing here depends on the query
+//! or counts from today, so the section stays the same, byte for byte, until a record in it changes.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
