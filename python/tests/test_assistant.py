@@ -28,6 +28,13 @@ def test_a_fact_may_say_its_quote_in_other_words() -> None:
     assert [record.text for record in user.memory.list(kinds=["fact"]).records] == ["User is vegetarian"]
 
 
+def test_a_fact_may_spell_out_a_short_name() -> None:
+    user = User(adds("at Leeds Uni", "User works at Leeds University"), adds("The job", "User's job is with Theodore"))
+    user.says("2025-02-10", "The job is at Leeds Uni")
+    facts = user.memory.list(kinds=["fact"]).records
+    assert [fact.text for fact in facts] == ["User works at Leeds University"]
+
+
 @pytest.mark.parametrize(
     ("amended", "governs"),
     [

@@ -55,9 +55,15 @@ pub fn invention(text: &str, said: &str) -> Option<String> {
             || name == "may"
     };
     let known = words(said);
+    // A model may write "Leeds University" for "Leeds Uni".
+    let is_short_name = |(word, place): &&(String, Range<usize>)| {
+        let has_capital = said.get(place.clone()).is_some_and(|spelt| spelt.starts_with(char::is_uppercase));
+        has_capital && word.chars().count() == STEM_CHARS - 1 && !meaning(word).is_stop
+    };
     let is_known = |word: &str| {
         let stem: String = word.chars().take(STEM_CHARS).collect();
         known.iter().any(|(other, _)| other.starts_with(&stem))
+            || known.iter().filter(is_short_name).any(|(short, _)| word.starts_with(short))
     };
     // The first word has a capital whatever it is.
     let written = words(text).into_iter().skip(1).filter_map(|(word, place)| Some((word, text.get(place)?)));
