@@ -101,7 +101,7 @@ impl<'s> Pair<'s> {
         best
     }
 
-    fn shares_rare_word(&self) -> bool {
+    pub fn shares_rare_word(&self) -> bool {
         self.earlier.sentence.words.iter().any(|word| word.weight > 1.0 && self.later.sentence.holds(word))
     }
 

@@ -8,6 +8,7 @@ use crate::words::Sign;
 const OTHER_NUMBER_ASKED_FOR: f32 = 10.0;
 const OTHER_VALUE: f32 = 6.0;
 const OTHER_NAME: f32 = 4.0;
+const ENDING: f32 = 4.0;
 const WORD_OF_CHANGE: f32 = 2.0;
 // Added when a sentence of a long turn holds none of them.
 const EARLIER_NOT_ASKED_ABOUT: f32 = -2.0;
@@ -28,20 +29,14 @@ impl Focus {
     /// What the query adds to the log odds that the later sentence changes the earlier.
     pub(super) fn added_odds(&self, pair: &Pair) -> f32 {
         let (earlier, later) = (pair.earlier.sentence, pair.later.sentence);
-        let most = match pair.has_other_value() {
-            true if self.0.signs.has(Sign::Quantity) => OTHER_NUMBER_ASKED_FOR,
-            true => OTHER_VALUE,
-            false if pair.values(Class::Name) == Values::Differ && !self.0.signs.has(Sign::Quantity) => OTHER_NAME,
-            false if pair.tells_change() => WORD_OF_CHANGE,
-            false => 0.0,
-        };
+        let is_named = |word: &Word| names_for(word, earlier).any(|name| later.holds(name));
         let in_earlier = self.mean(|word| share_of(word, earlier));
-        let in_later =
-            self.mean(
-                |word| {
-                    if names_for(word, earlier).any(|name| later.holds(name)) { 1.0 } else { share_of(word, later) }
-                },
-            );
+        let mut in_later = self.mean(|word| if is_named(word) { 1.0 } else { share_of(word, later) });
+        let mut most = self.most_odds(pair);
+        // "Stopped the folic acid" has the answer's words, and none of a question on supplements.
+        if in_earlier > TOPIC_SHARE && ends_one_thing(pair) {
+            (most, in_later) = (most.max(ENDING), in_later.max(in_earlier));
+        }
         let added = most * libm::sqrtf(in_earlier * in_later);
         if pair.earlier.whole.sentences.len() == 1 || pair.later.whole.sentences.len() == 1 {
             return added;
@@ -49,6 +44,23 @@ impl Focus {
         // Two long turns often have something in common beside what was asked.
         let if_unasked = |share: f32, odds: f32| if share == 0.0 { odds } else { 0.0 };
         added + if_unasked(in_earlier, EARLIER_NOT_ASKED_ABOUT) + if_unasked(in_later, LATER_NOT_ASKED_ABOUT)
+    }
+
+    fn most_odds(&self, pair: &Pair) -> f32 {
+        let asks_for_number = self.0.signs.has(Sign::Quantity);
+        // "I live in Leeds", then "Priya moved to Glasgow".
+        let turns_to_another = pair.earlier.sentence.about.is_none() && pair.is_about_another_person();
+        if turns_to_another && !pair.shares_name() {
+            0.0
+        } else if pair.has_other_value() {
+            if asks_for_number { OTHER_NUMBER_ASKED_FOR } else { OTHER_VALUE }
+        } else if pair.values(Class::Name) == Values::Differ && !asks_for_number {
+            OTHER_NAME
+        } else if pair.tells_change() {
+            WORD_OF_CHANGE
+        } else {
+            0.0
+        }
     }
 
     /// The mean of a share over the query's telling words.
@@ -60,6 +72,15 @@ impl Focus {
         let words = || told().filter(|word| !(has_matter && is_unit(word)));
         words().map(share).sum::<f32>() / words().count().max(1) as f32
     }
+}
+
+/// One has many tastes, and the end of each would crowd out the one that was asked about.
+fn ends_one_thing(pair: &Pair) -> bool {
+    let signs = pair.later.sentence.signs;
+    signs.has(Sign::Ending)
+        && !signs.has_any(&[Sign::Liking, Sign::Disliking])
+        && pair.shares_rare_word()
+        && pair.ends_what_was_said()
 }
 
 fn share_of(word: &Word, sentence: &Sentence) -> f32 {
