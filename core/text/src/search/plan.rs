@@ -65,7 +65,8 @@ impl<'a> Plan<'a> {
                 plan.add_word(index, word, &stem, *cut, stems.len() <= WORDS_WITH_OTHER_FORMS);
             }
         }
-        plan.add_topics(index, &words);
+        let per_topic = if query.vector.is_some() { weights::TOPIC_BESIDE_MEANING } else { weights::TOPIC };
+        plan.add_topics(index, &words, per_topic);
         // A query of names alone asks for what those people said.
         if stems.len() == plan.names.len() {
             for spoken in plan.names.iter().map(|name| name.spoken.clone()).collect::<Vec<_>>() {
@@ -106,7 +107,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Widens the query: "employer" finds "I work at Kestrel". A topic does not count for a document's neighbours.
-    fn add_topics(&mut self, index: &'a TermDictionary, words: &[&str]) {
+    fn add_topics(&mut self, index: &'a TermDictionary, words: &[&str], per_topic: f32) {
         let (mut topics, mut reader) = (Vec::new(), TopicReader::default());
         for word in words {
             reader.read(topic_stem(&words::stem(word)), |topic, _| topics.push(topic));
@@ -119,7 +120,7 @@ impl<'a> Plan<'a> {
             let postings = self.view.visible(index.postings(topic.term()));
             if !postings.is_empty() {
                 let share = if asked.contains(&topic) { 1.0 } else { weights::HELPING_TOPIC };
-                let weight = share * weights::TOPIC * self.idf(postings.len());
+                let weight = share * per_topic * self.idf(postings.len());
                 self.terms.push(Term { postings, weight, name: None, spreads: false });
             }
         }

@@ -28,6 +28,8 @@ pub const PART: f32 = 0.4;
 pub const OTHER_FORM: f32 = 0.5;
 /// A topic that one of the query's words belongs to.
 pub const TOPIC: f32 = 0.5;
+/// The same with an embedder, which finds much of the topic by itself.
+pub const TOPIC_BESIDE_MEANING: f32 = 0.3;
 /// The share of that for a topic which only helps with it, as allergies do with food.
 pub const HELPING_TOPIC: f32 = 0.6;
 /// A word as common as "thing" or "time", which a small space's counts would take for rare.
@@ -53,7 +55,7 @@ pub const DATE_SOON_AFTER: f32 = 0.45;
 pub const DATE_SOON_DAYS: i32 = 7;
 
 /// Added for each standard deviation by which a document's cosine is above the mean.
-pub const MEANING: f32 = 1.1;
+pub const MEANING: f32 = 0.9;
 /// A document with no matching word needs this cosine to be relevant at all.
 pub const MEANING_FLOOR: f32 = 0.25;
 /// The share of its closeness that a turn keeps if it asks, or if it greets the speaker in question.
