@@ -39,6 +39,10 @@ impl<'a> Traces<'a> {
         let mut seen: FxHashSet<Ref> = open.iter().copied().collect();
         while let Some(record) = open.pop() {
             self.take_record(record);
+            // Its sources were looked at when it was erased. A draft of many erasures is met again in each of them.
+            if log.record(record).is_none() && !log.is_swept(record) {
+                continue;
+            }
             // A swept source kept its names for the sake of what was based on it.
             for &source in &log.links(record).based_on {
                 if log.is_swept(source) && seen.insert(source) && !self.has_heirs(source) {
