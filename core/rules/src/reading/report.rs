@@ -42,7 +42,7 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
     let (limit, Cursor { after, summary }) =
         (page_size(request.limit, PAGE)?, Cursor::parse(request.cursor.as_deref())?);
     let (scopes, judge) = (lens.scopes(request.scopes.as_deref())?, Judge::new(lens));
-    let (lens, homes) = (&judge.lens, scopes_in(&judge.lens, scopes));
+    let lens = &judge.lens;
     let in_scope = |record: &StoredRecord| {
         record.kind() != Kind::Draft
             && scopes.is_none_or(|scopes| scopes.iter().any(|scope| within(record.scope(), scope)))
@@ -50,7 +50,7 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
     let filter = List { scopes: scopes.map(<[String]>::to_vec), ..List::default() };
     let mut tally = Tally { after, limit, ..Tally::default() };
     match &summary {
-        None => homes.iter().for_each(|scope| tally.add_scope(&judge, scope)),
+        None => scopes_in(lens, scopes).iter().for_each(|scope| tally.add_scope(&judge, scope)),
         Some(summary) => {
             let facts = List { kind: Some(Kind::Fact), ..filter.clone() };
             let later = candidates(lens, &facts, after.next()..Ref::new(lens.known).next());
@@ -64,21 +64,20 @@ pub(crate) fn report<'a>(lens: Lens<'a>, request: &'a Report, head: &str) -> Res
         matches!(task.details().state, Some(TaskState::Pending | TaskState::Deferred))
             && lens.acceptance(*task).excluded.is_none()
     };
-    let tasks =
-        homes.iter().flat_map(|scope| lens.space.lookup(Lookup::Tasks(scope))).filter_map(|&at| lens.log().record(at));
-    let mut tasks: Vec<StoredRecord> = tasks.filter(is_listed).filter(is_open).collect();
-    tasks.order_by_key(|task| task.at);
+    let whole_log = Ref::new(1)..Ref::new(lens.known).next();
+    let tasks = candidates(lens, &List { kind: Some(Kind::Task), ..filter.clone() }, whole_log.clone());
+    let tasks = tasks.filter_map(|at| lens.log().record(at)).filter(|record| record.kind() == Kind::Task);
+    let tasks: Vec<StoredRecord> = tasks.filter(in_scope).filter(is_listed).filter(is_open).collect();
     let Tally { mut page, counts, stale, disputes, .. } = tally;
     let summary = summary.unwrap_or_else(|| {
-        let records =
-            candidates(lens, &filter, Ref::new(1)..Ref::new(lens.known).next()).filter_map(|at| lens.log().record(at));
+        let records = candidates(lens, &filter, whole_log.clone()).filter_map(|at| lens.log().record(at));
         let records = records.filter(in_scope).filter(is_listed).count() as u32;
         let warned = disputes.keys().take(CARRIED).chain(stale.keys().take(CARRIED)).copied().collect();
         Summary { counts: Counts { records, ..counts }, warned }
     });
     let mut broken = Vec::new();
     if lens.citations.is_some() && request.cursor.is_none() {
-        let records = candidates(lens, &filter, Ref::new(1)..Ref::new(lens.known).next());
+        let records = candidates(lens, &filter, whole_log);
         broken = broken_citations(&judge, records.filter_map(|at| lens.shown(at)).filter(in_scope));
         if scopes.is_some() && summary.counts.records == 0 {
             let message = "These scopes hold no record, so no citation was checked.";
