@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 SMALL = 1000
 FACTOR = 10
+LARGE = SMALL * FACTOR
 # Each allows three times the ideal, for caches and noise. The next order of growth is ten times the ideal.
 FLAT, LINEAR = 3, 3 * FACTOR
 # Less CPU than this is mostly the cost of the call, and is counted as this much.
@@ -118,11 +119,15 @@ def measure(shape: Shape, size: int) -> tuple[dict[str, float], dict[str, float]
     return singles, jobs
 
 
+def job_rows(shape: Shape, size: int, small: dict[str, float], large: dict[str, float]) -> list[Row]:
+    return [Row(f"{shape.name}: {job}", "ms", large[job], f"at {size:,}", ms, LINEAR) for job, ms in small.items()]
+
+
 def scaling(setup: Setup) -> Iterator[Row]:
     """Ten times the size"""
     operations = set(json.loads(SCHEMA.read_text())["operations"])
     for shape in SHAPES:
-        (singles, jobs), (large_singles, large_jobs) = measure(shape, SMALL), measure(shape, SMALL * FACTOR)
+        (singles, jobs), (large_singles, large_jobs) = measure(shape, SMALL), measure(shape, LARGE)
         if missing := operations - singles.keys() - LEFT_OUT:
             raise RuntimeError(f"no shape is tried with {', '.join(sorted(missing))}")
         yardstick = f"at {SMALL:,}"
@@ -133,6 +138,9 @@ def scaling(setup: Setup) -> Iterator[Row]:
         # Of the single operations, only the worst and those that miss are shown.
         rows.sort(key=lambda row: row.headroom)
         yield from (row for place, row in enumerate(rows) if place == 0 or row.headroom < 1)
-        yield from (
-            Row(f"{shape.name}: {name}", "ms", large_jobs[name], yardstick, ms, LINEAR) for name, ms in jobs.items()
-        )
+
+        rows = job_rows(shape, SMALL, jobs, large_jobs)
+        # Between these sizes a space starts to be kept in segments. That costs one step, where growth would go on.
+        if any(row.headroom < 1 for row in rows):
+            rows = job_rows(shape, LARGE, large_jobs, measure(shape, LARGE * FACTOR)[1])
+        yield from rows

@@ -49,7 +49,7 @@ build_python() {
   need_cargo
   need_venv
   say "Compiling the core for Python ($PROFILE)"
-  maturin develop --quiet --locked --profile "$PROFILE" "$@"
+  PIP_QUIET=1 maturin develop --quiet --locked --profile "$PROFILE" "$@"
 }
 
 # pack_js FOLDER
