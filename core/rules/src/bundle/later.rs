@@ -108,7 +108,7 @@ impl<'a> Selection<'a> {
         for later in comparer.later(found.record).iter().filter(|other| bears(other, Relation::Likely)) {
             let (at, id) = (later.record.at, name(later.record.id()));
             let verb = if found.changed_by.contains(&at) { "changed by" } else { "see the later" };
-            if self.is_in(at) || self.profile.iter().any(|item| item.found.record.at == at) {
+            if self.is_quoted(at) {
                 notes.push(format!("{verb} [{id}]"));
             } else if later.relation == Relation::Clear && self.reader.usable(at).is_some() {
                 notes.push(format!("{verb} [{id}] {}", quote(&excerpt(&later.record.text()))));

@@ -29,12 +29,15 @@ pub(super) fn line(found: &Assessment, text: &str, notes: Vec<String>) -> String
 
 /// Whether a text has a value's words in their order, as "14 March, in 1991" has those of "14 March 1991".
 fn has_each_word(text: &str, value: &str) -> bool {
+    if text.to_lowercase().contains(&value.to_lowercase()) {
+        return true;
+    }
     let words = |text: &str| -> Vec<String> {
         let words = text.split_whitespace().map(|word| word.trim_matches([',', '.', ';', '!', '?', '(', ')', '"']));
         words.map(str::to_lowercase).collect()
     };
     let mut held = words(text).into_iter();
-    text.to_lowercase().contains(&value.to_lowercase()) || words(value).iter().all(|word| held.any(|own| own == *word))
+    words(value).iter().all(|word| held.any(|own| own == *word))
 }
 
 /// A passage, with a mark wherever the whole text goes on.

@@ -124,6 +124,11 @@ impl<'a> Selection<'a> {
         self.decided.get(&at).is_some_and(Vec::is_empty)
     }
 
+    /// As [`Self::is_in`], but also true of a turn of which the profile has only some sentences.
+    fn is_quoted(&self, at: Ref) -> bool {
+        self.is_in(at) || self.profile.iter().any(|item| item.found.record.at == at)
+    }
+
     /// Notes why a record stays out. One that has expired or is another session's is not even listed.
     fn leave_out(&mut self, at: Ref, reasons: Vec<Reason>) {
         let is_secret = reasons.iter().any(|reason| matches!(reason, Reason::Expired | Reason::OtherSession));

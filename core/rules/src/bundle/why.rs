@@ -76,7 +76,7 @@ fn by_receipt(lens: &Lens, record: StoredRecord, id: &str, receipts: &[Receipt])
 
 fn by_recall<'a>(selection: &Selection<'a>, record: StoredRecord<'a>) -> Vec<Reason> {
     let (reader, is_directive) = (&selection.reader, record.kind().is_directive());
-    if selection.is_in(record.at) || selection.profile.iter().any(|item| item.found.record.at == record.at) {
+    if selection.is_quoted(record.at) {
         return vec![if is_directive { Reason::Governs } else { Reason::Relevant }];
     }
     let (found, decided) = (reader.assess(record), selection.decided.get(&record.at));

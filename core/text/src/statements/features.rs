@@ -143,7 +143,7 @@ impl<'s> Pair<'s> {
     pub fn reverses_taste(&self) -> bool {
         let likes = |sentence: &Sentence| {
             let is_against = sentence.signs.has_any(&[Sign::Disliking, Sign::Negation]);
-            sentence.signs.has_any(&[Sign::Liking, Sign::Disliking]).then_some(!is_against)
+            sentence.tells_taste().then_some(!is_against)
         };
         let tastes = likes(self.earlier.sentence).zip(likes(self.later.sentence));
         self.shared >= 1.0 && tastes.is_some_and(|(before, after)| before != after)

@@ -76,11 +76,8 @@ impl Focus {
 
 /// One has many tastes, and the end of each would crowd out the one that was asked about.
 fn ends_one_thing(pair: &Pair) -> bool {
-    let signs = pair.later.sentence.signs;
-    signs.has(Sign::Ending)
-        && !signs.has_any(&[Sign::Liking, Sign::Disliking])
-        && pair.shares_rare_word()
-        && pair.ends_what_was_said()
+    let later = pair.later.sentence;
+    later.signs.has(Sign::Ending) && !later.tells_taste() && pair.shares_rare_word() && pair.ends_what_was_said()
 }
 
 fn share_of(word: &Word, sentence: &Sentence) -> f32 {

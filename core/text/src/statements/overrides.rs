@@ -134,8 +134,7 @@ impl Pair<'_> {
 
     /// "I like Hitchcock's films", then "I have gone off Crawford's films": one can have many tastes.
     fn name_different_things(&self) -> bool {
-        let is_taste = |sentence: &Sentence| sentence.signs.has_any(&[Sign::Liking, Sign::Disliking]);
-        (is_taste(self.earlier.sentence) || is_taste(self.later.sentence))
+        (self.earlier.sentence.tells_taste() || self.later.sentence.tells_taste())
             && (has(self.earlier.sentence, Class::Name) || has(self.later.sentence, Class::Name))
             && !self.shares_name()
             && !self.shares_topic_with_one_value()
@@ -179,8 +178,7 @@ impl Pair<'_> {
                 && both(&|word| word.is_value() || word.class == Class::Name)
                 && sentence.about.is_none());
         // One can like both tea and coffee, but not prefer both.
-        let is_one_of_many =
-            sentence.signs.has_any(&[Sign::Liking, Sign::Disliking]) && !sentence.signs.has(Sign::Choice);
+        let is_one_of_many = sentence.tells_taste() && !sentence.signs.has(Sign::Choice);
         is_of_one_sort && !is_one_of_many
     }
 

@@ -187,6 +187,10 @@ impl Sentence {
         self.words.iter().any(|own| own.is_same(word))
     }
 
+    pub fn tells_taste(&self) -> bool {
+        self.signs.has_any(&[Sign::Liking, Sign::Disliking])
+    }
+
     pub fn clauses(&self) -> impl Iterator<Item = &[Word]> {
         self.words.split_inclusive(|word| word.ends_clause)
     }

@@ -13,6 +13,7 @@ use stillso_types::time::{DAY, Duration, Time};
 use super::super::extract::Said;
 use super::super::output::{shown, text};
 use super::super::{grounding, relative, speaker};
+use super::prompt::labelled;
 
 /// No honest record bears on more, so a model that names everything changes nothing.
 const MOST_NAMED: usize = 8;
@@ -115,10 +116,10 @@ fn checked<'a>(
 
     let context = format!("{} {}", said.after, said.text);
     let mut sentence = secret::redact(&sentence).into_owned();
-    let mut named = (1..).zip(known).filter(|(number, _): &(u32, _)| about.contains(&format!("k{number}")));
-    let is_supported = is_grounded(&sentence, kind, quote, &context, everything)
-        || named.any(|(_, old)| amends_preference(&sentence, old, said.text));
-    if action.writes_a_record() && !is_supported {
+    if action.writes_a_record()
+        && !is_grounded(&sentence, kind, quote, &context, everything)
+        && !labelled(known).any(|(label, old)| about.contains(&label) && amends_preference(&sentence, old, said.text))
+    {
         if about.is_empty() {
             return dropped(format!("its text {} is not what the message says", shown(&sentence)));
         }

@@ -53,7 +53,7 @@ pub async fn reconcile(agent: &Session, episodes: &[Record], work: &mut Work) ->
 }
 
 fn labels_of(known: &[Record]) -> Labels {
-    (1..).zip(known).map(|(number, record): (u32, _)| (format!("k{number}"), record.id.clone())).collect_map()
+    prompt::labelled(known).map(|(label, record)| (label, record.id.clone())).collect_map()
 }
 
 fn apply(steps: &mut Steps, agent: &Handle, finding: &Finding, labels: &mut Labels, work: &mut Work) -> Result<()> {

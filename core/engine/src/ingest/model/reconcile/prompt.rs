@@ -70,7 +70,7 @@ pub async fn ask(
     work: &mut Work,
 ) -> Option<Vec<serde_json::Value>> {
     let mut prompt = [INSTRUCTIONS, &super::super::own_instructions(agent), EXAMPLE, "\nKnown records:\n"].concat();
-    prompt.extend((1..).zip(known).map(|(number, record): (u32, _)| described(record, &format!("k{number}"))));
+    prompt.extend(labelled(known).map(|(label, record)| described(record, &label)));
     prompt += "\nNew messages:\n";
     for Said { episode, text, at, after } in said {
         let date = at.map(relative::day_of).unwrap_or_default();
@@ -94,6 +94,11 @@ pub async fn ask(
         ("date", TEXT),
     ];
     work.ask_for_list(agent, prompt, "records", &fields).await
+}
+
+/// Each known record, with the label by which a model names it.
+pub fn labelled(known: &[Record]) -> impl Iterator<Item = (String, &Record)> {
+    (1..).zip(known).map(|(number, record): (u32, _)| (format!("k{number}"), record))
 }
 
 fn described(record: &Record, label: &str) -> String {
